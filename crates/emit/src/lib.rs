@@ -1,0 +1,1 @@
+//! A module's code and data as an object or assembly text.

@@ -1,0 +1,1 @@
+//! Stack frame layout.

@@ -1,0 +1,1 @@
+//! LLVM IR in memory, and its verifier.

@@ -1,0 +1,1 @@
+//! Translation, legalization and instruction selection.

@@ -1,0 +1,1 @@
+//! Fragments, fixups, unwind tables and ELF.

@@ -1,0 +1,1 @@
+//! A fast back end for LLVM IR.
