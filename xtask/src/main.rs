@@ -1,1 +1,87 @@
-fn main() {}
+//! `cargo xtask`: the tests and benchmarks that need outside tools. `docs/testing.md` is the manual.
+
+mod abi;
+mod backend;
+mod bench;
+mod cache;
+mod cases;
+mod corpus;
+mod options;
+mod process;
+mod programs;
+mod suite;
+mod target;
+mod torture;
+
+use backend::Backend;
+use options::Options;
+use std::process::ExitCode;
+
+type Result<T = (), E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
+
+/// Says whether everything passed.
+type Task = fn(&Options, &Backend) -> Result<bool>;
+
+const USAGE: &str = "\
+usage: cargo xtask TASK [OPTION]... [FILTER]...
+
+tasks:
+  cases      the self-checking programs in tests/cases
+  programs   SQLite, Lua, zstd and zlib, against gcc's build
+  torture    GCC's c-torture/execute  [--sample] [--prepare]
+  abi        calls to and from gcc over random signatures  [--seed N] [--count N]
+  ci         cases, programs, torture --sample and abi
+  bench      time, memory and size against llc-22  [--compile-only] [--runs N]
+  corpus     only make the bitcode of the programs, and print its paths
+
+options:
+  --backend PATH   test this compiler instead of building lanewright
+  --level O0|O2    only this level
+  --target NAME    x86_64 by default
+  --jobs N         tests at a time, 2 by default
+  --exact          a filter is a whole name, not a part of one
+  --resume         skip what this build of the back end has passed";
+
+fn main() -> ExitCode {
+    match dispatch() {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch() -> Result<bool> {
+    if std::env::args().skip(1).all(|word| word == "help")
+        || std::env::args().any(|word| word == "--help" || word == "-h")
+    {
+        println!("{USAGE}");
+        return Ok(true);
+    }
+    let mut words = std::env::args().skip(1);
+    let name = words.next().unwrap_or_default();
+    let options = Options::parse(words)?;
+    let task: Task = match name.as_str() {
+        "corpus" => return corpus::run(&options),
+        "torture" if options.prepare => return torture::prepare(&options),
+        "cases" => cases::run,
+        "programs" => programs::run,
+        "torture" => torture::run,
+        "abi" => abi::run,
+        "bench" => bench::run,
+        "ci" => ci,
+        _ => return Err(format!("unknown task {name}\n\n{USAGE}").into()),
+    };
+    task(&options, &Backend::find(options.backend.as_deref())?)
+}
+
+fn ci(options: &Options, backend: &Backend) -> Result<bool> {
+    let options = Options { sample: true, ..options.clone() };
+    let mut passed = true;
+    for task in [cases::run, programs::run, torture::run, abi::run] {
+        passed &= task(&options, backend)?;
+    }
+    Ok(passed)
+}

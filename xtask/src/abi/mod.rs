@@ -1,0 +1,80 @@
+//! Checks the calling convention against gcc, over random signatures and in both directions.
+//!
+//! Signatures are compiled in batches. A batch depends only on the seed and its own number, so a
+//! failure reproduces by itself.
+
+mod random;
+mod source;
+mod types;
+
+use crate::backend::Backend;
+use crate::options::Options;
+use crate::suite::{Suite, Verdict};
+use crate::target::{Level, Linker, Target};
+use crate::{Result, cache};
+use random::Random;
+use source::Sources;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const BATCH: usize = 20;
+
+pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
+    let Options { target, seed, count, .. } = *options;
+    let mut tests = Vec::new();
+    for (batch, first) in (0..count).step_by(BATCH).enumerate() {
+        let random = Random::new(cache::fingerprint((seed, batch)));
+        let Sources { caller, callee } = source::generate(random, BATCH.min(count - first));
+        for level in options.levels() {
+            for (role, ours, gccs) in [("caller", &caller, &callee), ("callee", &callee, &caller)] {
+                let name = format!("batch-{batch}/{level}/{role}");
+                tests.push((name, (level, ours.clone(), gccs.clone())));
+            }
+        }
+    }
+
+    let suite = Suite { task: format!("abi --seed {seed} --count {count}"), options, backend };
+    suite.run(tests, |(level, ours, gccs), work| {
+        let (source, bitcode) = (work.join("ours.c"), work.join("ours.bc"));
+        fs::write(&source, ours)?;
+        fs::write(work.join("gcc.c"), gccs)?;
+        target.clang(*level).arg(source).output(&bitcode).run()?;
+        let partner = gcc_object(target, gccs)?;
+        let check = |backend: &Backend, work: &Path| {
+            check(target, backend, *level, &bitcode, &partner, work)
+        };
+        check(backend, work).map(|()| Verdict::Passed).map_err(|error| {
+            let llc_work = work.join("llc");
+            let llc_fails =
+                fs::create_dir(&llc_work).is_ok() && check(&Backend::llc(), &llc_work).is_err();
+            let note =
+                if llc_fails { "\nllc-22 fails too, so clang and gcc may disagree" } else { "" };
+            format!("{error}{note}").into()
+        })
+    })
+}
+
+/// Optimised, so that gcc's side keeps values in callee-saved registers.
+fn gcc_object(target: &Target, source: &str) -> Result<PathBuf> {
+    let gcc = target.gcc().args(["-O1", "-c"]);
+    let name = format!("abi/{}/{:016x}.o", target.name, cache::fingerprint(source));
+    cache::entry(&name, gcc.to_string(), |object| {
+        let file = object.with_extension("c");
+        fs::write(&file, source)?;
+        gcc.arg(file).output(object).run().map(drop)
+    })
+}
+
+fn check(
+    target: &Target,
+    backend: &Backend,
+    level: Level,
+    bitcode: &Path,
+    partner: &PathBuf,
+    work: &Path,
+) -> Result {
+    let object = backend.object(target, level, None, bitcode, work)?;
+    let executable = work.join("test");
+    target.link(Linker::Gnu, &[&object, partner], &executable).run()?;
+    target.execute(&executable).run().map(drop)
+}

@@ -1,0 +1,90 @@
+//! The compiler under test: Lanewright, or llc standing in for it.
+
+use crate::process::{Command, is_on_path};
+use crate::target::{Assembler, Level, Target};
+use crate::{Result, cache};
+use std::path::{Path, PathBuf};
+use std::{env, fs, process};
+
+pub struct Backend {
+    pub path: PathBuf,
+}
+
+impl Backend {
+    pub fn llc() -> Self {
+        Self { path: "llc-22".into() }
+    }
+
+    /// The program that `--backend` names, or else a fresh release build.
+    pub fn find(chosen: Option<&Path>) -> Result<Self> {
+        let Some(path) = chosen else { return Self::build() };
+        if path.is_file() {
+            Ok(Self { path: std::path::absolute(path)? })
+        } else if is_on_path(&path.to_string_lossy()) {
+            Ok(Self { path: path.into() })
+        } else {
+            Err(format!("cannot find the back end {}", path.display()).into())
+        }
+    }
+
+    fn build() -> Result<Self> {
+        let status = process::Command::new("cargo")
+            .args(["build", "--release", "--bin", "lanewright", "--manifest-path"])
+            .arg(cache::repository().join("Cargo.toml"))
+            .status()?;
+        if !status.success() {
+            return Err("cannot build lanewright".into());
+        }
+        let directory = env::var_os("CARGO_TARGET_DIR")
+            .map_or_else(|| cache::repository().join("target"), PathBuf::from);
+        Ok(Self { path: std::path::absolute(directory.join("release/lanewright"))? })
+    }
+
+    pub fn is_llc(&self) -> bool {
+        cache::stem(&self.path).starts_with("llc")
+    }
+
+    /// Changes whenever the program is rebuilt.
+    pub fn identity(&self) -> u64 {
+        cache::fingerprint((&self.path, fs::metadata(&self.path).and_then(|m| m.modified()).ok()))
+    }
+
+    /// A command that compiles as a user would: to assembly text if `output` ends in `.s`, and
+    /// otherwise to an object. `threads` means nothing to llc.
+    pub fn command(&self, level: Level, threads: usize, input: &Path, output: &Path) -> Command {
+        let is_text = output.extension().is_some_and(|extension| extension == "s");
+        Command::new(&self.path)
+            .arg(level.flag())
+            .arg(input)
+            .output(output)
+            .arg(if is_text { "-filetype=asm" } else { "-filetype=obj" })
+            .arg("-relocation-model=pic")
+            .args((!self.is_llc()).then(|| format!("-j{threads}")))
+    }
+
+    /// The same with the verifier and the allocation checker on.
+    pub fn checked(&self, level: Level, threads: usize, input: &Path, output: &Path) -> Command {
+        let checks = (!self.is_llc()).then_some("-verify-machineinstrs");
+        self.command(level, threads, input, output).args(checks)
+    }
+
+    /// Compiles `input` to an object in `work`, through text if an assembler is given.
+    pub fn object(
+        &self,
+        target: &Target,
+        level: Level,
+        assembler: Option<Assembler>,
+        input: &Path,
+        work: &Path,
+    ) -> Result<PathBuf> {
+        let (text, object) = (work.join("out.s"), work.join("out.o"));
+        // The cases name no triple, since they serve several targets.
+        let triple = (!target.is_host()).then(|| format!("-mtriple={}", target.triple));
+        let output = if assembler.is_some() { &text } else { &object };
+        self.checked(level, 1, input, output).args(triple).run()?;
+        if let Some(assembler) = assembler {
+            target.assemble(assembler, &text, &object)?;
+        }
+        Ok(object)
+    }
+}

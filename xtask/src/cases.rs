@@ -1,0 +1,63 @@
+//! Runs the self-checking programs in `tests/cases`, as objects and through assembly text.
+
+use crate::backend::Backend;
+use crate::options::Options;
+use crate::suite::{Suite, Verdict};
+use crate::target::{Assembler, Linker};
+use crate::{Result, cache};
+use std::fs;
+
+const ROUTES: [(&str, Option<Assembler>); 3] =
+    [("obj", None), ("gnu-as", Some(Assembler::Gnu)), ("llvm-mc", Some(Assembler::LlvmMc))];
+
+pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
+    let target = options.target;
+    let mut tests = Vec::new();
+    for path in cache::files_in(&cache::repository().join("tests/cases"), &["ll", "c"])? {
+        let source = fs::read_to_string(&path)?;
+        let is_c = path.extension().is_some_and(|extension| extension == "c");
+        let clang_flags = is_c.then(|| header(&source, "flags:").unwrap_or_default());
+        if !is_c {
+            let targets = header(&source, "targets:")
+                .ok_or_else(|| format!("{}: the first line lists no targets", path.display()))?;
+            if !targets.iter().any(|name| name == target.name) {
+                continue;
+            }
+        }
+        for level in options.levels() {
+            for (route, assembler) in ROUTES {
+                let name = format!("{}/{level}/{route}", cache::stem(&path));
+                tests.push((name, (path.clone(), clang_flags.clone(), level, assembler)));
+            }
+        }
+    }
+
+    let suite = Suite { task: "cases".into(), options, backend };
+    suite.run(tests, |(path, clang_flags, level, assembler), work| {
+        let mut input = path.clone();
+        if let Some(flags) = clang_flags {
+            input = work.join("in.bc");
+            target.clang(*level).args(flags).arg(path).output(&input).run()?;
+        }
+        let object = backend.object(target, *level, *assembler, &input, work)?;
+        let executable = work.join("test");
+        target.link(Linker::Gnu, &[&object], &executable).run()?;
+        target.execute(&executable).run()?;
+        Ok(Verdict::Passed)
+    })
+}
+
+/// The words after `key` in the comment on the first line.
+fn header(source: &str, key: &str) -> Option<Vec<String>> {
+    let comment = source.lines().next()?.trim_start_matches([';', '/', '*', ' ']);
+    let words = comment.strip_prefix(key)?.trim_end().trim_end_matches("*/");
+    Some(words.split_whitespace().map(String::from).collect())
+}
+
+#[test]
+fn headers_are_read_from_any_kind_of_comment() {
+    assert_eq!(header("; targets: sve rvv\n", "targets:").unwrap(), ["sve", "rvv"]);
+    assert_eq!(header("/* flags: -fwrapv */\n", "flags:").unwrap(), ["-fwrapv"]);
+    assert_eq!(header("// flags: -g\n", "flags:").unwrap(), ["-g"]);
+    assert_eq!(header("int x;\n// flags: -g", "flags:"), None);
+}

@@ -1,0 +1,83 @@
+//! Builds the real programs with the back end and compares their output with gcc's build.
+
+use crate::Result;
+use crate::backend::Backend;
+use crate::corpus::{PROGRAMS, Program};
+use crate::options::Options;
+use crate::suite::{Suite, Verdict};
+use crate::target::Level::{self, O0, O2};
+use crate::target::{Assembler, Linker, Target};
+use std::fs;
+use std::path::Path;
+
+#[derive(Clone, Copy)]
+enum Route {
+    Bitcode,
+    Text,
+    Assembly(Assembler),
+    /// From bitcode, and the object must not depend on the number of threads.
+    Threads,
+}
+
+/// A name, clang's level, the back end's level, the route and the linker.
+type Variant = (&'static str, Level, Level, Route, Linker);
+
+/// Each route and each linker meets both kinds of IR, without the whole cross product.
+const VARIANTS: &[Variant] = &[
+    ("obj", O0, O0, Route::Bitcode, Linker::Gnu),
+    ("obj", O2, O2, Route::Bitcode, Linker::Gnu),
+    ("text-lld", O0, O0, Route::Text, Linker::Lld),
+    ("text-lld", O2, O0, Route::Text, Linker::Lld),
+    ("gnu-as", O0, O0, Route::Assembly(Assembler::Gnu), Linker::Lld),
+    ("gnu-as", O2, O2, Route::Assembly(Assembler::Gnu), Linker::Gnu),
+    ("llvm-mc", O0, O0, Route::Assembly(Assembler::LlvmMc), Linker::Gnu),
+    ("llvm-mc", O2, O0, Route::Assembly(Assembler::LlvmMc), Linker::Lld),
+    ("threads", O0, O2, Route::Threads, Linker::Lld),
+    ("threads", O2, O0, Route::Threads, Linker::Gnu),
+];
+
+pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
+    let mut tests = Vec::new();
+    for variant @ (name, ir, ..) in VARIANTS {
+        if options.levels().contains(ir) {
+            let test = |p: &'static Program| (format!("{}/{ir}/{name}", p.name), (p, variant));
+            tests.extend(PROGRAMS.iter().map(test));
+        }
+    }
+    let suite = Suite { task: "programs".into(), options, backend };
+    suite.run(tests, |(program, variant), work| {
+        check(options.target, backend, program, variant, work).map(|()| Verdict::Passed)
+    })
+}
+
+fn check(
+    target: &Target,
+    backend: &Backend,
+    program: &Program,
+    &(_, ir, level, route, linker): &Variant,
+    work: &Path,
+) -> Result {
+    let input = match route {
+        Route::Text => program.text(target, ir)?,
+        _ => program.bitcode(target, ir)?,
+    };
+    let assembler = match route {
+        Route::Assembly(assembler) => Some(assembler),
+        _ => None,
+    };
+    let object = backend.object(target, level, assembler, &input, work)?;
+    if let Route::Threads = route {
+        let threaded = work.join("threaded.o");
+        let command = backend.checked(level, 3, &input, &threaded);
+        command.run()?;
+        if fs::read(&object)? != fs::read(&threaded)? {
+            let object = object.display();
+            return Err(format!("-j3 gives other bytes than {object}\n$ {command}").into());
+        }
+    }
+    let executable = work.join(program.name);
+    target.link(linker, &[&object], &executable).run()?;
+    let workload = program.workload(target, &executable);
+    let printed = workload.run()?.stdout;
+    program.check_output(target, &printed).map_err(|e| format!("{e}\n$ {workload}").into())
+}

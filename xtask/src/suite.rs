@@ -1,0 +1,128 @@
+//! Runs named tests in parallel and reports on them.
+//!
+//! Each test gets an empty directory, which is kept if it fails so that the commands in the report
+//! can be run again.
+
+use crate::backend::Backend;
+use crate::options::Options;
+use crate::process::quoted;
+use crate::target::TARGETS;
+use crate::{Result, cache};
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{process, thread};
+
+pub enum Verdict {
+    Passed,
+    /// Not expected to pass, because clang rejects it or llc's build fails it.
+    NoBaseline,
+    /// Refused with an error, and holds inline assembly.
+    NeedsAssembler,
+}
+
+pub struct Suite<'a> {
+    /// The words after `cargo xtask` that give this list of tests.
+    pub task: String,
+    pub options: &'a Options,
+    pub backend: &'a Backend,
+}
+
+impl Suite<'_> {
+    /// Runs the tests that the options select, and says whether none failed.
+    pub fn run<T: Sync>(
+        &self,
+        mut tests: Vec<(String, T)>,
+        check: impl Fn(&T, &Path) -> Result<Verdict> + Sync,
+    ) -> Result<bool> {
+        tests.retain(|(name, _)| self.options.selects(name));
+        if tests.is_empty() {
+            return Err("no test matches the filter".into());
+        }
+        println!("{}: {} tests", self.task, tests.len());
+        let (journal, passed_before) = self.journal()?;
+        let task = self.task.split(' ').next().unwrap_or_default();
+        let scratch = cache::root().join(format!("work/{task}-{}", process::id()));
+
+        let verdicts = in_parallel(&tests, self.options.jobs, |(name, test)| {
+            if passed_before.contains(name) {
+                return Some(Verdict::Passed);
+            }
+            let work = scratch.join(name.replace('/', "-"));
+            let attempt = || -> Result<Verdict> {
+                fs::create_dir_all(&work)?;
+                let verdict = check(test, &work)?;
+                if matches!(verdict, Verdict::Passed) {
+                    (&journal).write_all(format!("{name}\n").as_bytes())?;
+                }
+                fs::remove_dir_all(&work)?;
+                Ok(verdict)
+            };
+            attempt().inspect_err(|error| self.report(name, &error.to_string())).ok()
+        });
+        // This succeeds only when no failure left its files.
+        let _ = fs::remove_dir(&scratch);
+
+        let (mut passed, mut failed, mut no_baseline) = (0, 0, 0);
+        let mut need_assembler = Vec::new();
+        for ((name, _), verdict) in tests.iter().zip(verdicts) {
+            match verdict {
+                Some(Verdict::Passed) => passed += 1,
+                Some(Verdict::NoBaseline) => no_baseline += 1,
+                Some(Verdict::NeedsAssembler) => need_assembler.push(name.as_str()),
+                None => failed += 1,
+            }
+        }
+        if no_baseline > 0 {
+            println!("{no_baseline} left out: they fail with clang-22 and llc-22");
+        }
+        if !need_assembler.is_empty() {
+            println!("{} need an assembler: {}", need_assembler.len(), need_assembler.join(" "));
+        }
+        println!("{passed} passed, {failed} failed");
+        Ok(failed == 0)
+    }
+
+    /// The list of tests that this build of the back end has passed, and those to skip.
+    fn journal(&self) -> Result<(File, HashSet<String>)> {
+        let key = (&self.task, self.options.target.name, self.backend.identity());
+        let directory = cache::root().join("passed");
+        fs::create_dir_all(&directory)?;
+        let path = directory.join(format!("{:016x}", cache::fingerprint(key)));
+        let journal = File::options().create(true).append(true).open(&path)?;
+        let skipped = if self.options.resume { fs::read_to_string(path)? } else { String::new() };
+        Ok((journal, skipped.lines().map(String::from).collect()))
+    }
+
+    fn report(&self, name: &str, error: &str) {
+        let mut again = format!("cargo xtask {} --exact {}", self.task, quoted(name));
+        if self.options.target.name != TARGETS[0].name {
+            again += &format!(" --target {}", self.options.target.name);
+        }
+        if let Some(backend) = &self.options.backend {
+            again += &format!(" --backend {}", quoted(&backend.to_string_lossy()));
+        }
+        println!("FAIL {name}: {}\n    again: {again}", error.replace('\n', "\n    "));
+    }
+}
+
+/// Maps `items` on `jobs` threads, keeping their order.
+pub fn in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    jobs: usize,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        claims.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
+    };
+    let mut results: Vec<_> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(worker)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("a worker panicked")).collect()
+    });
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}

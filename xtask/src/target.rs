@@ -1,0 +1,116 @@
+//! The targets under test, and the outside tools that compile, assemble, link and run for each.
+
+use crate::Result;
+use crate::process::Command;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub struct Target {
+    /// As spelled by `--target`, in the cache and on the first line of a case.
+    pub name: &'static str,
+    pub triple: &'static str,
+    gcc: &'static str,
+    /// The compiler driver that links.
+    cc: &'static str,
+    gnu_as: &'static str,
+    /// The linker that takes the least time over one small object.
+    pub quickest_linker: Linker,
+    /// The words that go before an executable to run it.
+    emulator: &'static [&'static str],
+}
+
+pub const TARGETS: &[Target] = &[Target {
+    name: "x86_64",
+    triple: "x86_64-linux-gnu",
+    gcc: "gcc",
+    cc: "cc",
+    gnu_as: "as",
+    quickest_linker: Linker::Gold,
+    emulator: &[],
+}];
+
+/// Where Debian keeps the `ld.lld` without a version suffix that gcc looks for.
+const LLD_DIRECTORY: &str = "/usr/lib/llvm-22/bin";
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Level {
+    O0,
+    O2,
+}
+
+#[derive(Clone, Copy)]
+pub enum Assembler {
+    Gnu,
+    LlvmMc,
+}
+
+#[derive(Clone, Copy)]
+pub enum Linker {
+    Gnu,
+    Gold,
+    Lld,
+}
+
+impl Level {
+    pub const ALL: [Self; 2] = [Self::O0, Self::O2];
+
+    pub fn flag(self) -> String {
+        format!("-{self}")
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl Target {
+    pub fn is_host(&self) -> bool {
+        self.emulator.is_empty()
+    }
+
+    /// clang, set to write bitcode.
+    pub fn clang(&self, level: Level) -> Command {
+        Command::new("clang-22").arg(format!("--target={}", self.triple)).arg(level.flag()).args([
+            "-w",
+            "-c",
+            "-emit-llvm",
+        ])
+    }
+
+    pub fn gcc(&self) -> Command {
+        Command::new(self.gcc).args(["-w", "-Wno-psabi"])
+    }
+
+    pub fn assemble(&self, assembler: Assembler, text: &Path, object: &Path) -> Result {
+        let command = match assembler {
+            Assembler::Gnu => Command::new(self.gnu_as),
+            Assembler::LlvmMc => {
+                Command::new("llvm-mc-22").args(["-filetype=obj", "-triple", self.triple])
+            }
+        };
+        command.arg(text).output(object).run().map(drop)
+    }
+
+    /// A command that links `inputs` into `executable`.
+    pub fn link(&self, linker: Linker, inputs: &[&PathBuf], executable: &Path) -> Command {
+        let choice: &[&str] = match linker {
+            // GNU ld only warns of text relocations and of an executable stack.
+            Linker::Gnu => &["-fuse-ld=bfd", "-Wl,--fatal-warnings"],
+            Linker::Gold => &["-fuse-ld=gold", "-fno-use-linker-plugin"],
+            Linker::Lld => &["-fuse-ld=lld", "-B", LLD_DIRECTORY],
+        };
+        let libraries = ["-lm", "-latomic"];
+        Command::new(self.cc).args(choice).args(inputs).args(libraries).output(executable)
+    }
+
+    /// A command that runs `executable` in its own directory, where stray files do no harm.
+    pub fn execute(&self, executable: &Path) -> Command {
+        let command = match self.emulator {
+            [] => Command::new(executable),
+            [emulator, flags @ ..] => Command::new(emulator).args(flags).arg(executable),
+        };
+        command.directory(executable.parent().expect("paths are absolute")).cpu_seconds(20)
+    }
+}

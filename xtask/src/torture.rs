@@ -1,0 +1,173 @@
+//! Runs GCC's `c-torture/execute` tests. A test must pass wherever it passes with llc-22.
+
+use crate::backend::Backend;
+use crate::options::Options;
+use crate::process::{Command, Finished};
+use crate::suite::{self, Suite, Verdict};
+use crate::target::{Level, Target};
+use crate::{Result, cache};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Installed by Debian's `gcc-12-source`.
+const ARCHIVE: &str = "/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz";
+
+/// The sample is chosen by a hash of the name, so it holds about one test in this many.
+const SAMPLE_ONE_IN: u64 = 5;
+
+/// gcc 12's default dialect, in which these are only warnings.
+const OLD_C: &[&str] = &[
+    "-std=gnu17",
+    "-Wno-implicit-function-declaration",
+    "-Wno-implicit-int",
+    "-Wno-incompatible-function-pointer-types",
+    "-Wno-incompatible-pointer-types",
+    "-Wno-int-conversion",
+    "-Wno-return-mismatch",
+];
+
+/// The options in a test's `dg-options` that change its meaning and that clang knows.
+const HONOURED_OPTIONS: &[&str] = &[
+    "-fgnu89-inline",
+    "-finstrument-functions",
+    "-fno-builtin",
+    "-fno-inline",
+    "-fno-strict-",
+    "-fwrapv",
+    "-std=",
+];
+
+/// The files of a test's cache entry. The marker is there only if llc's build passes.
+const BITCODE: &str = "in.bc";
+const PASSES: &str = "passes-with-llc";
+
+struct Test {
+    name: String,
+    source: PathBuf,
+    level: Level,
+}
+
+pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
+    let target = options.target;
+    let tests = list(options)?.into_iter().map(|test| (test.name.clone(), test)).collect();
+    Suite { task: "torture".into(), options, backend }.run(tests, |test, work| {
+        let Some(bitcode) = test.bitcode_if_llc_passes(target)? else {
+            return Ok(Verdict::NoBaseline);
+        };
+        let object = work.join("out.o");
+        let compiled = backend.checked(test.level, 1, &bitcode, &object).attempt()?;
+        if compiled.status.code() == Some(1) && needs_assembler(&bitcode)? {
+            return Ok(Verdict::NeedsAssembler);
+        }
+        compiled.successful()?;
+        for step in link_and_execute(target, &object) {
+            step.run().map_err(|error| format!("{error}\nfrom {}", bitcode.display()))?;
+        }
+        Ok(Verdict::Passed)
+    })
+}
+
+/// Fills the cache with bitcode and llc's results, which needs no back end.
+pub fn prepare(options: &Options) -> Result<bool> {
+    let mut tests = list(options)?;
+    tests.retain(|test| options.selects(&test.name));
+    let baselines = suite::in_parallel(&tests, options.jobs, |test| {
+        test.bitcode_if_llc_passes(options.target).inspect_err(|e| println!("{}: {e}", test.name))
+    });
+    let passing = baselines.iter().flatten().flatten().count();
+    println!("{passing} of {} pass with llc-22", tests.len());
+    Ok(baselines.iter().all(Result::is_ok))
+}
+
+/// A broken tool would otherwise make every test look like one that llc fails.
+fn check_tools(target: &Target) -> Result {
+    let work = tempfile::tempdir()?;
+    let [source, bitcode, object] = ["in.c", BITCODE, "llc.o"].map(|name| work.path().join(name));
+    fs::write(&source, "#include <stdlib.h>\nint main() { exit(0); }\n")?;
+    target.clang(Level::O0).args(OLD_C).arg(source).output(&bitcode).run()?;
+    Backend::llc().command(Level::O0, 1, &bitcode, &object).run()?;
+    link_and_execute(target, &object).iter().try_for_each(|step| step.run().map(drop))
+}
+
+fn list(options: &Options) -> Result<Vec<Test>> {
+    check_tools(options.target)?;
+    let root = cache::entry("sources/gcc-torture", ARCHIVE, |root| {
+        if !Path::new(ARCHIVE).exists() {
+            return Err(format!("{ARCHIVE} is missing: install gcc-12-source").into());
+        }
+        fs::create_dir(root)?;
+        let members = ["--strip-components=5", "--wildcards", "*/gcc.c-torture/execute/*"];
+        Command::new("tar").args(["-xJf", ARCHIVE]).args(members).directory(root).run().map(drop)
+    })?;
+    let mut tests = Vec::new();
+    for folder in ["", "ieee/"] {
+        for source in cache::files_in(&root.join(folder), &["c"])? {
+            let stem = format!("{folder}{}", cache::stem(&source));
+            if options.sample && !cache::fingerprint(&stem).is_multiple_of(SAMPLE_ONE_IN) {
+                continue;
+            }
+            for level in options.levels() {
+                tests.push(Test { name: format!("{stem}/{level}"), source: source.clone(), level });
+            }
+        }
+    }
+    Ok(tests)
+}
+
+impl Test {
+    fn bitcode_if_llc_passes(&self, target: &Target) -> Result<Option<PathBuf>> {
+        let source = String::from_utf8_lossy(&fs::read(&self.source)?).into_owned();
+        let clang = target.clang(self.level).args(OLD_C).args(requested_options(&source));
+        let name = format!("torture/{}/{}", target.name, self.name);
+        let entry = cache::entry(&name, clang.to_string(), |entry| {
+            fs::create_dir(entry)?;
+            let (bitcode, object) = (entry.join(BITCODE), entry.with_file_name("llc.o"));
+            let compile = [
+                clang.clone().arg(&self.source).output(&bitcode),
+                Backend::llc().command(self.level, 1, &bitcode, &object),
+            ];
+            for step in compile.into_iter().chain(link_and_execute(target, &object)) {
+                match step.attempt()? {
+                    Finished { status, .. } if status.success() => {}
+                    // The machine may be at fault, so this verdict is not kept.
+                    Finished { stalled: true, .. } => return Err(format!("`{step}` hung").into()),
+                    failed => return Ok(fs::write(entry.join("log"), failed.stderr)?),
+                }
+            }
+            Ok(fs::write(entry.join(PASSES), "")?)
+        })?;
+        Ok(entry.join(PASSES).exists().then(|| entry.join(BITCODE)))
+    }
+}
+
+fn link_and_execute(target: &Target, object: &PathBuf) -> [Command; 2] {
+    let executable = object.with_extension("");
+    [target.link(target.quickest_linker, &[object], &executable), target.execute(&executable)]
+}
+
+fn requested_options(source: &str) -> impl Iterator<Item = &str> {
+    (source.lines())
+        .filter(|line| line.contains("dg-options") || line.contains("dg-additional-options"))
+        .flat_map(|line| line.split([' ', '"']))
+        .filter(|word| HONOURED_OPTIONS.iter().any(|prefix| word.starts_with(prefix)))
+}
+
+fn needs_assembler(bitcode: &Path) -> Result<bool> {
+    let text = Command::new("llvm-dis-22").arg(bitcode).args(["-o", "-"]).run()?.stdout;
+    Ok(text.lines().any(has_assembly_template))
+}
+
+fn has_assembly_template(line: &str) -> bool {
+    let mut parts = line.split('"');
+    let before = parts.next().unwrap_or_default();
+    before.split(' ').any(|word| word == "asm")
+        && parts.next().is_some_and(|template| !template.trim().is_empty())
+}
+
+#[test]
+fn only_templates_with_text_need_an_assembler() {
+    assert!(has_assembly_template(r#"  call void asm sideeffect "nop", ""()"#));
+    assert!(has_assembly_template(r#"module asm ".text""#));
+    assert!(!has_assembly_template(r#"  %1 = call i32 asm "", "=r,0"(i32 %0)"#));
+    assert!(!has_assembly_template(r#"@s = constant [6 x i8] c" asm x""#));
+}
