@@ -1,0 +1,355 @@
+//! A function's instructions, blocks and virtual registers, in arrays that a worker reuses.
+//!
+//! Instructions are never removed from their array: a pass rewrites a block by giving it a new
+//! list of ids. Constants and frame addresses *float*: their instruction is in no block, and the
+//! selector materialises it wherever a register must hold the value.
+
+use lanewright_support::{Align, IdVec, Span, define_id};
+use smallvec::SmallVec;
+
+use crate::opcode::{G_CONSTANT, G_PHI, PHI};
+use crate::{
+    Bank, CallingConv, Effects, Features, Frame, GlobalId, Inst, InstFlags, InstId, JumpTableId,
+    Location, Machine, MemAccess, Opcode, Operand, OperandKind, RegClass, Symbol, SymbolId,
+    SymbolTarget, Type, UnitSet,
+};
+
+define_id! {
+    pub struct VirtReg;
+    pub struct BlockId;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VirtRegInfo {
+    pub ty: Type,
+    /// The one instruction that defines the register.
+    pub def: InstId,
+    pub bank: Bank,
+    pub class: RegClass,
+    /// Whether `def` is in no block. A floating instruction uses only floating values.
+    pub floats: bool,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct BlockFlags: u8 {
+        /// Entered by the unwinder: no register survives the edge, and nothing can be put on it.
+        const LANDING_PAD = 1;
+    }
+}
+
+/// A basic block: phis, then other instructions, then terminators.
+///
+/// Until branches are folded, every edge is explicit and no block falls through.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub insts: Vec<InstId>,
+    /// Neither list repeats a block. A phi has one operand pair for each predecessor.
+    pub successors: SmallVec<[BlockId; 4]>,
+    pub predecessors: SmallVec<[BlockId; 4]>,
+    pub flags: BlockFlags,
+    /// The number by which the block's address is known, if it is taken. An indirect branch may
+    /// lead here, and nothing can be put on that edge.
+    pub label: Option<u32>,
+}
+
+/// What the passes so far have established.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Generic instructions on any types.
+    #[default]
+    Generic,
+    /// Generic instructions that the target can select.
+    Legal,
+    /// Every virtual register has a bank.
+    Banked,
+    /// Target instructions, and every virtual register has a class. Nothing floats.
+    Selected,
+    /// No virtual registers and no phis.
+    Allocated,
+    /// No slots and no copies: everything can be encoded.
+    Final,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct FunctionFlags: u8 {
+        /// Makes a call that returns here.
+        const CALLS = 1;
+        /// Calls something like `setjmp`, so no two values may share a stack slot.
+        const RETURNS_TWICE = 2;
+        /// May not keep data below the stack pointer.
+        const NO_RED_ZONE = 4;
+        const UNWIND_TABLE = 8;
+        /// Reads its own frame address or changes the stack pointer, so it needs a frame pointer.
+        const EXPOSES_FRAME = 16;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub global: GlobalId,
+    pub stage: Stage,
+    pub flags: FunctionFlags,
+    pub convention: CallingConv,
+    pub features: Features,
+    pub frame: Frame,
+    /// The blocks in the order of emission, the entry first. The entry has no predecessor.
+    pub layout: Vec<BlockId>,
+    /// Longer than `block_count`: the rest are kept for their memory.
+    blocks: Vec<Block>,
+    block_count: usize,
+    pub insts: IdVec<InstId, Inst>,
+    pub operands: Vec<Operand>,
+    pub registers: IdVec<VirtReg, VirtRegInfo>,
+    pub symbols: IdVec<SymbolId, Symbol>,
+    /// Each table is a list in `jump_targets`.
+    pub jump_tables: IdVec<JumpTableId, Span>,
+    pub jump_targets: Vec<BlockId>,
+    /// Constant data and the names of external symbols.
+    pub bytes: Vec<u8>,
+    wide_immediates: Vec<i64>,
+    /// The units that allocated code writes, apart from calls' clobbers. The allocator sets it.
+    pub written_units: UnitSet,
+}
+
+impl Default for Function {
+    fn default() -> Self {
+        Self {
+            global: GlobalId::NONE,
+            stage: Stage::Generic,
+            flags: FunctionFlags::empty(),
+            convention: CallingConv::C,
+            features: Features::default(),
+            frame: Frame::default(),
+            layout: Vec::new(),
+            blocks: Vec::new(),
+            block_count: 0,
+            insts: IdVec::default(),
+            operands: Vec::new(),
+            registers: IdVec::default(),
+            symbols: IdVec::default(),
+            jump_tables: IdVec::default(),
+            jump_targets: Vec::new(),
+            bytes: Vec::new(),
+            wide_immediates: Vec::new(),
+            written_units: UnitSet::EMPTY,
+        }
+    }
+}
+
+impl Function {
+    /// Makes this the empty body of `global` and keeps the memory.
+    pub fn reset(&mut self, global: GlobalId) {
+        self.global = global;
+        self.stage = Stage::Generic;
+        self.flags = FunctionFlags::empty();
+        self.convention = CallingConv::C;
+        self.features = Features::default();
+        self.frame.clear();
+        self.layout.clear();
+        self.block_count = 0;
+        self.insts.clear();
+        self.operands.clear();
+        self.registers.clear();
+        self.symbols.clear();
+        self.jump_tables.clear();
+        self.jump_targets.clear();
+        self.bytes.clear();
+        self.wide_immediates.clear();
+        self.written_units = UnitSet::EMPTY;
+    }
+
+    /// A new, empty block, which is not yet in the layout.
+    pub fn add_block(&mut self) -> BlockId {
+        match self.blocks.get_mut(self.block_count) {
+            Some(block) => {
+                block.insts.clear();
+                block.successors.clear();
+                block.predecessors.clear();
+                block.flags = BlockFlags::empty();
+                block.label = None;
+            }
+            None => self.blocks.push(Block::default()),
+        }
+        self.block_count += 1;
+        BlockId(self.block_count as u32 - 1)
+    }
+
+    /// A bound on block ids. Blocks outside the layout count too.
+    #[inline]
+    pub fn block_count(&self) -> usize {
+        self.block_count
+    }
+
+    #[inline]
+    pub fn block(&self, block: BlockId) -> &Block {
+        &self.blocks[block.index()]
+    }
+
+    #[inline]
+    pub fn block_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.blocks[block.index()]
+    }
+
+    /// Records an edge. All edges that leave one block must be added before any other edge into
+    /// their targets, which is what makes finding a repeated one cheap.
+    #[inline]
+    pub fn add_edge(&mut self, from: BlockId, to: BlockId) {
+        if self.block(to).predecessors.last() != Some(&from) {
+            self.block_mut(to).predecessors.push(from);
+            self.block_mut(from).successors.push(to);
+        }
+    }
+
+    /// Makes `block`, its phis included, see `new` where it saw the predecessor `old`.
+    pub fn replace_predecessor(&mut self, block: BlockId, old: BlockId, new: BlockId) {
+        let block = &mut self.blocks[block.index()];
+        block.predecessors.iter_mut().filter(|from| **from == old).for_each(|from| *from = new);
+        let insts = block.insts.iter().map(|&id| &self.insts[id]);
+        for phi in insts.take_while(|inst| matches!(inst.opcode, G_PHI | PHI)) {
+            let operands = &mut self.operands[phi.operands.range()];
+            operands.iter_mut().filter(|from| **from == old.into()).for_each(|from| {
+                *from = new.into();
+            });
+        }
+    }
+
+    /// The position of the first terminator in `block`.
+    pub fn first_terminator(&self, block: BlockId, machine: &Machine) -> usize {
+        let ends =
+            |id: &InstId| machine.effects(self.insts[*id].opcode).contains(Effects::TERMINATOR);
+        self.block(block).insts.iter().rposition(|id| !ends(id)).map_or(0, |last| last + 1)
+    }
+
+    #[inline]
+    pub fn add_register(&mut self, ty: Type) -> VirtReg {
+        self.registers.push(VirtRegInfo {
+            ty,
+            def: InstId::NONE,
+            bank: Bank::NONE,
+            class: RegClass::NONE,
+            floats: false,
+        })
+    }
+
+    #[inline]
+    pub fn type_of(&self, register: VirtReg) -> Type {
+        self.registers[register].ty
+    }
+
+    /// A new instruction that is in no block yet. It becomes the definition of what it defines.
+    #[inline]
+    pub fn add_inst(&mut self, opcode: Opcode, location: Location, operands: &[Operand]) -> InstId {
+        let start = self.operands.len();
+        self.operands.extend_from_slice(operands);
+        let id = self.insts.push(Inst {
+            opcode,
+            flags: InstFlags::empty(),
+            location,
+            operands: Span::since(start, &self.operands),
+            memory: MemAccess::NONE,
+        });
+        for register in operands.iter().filter_map(|operand| operand.as_def()) {
+            self.registers[register].def = id;
+        }
+        id
+    }
+
+    /// Like [`add_inst`](Self::add_inst) for a target instruction, whose row gives each register
+    /// operand its role and constraint. Operands beyond the row's are kept as they are.
+    #[inline]
+    pub fn add_target_inst(
+        &mut self,
+        machine: &Machine,
+        opcode: Opcode,
+        location: Location,
+        operands: &[Operand],
+    ) -> InstId {
+        let row = machine.info(opcode).map_or(&[][..], |info| machine.operands_of(info));
+        debug_assert!(operands.len() >= row.len(), "operands of {}", machine.name_of(opcode));
+        let (id, start) = (self.insts.next_id(), self.operands.len());
+        self.operands.extend_from_slice(operands);
+        for (operand, info) in self.operands[start..].iter_mut().zip(row) {
+            if let Some(register) = operand.as_virt() {
+                *operand = operand.with_role(info.role).pinned_to(info.fixed);
+                if operand.is_def() {
+                    self.registers[register].def = id;
+                }
+            } else if operand.kind == OperandKind::Phys {
+                operand.role = info.role;
+            }
+        }
+        for register in operands[row.len()..].iter().filter_map(|operand| operand.as_def()) {
+            self.registers[register].def = id;
+        }
+        self.insts.push(Inst {
+            opcode,
+            flags: InstFlags::empty(),
+            location,
+            operands: Span::since(start, &self.operands),
+            memory: MemAccess::NONE,
+        })
+    }
+
+    #[inline]
+    pub fn operands_of(&self, inst: InstId) -> &[Operand] {
+        self.insts[inst].operands.of(&self.operands)
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self, inst: InstId) -> &mut [Operand] {
+        &mut self.operands[self.insts[inst].operands.range()]
+    }
+
+    /// The opcode and operands of the instruction that defines `register`.
+    #[inline]
+    pub fn definition(&self, register: VirtReg) -> (Opcode, &[Operand]) {
+        let inst = &self.insts[self.registers[register].def];
+        (inst.opcode, inst.operands.of(&self.operands))
+    }
+
+    /// An operand for any 64-bit immediate.
+    #[inline]
+    pub fn imm(&mut self, value: i64) -> Operand {
+        i32::try_from(value).map(Operand::imm).unwrap_or_else(|_| {
+            self.wide_immediates.push(value);
+            Operand::new(OperandKind::WideImm, self.wide_immediates.len() as u32 - 1)
+        })
+    }
+
+    /// The value of an immediate operand of either width.
+    #[inline]
+    pub fn imm_value(&self, operand: Operand) -> i64 {
+        match operand.kind {
+            OperandKind::WideImm => self.wide_immediates[operand.wide_index()],
+            _ => operand.small_imm().into(),
+        }
+    }
+
+    /// The value of a scalar integer or pointer constant, sign-extended, if that fits.
+    #[inline]
+    pub fn constant_value(&self, register: VirtReg) -> Option<i64> {
+        match self.insts.get(self.registers[register].def) {
+            Some(inst) if inst.opcode == G_CONSTANT && inst.operands.len == 2 => {
+                Some(self.imm_value(self.operands[inst.operands.start as usize + 1]))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn add_symbol(&mut self, symbol: impl Into<Symbol>) -> SymbolId {
+        self.symbols.push(symbol.into())
+    }
+
+    /// Names something in the runtime library.
+    pub fn external(&mut self, name: &str) -> SymbolTarget {
+        SymbolTarget::External(Span::push(&mut self.bytes, name.bytes()))
+    }
+
+    /// Puts `bytes` in read-only memory.
+    pub fn constant_data(&mut self, bytes: &[u8], align: Align) -> SymbolTarget {
+        SymbolTarget::Constant(Span::push(&mut self.bytes, bytes.iter().copied()), align)
+    }
+}

@@ -1,0 +1,220 @@
+//! What functions refer to: a module's symbols and their data, with nothing left of LLVM IR.
+//!
+//! Every decision that depends on linkage and the relocation model is already taken, so code
+//! generation and emission agree on how each symbol is reached.
+
+use std::borrow::Cow;
+
+use lanewright_support::{Align, IdVec, define_id};
+use smallvec::SmallVec;
+
+use crate::GlobalId;
+
+define_id! {
+    pub struct ComdatId;
+}
+
+/// What the code will be linked into.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RelocationModel {
+    /// An executable at a fixed address.
+    Static,
+    /// An executable at any address.
+    Pie,
+    /// Anything, a shared library included.
+    #[default]
+    Pic,
+}
+
+/// How far apart code and data may be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CodeModel {
+    Tiny,
+    #[default]
+    Small,
+    Kernel,
+    Medium,
+    Large,
+}
+
+/// Linkage as an object file knows it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    /// A definition that another may replace, or a declaration whose address may be null.
+    Weak,
+    /// A zeroed variable that the linker allocates.
+    Common,
+    Internal,
+    /// Internal, and left out of the symbol table.
+    Private,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+/// How a thread-local variable is reached, from the most general way to the fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TlsModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+/// A group of sections that the linker keeps or drops together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comdat<'a> {
+    pub name: Cow<'a, [u8]>,
+    /// Whether the linker keeps only one of the groups that have this name.
+    pub deduplicate: bool,
+}
+
+/// An address that data can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Address {
+    Global(GlobalId),
+    /// The block of `function` that has this [`label`](crate::Block::label).
+    Label {
+        function: GlobalId,
+        label: u32,
+    },
+}
+
+/// `size` bytes of a variable that hold `target - base + addend`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DataRelocation {
+    pub offset: u64,
+    pub size: u8,
+    pub target: Address,
+    pub base: Option<Address>,
+    pub addend: i64,
+}
+
+/// Some of a variable's bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chunk<'a> {
+    pub offset: u64,
+    pub bytes: Cow<'a, [u8]>,
+}
+
+/// Whether the linker may share a variable's memory with an equal one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Merge {
+    #[default]
+    Never,
+    Whole,
+    /// A string of characters of this many bytes, whose only zero is its last.
+    String(u8),
+}
+
+/// A variable's initial value. Whatever no chunk and no relocation covers is zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Variable<'a> {
+    pub size: u64,
+    pub constant: bool,
+    pub merge: Merge,
+    /// Both lists are in the order of their offsets, and nothing in them overlaps.
+    pub chunks: SmallVec<[Chunk<'a>; 1]>,
+    pub relocations: Vec<DataRelocation>,
+}
+
+impl Variable<'_> {
+    pub fn is_zero(&self) -> bool {
+        self.relocations.is_empty()
+            && self.chunks.iter().all(|chunk| chunk.bytes.iter().all(|&byte| byte == 0))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum GlobalKind<'a> {
+    /// A function with a body.
+    Function,
+    Variable(Variable<'a>),
+    /// Another name for a place in a function or a variable of this module.
+    Alias {
+        target: GlobalId,
+        offset: i64,
+        size: u64,
+    },
+    /// A function whose address the loader gets by calling `resolver`.
+    Ifunc {
+        resolver: GlobalId,
+    },
+    #[default]
+    Declaration,
+    /// An intrinsic, an `llvm.*` list or an `available_externally` definition. Nothing is emitted
+    /// for it, and a reference to it is a reference to another module.
+    Omitted,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Global<'a> {
+    /// The symbol's name, exactly as the assembler sees it.
+    pub name: Cow<'a, [u8]>,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// Known to resolve inside this linkage unit, so that pc-relative addressing is right.
+    pub local: bool,
+    /// Kept by the linker even if nothing refers to it.
+    pub retained: bool,
+    pub tls: Option<TlsModel>,
+    pub section: Option<Cow<'a, [u8]>>,
+    /// For a function, what it asks for beyond the target's own alignment.
+    pub align: Align,
+    pub comdat: Option<ComdatId>,
+    pub kind: GlobalKind<'a>,
+}
+
+impl Global<'_> {
+    pub fn is_definition(&self) -> bool {
+        !matches!(self.kind, GlobalKind::Declaration | GlobalKind::Omitted)
+    }
+}
+
+/// A function that runs when the program starts or ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Structor {
+    pub priority: u16,
+    pub function: GlobalId,
+    /// The entry is dropped with this group.
+    pub comdat: Option<ComdatId>,
+}
+
+impl Structor {
+    pub const DEFAULT_PRIORITY: u16 = u16::MAX;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Module<'a> {
+    pub triple: Cow<'a, str>,
+    pub source_file_name: Cow<'a, [u8]>,
+    pub relocation_model: RelocationModel,
+    pub code_model: CodeModel,
+    pub comdats: IdVec<ComdatId, Comdat<'a>>,
+    /// Numbered as in the IR module.
+    pub globals: IdVec<GlobalId, Global<'a>>,
+    pub constructors: Vec<Structor>,
+    pub destructors: Vec<Structor>,
+}
+
+impl Module<'_> {
+    /// Whether code reaches `global` through a second, private symbol. A shared library exports
+    /// the global, so the linker would refuse a pc-relative reference to its own symbol.
+    #[inline]
+    pub fn has_local_alias(&self, global: GlobalId) -> bool {
+        let global = &self.globals[global];
+        self.relocation_model == RelocationModel::Pic
+            && global.local
+            && global.linkage == Linkage::External
+            && global.visibility == Visibility::Default
+            && global.tls.is_none()
+            && matches!(global.kind, GlobalKind::Function | GlobalKind::Variable(_))
+    }
+}

@@ -1,0 +1,283 @@
+//! The opcodes that all targets share: a few that outlive selection, and the generic ones.
+//!
+//! A generic opcode means what its namesake in LLVM IR means, lane by lane on vectors. Beside
+//! each stands its shape: the definitions, `=`, and the other operands.
+//!
+//! | letter | operand |
+//! |---|---|
+//! | `a`, `b`, `c` | a register; those with one letter have one type |
+//! | `p` | a register that holds a pointer |
+//! | `i`, `B`, `S`, `G` | an immediate, a block, a slot, a symbol |
+//! | `P`, `F` | an integer or a floating-point predicate |
+//! | `+` | the letter before it, once or more |
+//! | `*` | any further operands |
+//!
+//! The legalizer's rules are about the types of `a` and `b`.
+
+/// A shared opcode or, from [`Opcode::FIRST_TARGET`] on, a target's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opcode(pub u16);
+
+bitflags::bitflags! {
+    /// What an instruction does besides computing its definitions.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Effects: u16 {
+        const LOADS = 1;
+        const STORES = 1 << 1;
+        /// Has an effect that no other flag describes.
+        const SIDE_EFFECTS = 1 << 2;
+        const CALL = 1 << 3;
+        /// Stands at the end of its block.
+        const TERMINATOR = 1 << 4;
+        /// Control never reaches the next instruction.
+        const BARRIER = 1 << 5;
+        /// Leaves the function, so the epilogue goes before it.
+        const RETURN = 1 << 6;
+        /// Its first two uses can be swapped.
+        const COMMUTES = 1 << 7;
+        /// Takes more operands than its row lists.
+        const VARIADIC = 1 << 8;
+        /// Cheap to compute again anywhere: it uses no virtual register and writes no flags.
+        const REMATERIALIZABLE = 1 << 9;
+    }
+}
+
+impl Effects {
+    /// The effects that keep an instruction whose results are not used.
+    pub const OBSERVABLE: Self =
+        Self::STORES.union(Self::SIDE_EFFECTS).union(Self::CALL).union(Self::TERMINATOR);
+}
+
+macro_rules! shared_opcodes {
+    ($($(#[$doc:meta])* $name:ident $shape:literal $($effect:ident)*;)+) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Number { $($name),+ }
+
+        $($(#[$doc])* pub const $name: Opcode = Opcode(Number::$name as u16);)+
+
+        const NAMES: &[&str] = &[$(stringify!($name)),+];
+        const SHAPES: &[&str] = &[$($shape),+];
+        const EFFECTS: &[Effects] = &[$(Effects::empty()$(.union(Effects::$effect))*),+];
+    };
+}
+
+shared_opcodes! {
+    /// Copies a register, also between classes. Bits that the source lacks are undefined.
+    COPY "*";
+    /// A definition, then a value and a block for each predecessor.
+    PHI "*";
+    /// Defines a register with no particular value.
+    IMPLICIT_DEF "*";
+    /// The first instruction of a function: defines the pinned registers that it is entered with.
+    ARGUMENTS "*" SIDE_EFFECTS;
+    /// Inline assembly with no instructions: all that is left of it is its constraints.
+    INLINEASM "*" SIDE_EFFECTS LOADS STORES;
+    /// Unwind: the canonical frame address is this register plus this offset.
+    CFI_DEF_CFA "*" SIDE_EFFECTS;
+    /// Unwind: the caller's value of this register is at this offset from that address.
+    CFI_OFFSET "*" SIDE_EFFECTS;
+    CFI_REMEMBER_STATE "=" SIDE_EFFECTS;
+    CFI_RESTORE_STATE "=" SIDE_EFFECTS;
+    /// Control never gets here. It emits nothing.
+    UNREACHABLE "=" TERMINATOR BARRIER;
+
+    G_IMPLICIT_DEF "a=";
+    /// An integer or a pointer as 64-bit words, lowest first. The value is sign-extended from its
+    /// width, and words that only repeat the sign are left out.
+    G_CONSTANT "a=i+";
+    /// The bits of a floating-point number, written as for `G_CONSTANT`.
+    G_FCONSTANT "a=i+";
+    /// The address of a slot, plus an offset.
+    G_FRAME_INDEX "a=Si";
+    /// The address of a symbol that is not thread-local.
+    G_GLOBAL_VALUE "a=G";
+    /// The address of this thread's instance of a symbol.
+    G_THREAD_LOCAL "a=G";
+    G_PHI "a=*";
+    G_FREEZE "a=a";
+    G_SELECT "a=baa";
+
+    G_ADD "a=aa" COMMUTES;
+    G_SUB "a=aa";
+    G_MUL "a=aa" COMMUTES;
+    G_SDIV "a=aa";
+    G_UDIV "a=aa";
+    G_SREM "a=aa";
+    G_UREM "a=aa";
+    G_AND "a=aa" COMMUTES;
+    G_OR "a=aa" COMMUTES;
+    G_XOR "a=aa" COMMUTES;
+    G_SHL "a=aa";
+    G_LSHR "a=aa";
+    G_ASHR "a=aa";
+    /// The high half of the full product.
+    G_SMULH "a=aa" COMMUTES;
+    G_UMULH "a=aa" COMMUTES;
+    G_SMIN "a=aa" COMMUTES;
+    G_SMAX "a=aa" COMMUTES;
+    G_UMIN "a=aa" COMMUTES;
+    G_UMAX "a=aa" COMMUTES;
+    G_ABS "a=a";
+    G_SADDSAT "a=aa" COMMUTES;
+    G_UADDSAT "a=aa" COMMUTES;
+    G_SSUBSAT "a=aa";
+    G_USUBSAT "a=aa";
+    G_SSHLSAT "a=aa";
+    G_USHLSAT "a=aa";
+    /// The wrapped result, and whether it overflowed.
+    G_SADDO "ab=aa";
+    G_UADDO "ab=aa";
+    G_SSUBO "ab=aa";
+    G_USUBO "ab=aa";
+    G_SMULO "ab=aa";
+    G_UMULO "ab=aa";
+    G_FSHL "a=aaa";
+    G_FSHR "a=aaa";
+    G_ROTL "a=aa";
+    G_ROTR "a=aa";
+    G_CTLZ "a=a";
+    G_CTTZ "a=a";
+    G_CTLZ_ZERO_UNDEF "a=a";
+    G_CTTZ_ZERO_UNDEF "a=a";
+    G_CTPOP "a=a";
+    G_BSWAP "a=a";
+    G_BITREVERSE "a=a";
+    G_ICMP "a=Pbb";
+    G_PTR_ADD "a=ab";
+
+    G_FADD "a=aa" COMMUTES;
+    G_FSUB "a=aa";
+    G_FMUL "a=aa" COMMUTES;
+    G_FDIV "a=aa";
+    G_FREM "a=aa";
+    G_FNEG "a=a";
+    G_FABS "a=a";
+    G_FCOPYSIGN "a=aa";
+    G_FSQRT "a=a";
+    G_FMA "a=aaa";
+    /// Multiplies and adds, with one rounding or two.
+    G_FMULADD "a=aaa";
+    G_FMINNUM "a=aa";
+    G_FMAXNUM "a=aa";
+    G_FMINIMUM "a=aa";
+    G_FMAXIMUM "a=aa";
+    G_FMINIMUMNUM "a=aa";
+    G_FMAXIMUMNUM "a=aa";
+    G_FFLOOR "a=a";
+    G_FCEIL "a=a";
+    G_FTRUNC "a=a";
+    G_FRINT "a=a";
+    G_FNEARBYINT "a=a";
+    G_FROUND "a=a";
+    G_FROUNDEVEN "a=a";
+    G_FCMP "a=Fbb";
+    /// Whether the number is in one of the classes whose bits are set in the immediate.
+    G_IS_FPCLASS "a=bi";
+
+    G_TRUNC "a=b";
+    G_ZEXT "a=b";
+    G_SEXT "a=b";
+    /// Extends with undefined bits.
+    G_ANYEXT "a=b";
+    G_FPTRUNC "a=b";
+    G_FPEXT "a=b";
+    G_FPTOSI "a=b";
+    G_FPTOUI "a=b";
+    G_FPTOSI_SAT "a=b";
+    G_FPTOUI_SAT "a=b";
+    G_SITOFP "a=b";
+    G_UITOFP "a=b";
+    /// Between a pointer and the integer of its width.
+    G_PTRTOINT "a=b";
+    G_INTTOPTR "a=b";
+    G_BITCAST "a=b";
+    /// An integer from its two halves, the low one first.
+    G_MERGE_VALUES "a=bb";
+    /// The two halves of an integer, the low one first.
+    G_UNMERGE_VALUES "aa=b";
+
+    G_BUILD_VECTOR "a=b+";
+    G_SPLAT_VECTOR "a=b";
+    G_EXTRACT_VECTOR_ELT "a=bc";
+    G_INSERT_VECTOR_ELT "a=abc";
+    /// One immediate for each lane of the result; -1 leaves the lane undefined.
+    G_SHUFFLE_VECTOR "a=bbi+";
+    G_STEP_VECTOR "a=";
+    G_VSCALE "a=";
+
+    G_LOAD "a=p" LOADS;
+    G_STORE "=ap" STORES;
+    /// The old value, and whether it was the expected one. Uses: address, expected, new.
+    G_ATOMIC_CMPXCHG "ab=paa" LOADS STORES;
+    G_ATOMICRMW_XCHG "a=pa" LOADS STORES;
+    G_ATOMICRMW_ADD "a=pa" LOADS STORES;
+    G_ATOMICRMW_SUB "a=pa" LOADS STORES;
+    G_ATOMICRMW_AND "a=pa" LOADS STORES;
+    G_ATOMICRMW_OR "a=pa" LOADS STORES;
+    G_ATOMICRMW_XOR "a=pa" LOADS STORES;
+    /// Has the ordering and the scope of its memory access.
+    G_FENCE "=" SIDE_EFFECTS;
+    /// Uses: address, whether for writing, locality from 0 to 3, whether data.
+    G_PREFETCH "=piii" SIDE_EFFECTS;
+    /// Takes bytes off the stack and gives their address. The immediate is the alignment's log.
+    G_DYN_STACKALLOC "a=bi" SIDE_EFFECTS;
+    G_STACKSAVE "a=" SIDE_EFFECTS;
+    G_STACKRESTORE "=a" SIDE_EFFECTS;
+    /// The frame pointer of this function.
+    G_FRAME_ADDRESS "a=";
+    G_THREAD_POINTER "a=";
+    G_READCYCLECOUNTER "a=" SIDE_EFFECTS;
+    G_TRAP "=" SIDE_EFFECTS;
+    G_DEBUGTRAP "=" SIDE_EFFECTS;
+
+    /// The callee (a symbol or a register), the clobbers, then pinned results and arguments.
+    G_CALL "*" CALL LOADS STORES;
+    /// Like a call, then the block to return to and the landing pad. Its results are defined on
+    /// the edge to the first of them, which has no other predecessor.
+    G_INVOKE "*" CALL LOADS STORES TERMINATOR BARRIER;
+    /// The callee, then pinned arguments.
+    G_TAIL_CALL "*" TERMINATOR BARRIER RETURN;
+    /// Pinned results.
+    G_RETURN "*" TERMINATOR BARRIER RETURN;
+    G_BR "=B" TERMINATOR BARRIER;
+    /// Goes to the first block if the condition holds, otherwise to the second.
+    G_BRCOND "=aBB" TERMINATOR BARRIER;
+    /// Goes through a jump table. The index has the width of a pointer and is in range.
+    G_BRJT "=aG" TERMINATOR BARRIER;
+    G_BRINDIRECT "=a" TERMINATOR BARRIER;
+}
+
+impl Opcode {
+    pub const FIRST_TARGET: u16 = 256;
+    pub const SHARED_COUNT: usize = NAMES.len();
+
+    pub fn shared() -> impl Iterator<Item = Self> {
+        (0..Self::SHARED_COUNT as u16).map(Self)
+    }
+
+    /// Whether the selector has yet to replace this opcode.
+    #[inline]
+    pub const fn is_generic(self) -> bool {
+        self.0 >= G_IMPLICIT_DEF.0 && self.0 < Self::FIRST_TARGET
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn shared_name(self) -> &'static str {
+        NAMES[self.index()]
+    }
+
+    /// The operands of a shared opcode, in the notation above.
+    pub const fn shape(self) -> &'static str {
+        SHAPES[self.index()]
+    }
+
+    #[inline]
+    pub const fn shared_effects(self) -> Effects {
+        EFFECTS[self.index()]
+    }
+}
+
+const _: () = assert!(Opcode::SHARED_COUNT <= Opcode::FIRST_TARGET as usize);
