@@ -1,0 +1,29 @@
+//! Compiles the target's description into tables.
+
+#[path = "build/encoding.rs"]
+mod encoding;
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use lanewright_gen::Description;
+
+fn generate() -> Result<(), Box<dyn Error>> {
+    let output = PathBuf::from(std::env::var("OUT_DIR")?);
+    let description = Description::read(Path::new(""))?;
+    std::fs::write(output.join("machine.rs"), description.machine_source())?;
+    std::fs::write(output.join("syntax.rs"), description.syntax_source())?;
+    std::fs::write(output.join("encodings.rs"), description.encoding_source(encoding::compile)?)?;
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    match generate() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
