@@ -278,6 +278,7 @@ impl Body {
         if self.blocks.is_empty() {
             return fail(whole, "a function body needs at least one block");
         }
+        self.constants.recognize_splats(Some(&module.constants));
         let in_module = module.address_taken_blocks(self.function).map(|at| (self.function, at));
         for (function, block) in in_module.chain(self.constants.block_addresses()) {
             if function != self.function {

@@ -355,6 +355,23 @@ impl ConstantPool {
         self.bytes.clear();
     }
 
+    /// Makes a `Splat` of each `shufflevector (insertelement (_, x, 0), _, zeroinitializer)`, which
+    /// is how bitcode and older text write one. `module` is the module's pool, if this is a body's.
+    pub(crate) fn recognize_splats(&mut self, module: Option<&Self>) {
+        for position in 0..self.len() {
+            let Stored::ShuffleVector(lhs, _, mask) = self.constants[position] else { continue };
+            let find = |value: Value| {
+                let mut pools = [Some(&*self), module].into_iter().flatten();
+                pools.find_map(|pool| pool.constants.get(pool.position(value)?))
+            };
+            if let Some(&Stored::InsertElement(_, scalar, lane)) = find(lhs)
+                && let (Some(Stored::Int(0)), Some(Stored::Null)) = (find(lane), find(mask))
+            {
+                self.constants[position] = Stored::Splat(scalar);
+            }
+        }
+    }
+
     /// The function and the block of every [`Constant::BlockAddress`].
     pub(crate) fn block_addresses(&self) -> impl Iterator<Item = (GlobalId, BlockId)> {
         self.constants.iter().filter_map(|constant| match *constant {

@@ -11,7 +11,8 @@
 //! | `X` `Y` `V` | a vector of integers, of floats, of anything |
 //! | `T` `e` | the leading type and its element |
 //! | `M` `q` | `i1` in each lane, a vector of pointers |
-//! | `U` | a vector with any number of lanes, of the leading type's element or a narrower one |
+//! | `U` | a vector with any number of lanes, of the leading type's element |
+//! | `u` | any vector |
 //! | `{..}` `#` `.` | a struct; the next argument is an integer constant; any further parameters |
 //!
 //! The leading type is the first of `IFPAXYV` among the parameters, or else in the result. Those
@@ -313,8 +314,8 @@ intrinsics! {
         VectorReduceFMin = "vector.reduce.fmin": "e:Y",
         VectorReduceFMaximum = "vector.reduce.fmaximum": "e:Y",
         VectorReduceFMinimum = "vector.reduce.fminimum": "e:Y",
-        VectorPartialReduceAdd = "vector.partial.reduce.add" | "experimental.vector.partial.reduce.add": "T:XU",
-        VectorPartialReduceFAdd = "vector.partial.reduce.fadd": "T:YU",
+        VectorPartialReduceAdd = "vector.partial.reduce.add" | "experimental.vector.partial.reduce.add": "T:Xu",
+        VectorPartialReduceFAdd = "vector.partial.reduce.fadd": "T:Yu",
         VectorInsert = "vector.insert" | "experimental.vector.insert": "T:VU#l",
         VectorExtract = "vector.extract" | "experimental.vector.extract": "U:V#l",
         VectorReverse = "vector.reverse" | "experimental.vector.reverse": "T:V",

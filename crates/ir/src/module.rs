@@ -261,6 +261,7 @@ impl Module<'_> {
                 function.intrinsic = Intrinsic::of_function(&global.name);
             }
         }
+        self.constants.recognize_splats(None);
         self.address_taken = self.constants.block_addresses().collect();
         self.address_taken.sort_unstable();
         self.address_taken.dedup();

@@ -41,6 +41,12 @@ impl TypeId {
     pub const fn float(format: FloatFormat) -> Self {
         Self(13 + format as u32)
     }
+
+    /// Whether this is one of the fixed ids of integers, pointers and floats.
+    #[inline]
+    pub(crate) const fn is_common_scalar(self) -> bool {
+        Self::I1.0 <= self.0 && self.0 <= Self::float(FloatFormat::DoubleDouble).0
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ mod bitcode;
 mod error;
 mod text;
 
-use lanewright_ir::verify::{Place, VerifyError};
+use lanewright_ir::verify::{BodyVerifier, ModuleSummary, Place, VerifyError, verify_module};
 use lanewright_ir::{Body, DataLayout, GlobalId, Module};
 
 pub use error::{Position, ReadError};
@@ -53,7 +53,11 @@ pub fn read<'a>(input: &'a [u8], options: Options) -> Result<Program<'a>, ReadEr
         (module, Format::Text(Box::new(index)))
     };
     module.finish();
-    let program = Program { module, format, verify: options.verify };
+    let mut program = Program { module, format, summary: None };
+    if options.verify {
+        let summary = verify_module(&program.module).map_err(|error| program.locate(error, None))?;
+        program.summary = Some(summary);
+    }
     Ok(program)
 }
 
@@ -67,7 +71,8 @@ enum Format<'a> {
 pub struct Program<'a> {
     module: Module<'a>,
     format: Format<'a>,
-    verify: bool,
+    /// `None` if verification is off.
+    summary: Option<ModuleSummary>,
 }
 
 impl<'a> Program<'a> {
@@ -82,6 +87,7 @@ impl<'a> Program<'a> {
             body: Body::new(&self.module),
             text: text::BodyParser::default(),
             bitcode: bitcode::BodyDecoder::default(),
+            verifier: BodyVerifier::default(),
         }
     }
 
@@ -116,6 +122,7 @@ pub struct BodyReader<'p, 'a> {
     body: Body,
     text: text::BodyParser<'a>,
     bitcode: bitcode::BodyDecoder,
+    verifier: BodyVerifier,
 }
 
 impl BodyReader<'_, '_> {
@@ -130,7 +137,10 @@ impl BodyReader<'_, '_> {
             Format::Bitcode(index) => self.bitcode.read(index, module, extent, body)?,
         }
         body.finish(module).map_err(|error| program.locate(error, Some(body)))?;
-        let _ = program.verify;
+        if let Some(summary) = &program.summary {
+            let outcome = self.verifier.verify(body.view(module), summary);
+            outcome.map_err(|error| program.locate(error, Some(body)))?;
+        }
         Ok(body)
     }
 }

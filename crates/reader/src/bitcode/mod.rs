@@ -1,34 +1,126 @@
-//! Reads LLVM IR bitcode.
+//! Reads the bitcode that LLVM 14 to 22 write.
+//!
+//! Bitcode numbers values in one sequence: globals, the module's constants, and then a function's
+//! arguments, constants and instructions. The module's constant pool is filled in that same order,
+//! so the number of a module-level value is its position in the pool.
+//!
+//! Every index that comes from the input is checked here, whether or not the verifier runs.
 
-use lanewright_ir::{Body, BodyExtent, Module};
+mod attributes;
+mod constants;
+mod function;
+mod globals;
+mod metadata;
+mod module;
+mod operators;
+mod stream;
+mod types;
 
-use crate::{Options, ReadError};
+use lanewright_ir::{AttrsId, BundleTag, Module, TypeId};
+
+use crate::{Options, Position, ReadError};
+pub use function::BodyDecoder;
+use metadata::MetadataTable;
+use stream::{Block, BlockHeader, BlockInfo, Entry, Record};
+
+/// The message alone: the position is that of the last entry read into the [`Record`].
+type Result<T, E = &'static str> = std::result::Result<T, E>;
+
+mod block_id {
+    pub const MODULE: u64 = 8;
+    pub const ATTRIBUTE_LISTS: u64 = 9;
+    pub const ATTRIBUTE_GROUPS: u64 = 10;
+    pub const CONSTANTS: u64 = 11;
+    pub const FUNCTION: u64 = 12;
+    pub const METADATA: u64 = 15;
+    pub const TYPES: u64 = 17;
+    pub const BUNDLE_TAGS: u64 = 21;
+    pub const STRING_TABLE: u64 = 23;
+}
 
 /// What reading a body needs beyond the module. Shared between threads.
-pub struct Index<'a>(std::marker::PhantomData<&'a [u8]>);
+#[derive(Default)]
+pub struct Index<'a> {
+    input: &'a [u8],
+    block_info: BlockInfo,
+    types: Vec<TypeId>,
+    /// Starts with the empty list, which bitcode numbers zero.
+    attribute_lists: Vec<AttrsId>,
+    bundle_tags: Vec<BundleTag>,
+    /// How many values the module numbers.
+    value_count: usize,
+    metadata: MetadataTable,
+    /// Sorted by position.
+    bodies: Vec<BlockHeader>,
+}
+
+impl Index<'_> {
+    fn enter(&self, header: BlockHeader) -> Block<'_> {
+        self.block_info.enter(self.input, header)
+    }
+
+    #[inline(always)]
+    fn ty(&self, number: u64) -> Result<TypeId> {
+        self.types.get(number as usize).copied().ok_or("reference to a type that does not exist")
+    }
+
+    #[inline]
+    fn attributes(&self, number: u64) -> Result<AttrsId> {
+        let found = self.attribute_lists.get(number as usize);
+        found.copied().ok_or("reference to attributes that do not exist")
+    }
+
+    /// How much a table may grow by where a few bits of input can ask for any amount.
+    fn growth_limit(&self) -> usize {
+        (1 << 20) + self.input.len() * 8
+    }
+}
 
 /// Reads everything but the bodies. The caller runs `Module::finish` and the verifier.
 pub fn read_module<'a>(
-    _input: &'a [u8],
+    input: &'a [u8],
     options: &Options,
 ) -> Result<(Module<'a>, Index<'a>), ReadError> {
-    let _ = options.data_layout("", "");
-    Err(ReadError::in_text(0, "bitcode cannot be read yet"))
+    let mut record = Record::default();
+    let outcome = match find_module(input, &mut record) {
+        Ok((header, names)) => module::read(input, header, names, options, &mut record),
+        Err(message) => Err(message.into()),
+    };
+    outcome.map_err(|message| ReadError {
+        message,
+        position: Position::Bitcode { function: None, offset: record.position / 8 },
+    })
 }
 
-/// One worker's reused state.
-#[derive(Default)]
-pub struct BodyDecoder(());
-
-impl BodyDecoder {
-    /// Fills `body`, between the caller's `Body::start` and `Body::finish`.
-    pub fn read(
-        &mut self,
-        _index: &Index,
-        _module: &Module,
-        extent: BodyExtent,
-        _body: &mut Body,
-    ) -> Result<(), ReadError> {
-        Err(ReadError::in_text(extent.offset, "bitcode cannot be read yet"))
+/// Locates the first module, and the string table that holds the names of its globals.
+fn find_module<'a>(input: &'a [u8], record: &mut Record) -> Result<(BlockHeader, &'a [u8])> {
+    let (mut start, mut end) = (0, input.len());
+    if !input.starts_with(b"BC") {
+        // A wrapper is five words: magic, version, offset, size and CPU type.
+        let mut cursor = stream::Cursor::new(input, 64);
+        start = cursor.fixed(32) as usize;
+        end = start + cursor.fixed(32) as usize;
+        let inner = input.get(start..end).filter(|_| start % 4 == 0);
+        if !inner.is_some_and(|inner| inner.starts_with(b"BC\xc0\xde")) {
+            return Err("the wrapper header does not point at bitcode");
+        }
     }
+
+    let file = BlockHeader { id: u64::MAX, width: 2, start: (start + 4) * 8, end: end * 8 };
+    let mut top = Block::new(input, file, &[]);
+    let mut module = None;
+    // The smallest block takes three words. Anything shorter is padding.
+    while top.cursor.position + 96 <= file.end {
+        let Entry::Block(header) = top.next(record)? else { break };
+        match (header.id, module) {
+            (block_id::MODULE, None) => module = Some(header),
+            (block_id::STRING_TABLE, Some(module)) => {
+                record.blob = 0..0;
+                Block::new(input, header, &[]).next_record(record)?;
+                return Ok((module, &input[record.blob.clone()]));
+            }
+            _ => {}
+        }
+    }
+    Ok((module.ok_or("the bitcode holds no module")?, &[]))
 }
