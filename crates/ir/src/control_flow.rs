@@ -244,3 +244,76 @@ impl ControlFlow {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        DataLayout, Function, Global, GlobalKind, InstFlags, InstKind, LocalId, Module, TypeId,
+        Value,
+    };
+
+    fn body_of(graph: &[Vec<u32>]) -> Body {
+        let mut module = Module::new(DataLayout::default());
+        let ty = module.types.function(TypeId::VOID, &[TypeId::PTR], false).unwrap();
+        let kind = GlobalKind::Function(Function::default());
+        let function = module.globals.push(Global::new(b"f".into(), ty, kind));
+        let mut body = Body::new(&module);
+        body.start(&module, function);
+        for successors in graph {
+            let targets = Span::push(&mut body.targets, successors.iter().copied().map(BlockId));
+            let kind = InstKind::IndirectBr { address: Value::local(LocalId(0)), targets };
+            body.push(kind, InstFlags::empty(), LocalId::NONE, 0);
+        }
+        body.finish(&module).unwrap();
+        body
+    }
+
+    fn reachable_without(graph: &[Vec<u32>], removed: u32) -> Vec<bool> {
+        let (mut seen, mut work) = (vec![false; graph.len()], vec![0]);
+        while let Some(block) = work.pop() {
+            if block != removed && !std::mem::replace(&mut seen[block as usize], true) {
+                work.extend(&graph[block as usize]);
+            }
+        }
+        seen
+    }
+
+    #[test]
+    fn dominance_and_order_agree_with_their_definitions() {
+        let mut state = 1u64;
+        let mut below = |bound: u32| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
+            (state >> 33) as u32 % bound
+        };
+        for _ in 0..3000 {
+            let count = 2 + below(14);
+            let graph: Vec<Vec<u32>> =
+                (0..count).map(|_| (0..below(4)).map(|_| 1 + below(count - 1)).collect()).collect();
+            let body = body_of(&graph);
+            let reachable = reachable_without(&graph, u32::MAX);
+            let rank = |block| body.order().iter().position(|&other| other == block);
+            for dominator in body.blocks.ids() {
+                assert_eq!(rank(dominator).is_some(), reachable[dominator.index()]);
+                let still = reachable_without(&graph, dominator.0);
+                for block in body.blocks.ids() {
+                    let expected = reachable[block.index()] && !still[block.index()];
+                    assert_eq!(
+                        body.control_flow.dominates(dominator, block),
+                        expected,
+                        "{graph:?}"
+                    );
+                    assert!(!expected || rank(dominator) <= rank(block), "{graph:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_very_deep_graph_needs_no_recursion() {
+        const LAST: u32 = 200_000;
+        let graph: Vec<_> = (0..=LAST).map(|block| vec![LAST.min(block + 1), 1]).collect();
+        let flow = body_of(&graph).control_flow;
+        assert_eq!(flow.immediate_dominator(BlockId(LAST)), Some(BlockId(LAST - 1)));
+    }
+}

@@ -306,6 +306,7 @@ impl Module<'_> {
     }
 
     /// The blocks of `function` that the module's constants take the address of, in order.
+    /// A reader copies into the module's pool each `blockaddress` that one body takes of another.
     pub fn address_taken_blocks(&self, function: GlobalId) -> impl Iterator<Item = BlockId> {
         let first = self.address_taken.partition_point(|taken| taken.0 < function);
         let rest = self.address_taken[first..].iter();

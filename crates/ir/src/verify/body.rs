@@ -6,7 +6,7 @@ use super::constants::{Facts, PoolChecker};
 use super::{Check, Context, ModuleSummary, Place, VerifyError, at};
 use crate::{
     AtomicOrdering, BlockId, Constant, Edge, Inst, InstId, InstKind, LocalId, TailKind, TypeId,
-    Value, ValueKind, View,
+    TypeKind, Value, ValueKind, View,
 };
 
 /// One worker's reused state.
@@ -391,7 +391,7 @@ impl Walk<'_> {
             require!(clause.is_constant(), "a clause must be a constant");
             let ty = context.type_of(clause);
             let holds = match context.types.kind(ty) {
-                crate::TypeKind::Array { element, .. } => context.types.is_pointer(element),
+                TypeKind::Array { element, .. } => context.types.is_pointer(element),
                 _ => context.types.is_pointer(ty),
             };
             context.such_that(holds, ty, "a pointer or an array of pointers", "a clause")?;

@@ -2,8 +2,8 @@
 
 use super::{Check, Context, ModuleSummary};
 use crate::{
-    Call, CallingConv, CastOp, Constant, GlobalId, Inst, InstKind, Intrinsic, ParamAttrs,
-    ParamFlags, TypeId, Value, View,
+    Call, CallingConv, CastOp, Constant, ConstrainedOp, GlobalId, Inst, InstKind, Intrinsic,
+    ParamAttrs, ParamFlags, TypeId, Value, View, VpOp,
 };
 
 impl Context<'_> {
@@ -101,6 +101,7 @@ impl Context<'_> {
         let int = |position: usize| self.int(args[position]).unwrap_or(0);
         let is_alignment = |position| int(position) == 0 || int(position).is_power_of_two();
         let element_bits = || types.min_bits(types.scalar(result));
+        let operand_bits = || types.min_bits(types.scalar(self.type_of(args[0])));
         let lanes = |ty| types.lanes(ty).map(|count| (u64::from(count.min), count.scalable));
         let is_multiple = |whole, part, factor: usize| {
             lanes(whole) == lanes(part).map(|(min, scalable)| (min * factor as u64, scalable))
@@ -111,6 +112,12 @@ impl Context<'_> {
             SCmp | UCmp => element_bits() >= 2,
             SMulFix | SMulFixSat | SDivFix | SDivFixSat => int(2) < element_bits(),
             UMulFix | UMulFixSat | UDivFix | UDivFixSat => int(2) <= element_bits(),
+            Constrained(ConstrainedOp::FpTrunc) | Vp(VpOp::Trunc | VpOp::FpTrunc) => {
+                element_bits() < operand_bits()
+            }
+            Constrained(ConstrainedOp::FpExt) | Vp(VpOp::ZExt | VpOp::SExt | VpOp::FpExt) => {
+                element_bits() > operand_bits()
+            }
             IsFpClass => int(1) < 1 << 10,
             MaskedLoad | MaskedGather if args.len() == 4 => is_alignment(1),
             MaskedStore | MaskedScatter if args.len() == 4 => is_alignment(2),

@@ -52,7 +52,7 @@ pub struct VerifyError {
     pub place: Place,
 }
 
-/// The message is a thin enough value to be returned in registers.
+/// A boxed message is small enough to be returned in registers.
 type Check<T = ()> = Result<T, Box<str>>;
 
 #[cold]

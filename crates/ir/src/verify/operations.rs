@@ -1,5 +1,7 @@
 //! The typing rules of operations. Those that compute a value also serve constant expressions.
 
+use lanewright_support::ElementCount;
+
 use super::{Check, Context, MAX_VALUE_PARTS};
 use crate::{Access, AtomicOrdering, BinaryOp, CastOp, Constant, RmwOp, TypeId, TypeKind, Value};
 
@@ -74,7 +76,7 @@ impl Context<'_> {
         let (from_lanes, to_lanes) = (types.lanes(from), types.lanes(to));
         let valid = match (op, types.kind(types.scalar(from)), types.kind(types.scalar(to))) {
             (Bitcast, Pointer(from), Pointer(to)) => {
-                let one = lanewright_support::ElementCount::of(1);
+                let one = ElementCount::of(1);
                 from == to && from_lanes.unwrap_or(one) == to_lanes.unwrap_or(one)
             }
             (Bitcast, Int(_) | Float(_) | X86Amx, Int(_) | Float(_) | X86Amx) => {

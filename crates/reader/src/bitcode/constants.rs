@@ -11,7 +11,7 @@ use lanewright_ir::{
 use super::attributes::skip_range;
 use super::operators::{self, Predicate};
 use super::stream::{BlockHeader, Entry, Fields, Record, bytes, signed};
-use super::{Index, Result};
+use super::{Index, Result, block_id};
 
 const SET_TYPE: u64 = 1;
 const NULL: u64 = 2;
@@ -223,11 +223,7 @@ impl ConstantReader {
             *needed = position.saturating_add(1).max(*needed);
             Ok(pool.value_at(position as usize))
         };
-        let global = |number: u64| -> Result<GlobalId> {
-            let module = scope.module.unwrap_or(pool);
-            let known = (number < module.len() as u64).then(|| module.value_at(number as usize));
-            known.and_then(|value| module.global(value)).ok_or("a constant needs a global")
-        };
+        let global = |number| global(scope.module.unwrap_or(pool), number);
         self.values.clear();
         Ok(match code {
             AGGREGATE => {
@@ -290,14 +286,53 @@ impl ConstantReader {
             }
             BLOCK_ADDRESS => {
                 let [_type, function, block] = fields.array()?;
-                let block = BlockId(block.try_into().unwrap_or(u32::MAX));
-                Constant::BlockAddress { function: global(function)?, block }
+                Constant::BlockAddress { function: global(function)?, block: block_number(block) }
             }
             DSO_LOCAL_EQUIVALENT => Constant::DsoLocalEquivalent(global(fields.array::<2>()?[1])?),
             NO_CFI => Constant::NoCfi(global(fields.array::<2>()?[1])?),
             _ => return Err("unknown kind of constant"),
         })
     }
+}
+
+/// Adds to the module's pool each `blockaddress` that the function in `header` takes of another
+/// function, since that other one is decoded without a look at this one.
+pub fn hoist_block_addresses(
+    index: &Index,
+    (user, header): (GlobalId, BlockHeader),
+    record: &mut Record,
+    pool: &mut ConstantPool,
+) -> Result<()> {
+    // A body starts with the number of its blocks, and then has its constants.
+    let mut block = index.enter(header);
+    block.next(record)?;
+    let Entry::Block(nested @ BlockHeader { id: block_id::CONSTANTS, .. }) = block.next(record)?
+    else {
+        return Ok(());
+    };
+    let mut block = index.enter(nested);
+    while let Some(code) = block.next_record(record)? {
+        if code == BLOCK_ADDRESS {
+            let [_type, owner, block] = record.fields().array()?;
+            let function = global(pool, owner)?;
+            if function != user {
+                let ty = pool.type_of(pool.value_at(owner as usize));
+                pool.push(ty, Constant::BlockAddress { function, block: block_number(block) });
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The global that a value of the module is.
+fn global(module: &ConstantPool, number: u64) -> Result<GlobalId> {
+    let known = (number < module.len() as u64).then(|| module.value_at(number as usize));
+    known.and_then(|value| module.global(value)).ok_or("a constant needs a global")
+}
+
+/// Saturates, so that `Body::finish` sees an excess.
+fn block_number(number: u64) -> BlockId {
+    BlockId(number.try_into().unwrap_or(u32::MAX))
 }
 
 fn number<'w>(types: &Types, ty: TypeId, words: &'w [u64]) -> Constant<'w> {

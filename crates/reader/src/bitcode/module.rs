@@ -5,7 +5,7 @@ use lanewright_ir::{
     Types,
 };
 
-use super::constants::{ConstantReader, Scope};
+use super::constants::{ConstantReader, Scope, hoist_block_addresses};
 use super::globals::GlobalReader;
 use super::stream::{Block, BlockHeader, BlockInfo, Entry, Record, bytes, string};
 use super::{Index, Result, attributes, block_id, metadata, types};
@@ -162,6 +162,8 @@ impl<'a> ModuleReader<'a, '_> {
                 let size = (header.end - header.start) / 8;
                 function.body = Some(BodyExtent { offset: header.start / 8, size });
             }
+            // Damage here is reported, with the function's name, when its body is read.
+            let _ = hoist_block_addresses(&index, (global, *header), record, &mut module.constants);
         }
 
         if let Some(header) = self.metadata {
