@@ -1,1 +1,24 @@
-//! Fragments, fixups, unwind tables and ELF.
+//! The assembler layer: code with labels and fixups, unwind tables, sections and symbols.
+//!
+//! [`Code`] lays out one stretch of instructions and relaxes its branches. An [`Object`] collects
+//! such stretches and data in sections, and is written as ELF or as assembly text.
+//!
+//! Internal to Lanewright, with no stable interface.
+
+mod architecture;
+mod assembly;
+mod code;
+mod elf_file;
+mod object_file;
+mod relocations;
+mod section;
+mod symbol;
+pub mod text;
+pub mod unwind;
+
+pub use architecture::{Architecture, BranchForm, FixupKind, Format};
+pub use code::{Code, Fixup, Label};
+pub use object::elf;
+pub use object_file::{Error, Object, Value};
+pub use section::{Group, GroupId, SectionId, SectionName, SectionSpec};
+pub use symbol::{Binding, Name, Symbol, SymbolId, SymbolKind};

@@ -1,0 +1,53 @@
+//! What the assembler layer needs to know about a target.
+
+use lanewright_support::Align;
+
+use crate::unwind;
+
+/// How a field is filled in once a symbol has an address: the target's ELF relocation type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FixupKind(pub u32);
+
+/// One way to encode a branch.
+#[derive(Clone, Copy, Debug)]
+pub struct BranchForm {
+    pub size: u8,
+    /// The least and the greatest distance from the branch's first byte to its target.
+    pub reach: (i64, i64),
+}
+
+#[derive(Debug)]
+pub struct Format {
+    pub elf_machine: u16,
+    pub elf_flags: u32,
+    pub pointer_size: u8,
+    pub function_align: Align,
+    /// What lies between functions. It is never executed.
+    pub code_fill: u8,
+    /// What starts the type in a `.section` or `.type` directive.
+    pub type_sigil: u8,
+    /// For each kind of branch, its forms from the shortest on. The last reaches everywhere.
+    pub branches: &'static [&'static [BranchForm]],
+    pub unwind: unwind::Convention,
+}
+
+pub trait Architecture: Sync {
+    fn format(&self) -> &'static Format;
+
+    /// Appends a branch in one of the forms of its kind. `bits` is the target's own, and
+    /// `distance` is counted from the branch's first byte.
+    fn write_branch(&self, kind: u8, form: u8, bits: u32, distance: i64, out: &mut Vec<u8>);
+
+    /// The fixup for `size` bytes of data that hold an address or, if `relative`, its distance.
+    fn data_fixup(&self, size: u8, relative: bool) -> Option<FixupKind>;
+
+    /// Whether the relocation must name the symbol itself, and not a place in its section.
+    fn needs_symbol(&self, kind: FixupKind) -> bool;
+
+    /// Whether the distance to the symbol is all that the fixup needs, so that the linker need
+    /// not see one that stays within its section.
+    fn is_distance(&self, kind: FixupKind) -> bool;
+
+    /// Fills in such a fixup, whose field is at the start of `field`.
+    fn write_distance(&self, kind: FixupKind, distance: i64, field: &mut [u8]);
+}
