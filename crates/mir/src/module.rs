@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 
 use lanewright_support::{Align, IdVec, define_id};
-use smallvec::SmallVec;
 
 use crate::GlobalId;
 
@@ -121,7 +120,7 @@ pub struct Variable<'a> {
     pub constant: bool,
     pub merge: Merge,
     /// Both lists are in the order of their offsets, and nothing in them overlaps.
-    pub chunks: SmallVec<[Chunk<'a>; 1]>,
+    pub chunks: Vec<Chunk<'a>>,
     pub relocations: Vec<DataRelocation>,
 }
 

@@ -1,0 +1,139 @@
+//! What a worker keeps of each function: plain data in a few growing vectors.
+//!
+//! A blob knows nothing of any other, and numbers what it refers to by itself.
+
+use std::ops::Range;
+
+use lanewright_mc::Fixup;
+use lanewright_mir::{Function, GlobalId, JumpTableId, SymbolId, SymbolTarget};
+use lanewright_support::{Align, IdVec, Span};
+
+use crate::Referent;
+
+/// The labels that the compiler makes up, on which the workers' text and the merge agree.
+pub(crate) mod names {
+    use lanewright_mc::Name;
+    use lanewright_mir::GlobalId;
+
+    /// A private symbol at the start of a global.
+    pub fn start(global: GlobalId) -> Name<'static> {
+        Name::Numbered("start", global.0, 0)
+    }
+
+    pub fn block(function: GlobalId, block: u32) -> Name<'static> {
+        Name::Numbered("BB", function.0, block)
+    }
+
+    pub fn label(function: GlobalId, label: u32) -> Name<'static> {
+        Name::Numbered("label", function.0, label)
+    }
+
+    pub fn constant(function: GlobalId, reference: u32) -> Name<'static> {
+        Name::Numbered("CPI", function.0, reference)
+    }
+
+    pub fn jump_table(function: GlobalId, reference: u32) -> Name<'static> {
+        Name::Numbered("JTI", function.0, reference)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Reference {
+    Global(GlobalId),
+    /// A name in `data`.
+    External(Span),
+    Label {
+        function: GlobalId,
+        label: u32,
+    },
+    /// Bytes in `data`.
+    Constant(Span, Align),
+    /// Entries of `jump_targets`.
+    JumpTable(Span),
+}
+
+/// One function. Its spans are in the vectors of the same names in [`Blobs`].
+#[derive(Clone, Debug)]
+pub(crate) struct Blob {
+    pub global: GlobalId,
+    pub code: Range<usize>,
+    pub references: Span,
+    pub fixups: Span,
+    pub labels: Span,
+    /// Encoded rows, in `data`.
+    pub unwind: Option<Span>,
+}
+
+/// The functions that one worker has emitted.
+#[derive(Debug, Default)]
+pub struct Blobs {
+    pub(crate) functions: Vec<Blob>,
+    /// Instructions, encoded or as text.
+    pub(crate) code: Vec<u8>,
+    /// A fixup's symbol is a position among its function's references.
+    pub(crate) fixups: Vec<Fixup<u32>>,
+    /// The label of each block whose address is taken, and in encoded code its offset.
+    pub(crate) labels: Vec<(u32, u32)>,
+    pub(crate) recorder: Recorder,
+}
+
+/// Collects what functions refer to. Only what an emitted instruction names is kept.
+#[derive(Debug, Default)]
+pub(crate) struct Recorder {
+    pub references: Vec<Reference>,
+    pub data: Vec<u8>,
+    /// In encoded code the offsets of blocks, and in text their numbers.
+    pub jump_targets: Vec<u32>,
+    /// Where the current function's references start, and the numbers that it has given out.
+    first: usize,
+    symbols: IdVec<SymbolId, Option<u32>>,
+    tables: IdVec<JumpTableId, Option<u32>>,
+}
+
+impl Recorder {
+    pub fn start(&mut self, function: &Function) {
+        self.first = self.references.len();
+        self.symbols.reset(function.symbols.len(), None);
+        self.tables.reset(function.jump_tables.len(), None);
+    }
+
+    /// The references of the current function.
+    pub fn current(&self) -> Span {
+        Span::since(self.first, &self.references)
+    }
+
+    /// The position of `referent` among them.
+    pub fn refer(&mut self, function: &Function, referent: Referent) -> u32 {
+        let next = self.current().len;
+        let symbol = match referent {
+            Referent::Symbol(symbol) => symbol,
+            Referent::Runtime(name) => {
+                self.references.push(Reference::External(Span::push(&mut self.data, name.bytes())));
+                return next;
+            }
+        };
+        let target = function.symbols[symbol].target;
+        let known = match target {
+            SymbolTarget::JumpTable(table) => &mut self.tables[table],
+            _ => &mut self.symbols[symbol],
+        };
+        if let Some(number) = *known {
+            return number;
+        }
+        *known = Some(next);
+        let mut copy =
+            |span: Span| Span::push(&mut self.data, span.of(&function.bytes).iter().copied());
+        self.references.push(match target {
+            SymbolTarget::Global(global) => Reference::Global(global),
+            SymbolTarget::External(name) => Reference::External(copy(name)),
+            SymbolTarget::Label { function, label } => Reference::Label { function, label },
+            SymbolTarget::Constant(bytes, align) => Reference::Constant(copy(bytes), align),
+            SymbolTarget::JumpTable(table) => {
+                let blocks = function.jump_tables[table].of(&function.jump_targets);
+                let numbers = blocks.iter().map(|block| block.0);
+                Reference::JumpTable(Span::push(&mut self.jump_targets, numbers))
+            }
+        });
+        next
+    }
+}

@@ -1,0 +1,178 @@
+//! Turns one finished function into a blob. Blocks go out in layout order, exactly as they are.
+
+use lanewright_mc::unwind::{Compactor, FrameAddress, Row};
+use lanewright_mc::{Fixup, Label};
+use lanewright_mir::{Function, FunctionFlags, Module, Opcode, Operand, Stage, opcode};
+use lanewright_support::Span;
+
+use crate::blob::{Blob, names};
+use crate::{Blobs, Code, Emission, FileType, Listing};
+
+/// One worker's emitter. It allocates only when one of its vectors grows.
+pub struct Emitter<'a> {
+    target: &'a dyn Emission,
+    module: &'a Module<'a>,
+    file_type: FileType,
+    blobs: Blobs,
+    code: Code,
+    compactor: Compactor,
+    rows: Vec<(Label, Row)>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(target: &'a dyn Emission, module: &'a Module<'a>, file_type: FileType) -> Self {
+        Self {
+            target,
+            module,
+            file_type,
+            blobs: Blobs::default(),
+            code: Code::default(),
+            compactor: Compactor::default(),
+            rows: Vec::new(),
+        }
+    }
+
+    pub fn emit(&mut self, function: &Function) {
+        debug_assert_eq!(function.stage, Stage::Final);
+        let blobs = &mut self.blobs;
+        let (code, fixups, labels) = (blobs.code.len(), blobs.fixups.len(), blobs.labels.len());
+        blobs.recorder.start(function);
+        self.compactor.reset(&self.target.format().unwind);
+        let unwind = match self.file_type {
+            FileType::Object => self.encode(function),
+            FileType::Assembly => {
+                self.print(function);
+                None
+            }
+        };
+        let blobs = &mut self.blobs;
+        blobs.functions.push(Blob {
+            global: function.global,
+            code: code..blobs.code.len(),
+            references: blobs.recorder.current(),
+            fixups: Span::since(fixups, &blobs.fixups),
+            labels: Span::since(labels, &blobs.labels),
+            unwind,
+        });
+    }
+
+    pub fn finish(self) -> Blobs {
+        self.blobs
+    }
+
+    /// Returns the function's unwind rows, if it has a table.
+    fn encode(&mut self, function: &Function) -> Option<Span> {
+        let Self { target, blobs, code, compactor, rows, .. } = self;
+        code.reset(function.block_count());
+        rows.clear();
+        let first_label = blobs.labels.len();
+        for &id in &function.layout {
+            let block = function.block(id);
+            code.bind(Label(id.0));
+            blobs.labels.extend(block.label.map(|label| (label, id.0)));
+            for &inst in &block.insts {
+                let (opcode, operands) = (function.insts[inst].opcode, function.operands_of(inst));
+                if opcode.0 >= Opcode::FIRST_TARGET {
+                    target.encode(function, opcode, operands, code);
+                } else if let Some(row) = unwind_row(*target, function, opcode, operands) {
+                    rows.extend(compactor.compact(row).map(|row| (code.here(), row)));
+                }
+            }
+        }
+        if ends_with_a_label(function) {
+            target.encode(function, target.trap(), &[], code);
+        }
+        code.finish(*target, &mut blobs.code);
+
+        let recorder = &mut blobs.recorder;
+        let first_target = recorder.jump_targets.len();
+        blobs.fixups.extend(code.fixups().map(|Fixup { offset, kind, symbol, addend }| Fixup {
+            offset,
+            kind,
+            symbol: recorder.refer(function, symbol),
+            addend,
+        }));
+        let labelled = blobs.labels[first_label..].iter_mut().map(|(_, block)| block);
+        for block in labelled.chain(&mut recorder.jump_targets[first_target..]) {
+            *block = code.offset_of(Label(*block));
+        }
+        function.flags.contains(FunctionFlags::UNWIND_TABLE).then(|| {
+            let (start, mut previous) = (recorder.data.len(), 0);
+            for &(label, row) in rows.iter() {
+                let offset = code.offset_of(label);
+                row.encode(&target.format().unwind, offset - previous, &mut recorder.data);
+                previous = offset;
+            }
+            Span::since(start, &recorder.data)
+        })
+    }
+
+    fn print(&mut self, function: &Function) {
+        let Self { target, module, blobs, compactor, .. } = self;
+        let mut listing =
+            Listing { function, text: &mut blobs.code, module, recorder: &mut blobs.recorder };
+        let unwinds = function.flags.contains(FunctionFlags::UNWIND_TABLE);
+        if unwinds {
+            listing.text.extend(b"\t.cfi_startproc\n");
+        }
+        for &id in &function.layout {
+            let block = function.block(id);
+            listing.block(id);
+            listing.text.extend(b":\n");
+            if let Some(label) = block.label {
+                blobs.labels.push((label, 0));
+                names::label(function.global, label).print(listing.text);
+                listing.text.extend(b":\n");
+            }
+            for &inst in &block.insts {
+                let (opcode, operands) = (function.insts[inst].opcode, function.operands_of(inst));
+                if opcode.0 >= Opcode::FIRST_TARGET {
+                    target.print(opcode, operands, &mut listing);
+                } else if let Some(row) = unwind_row(*target, function, opcode, operands)
+                    && let Some(row) = compactor.compact(row)
+                {
+                    row.print(listing.text);
+                }
+            }
+        }
+        if ends_with_a_label(function) {
+            target.print(target.trap(), &[], &mut listing);
+        }
+        if unwinds {
+            listing.text.extend(b"\t.cfi_endproc\n");
+        }
+    }
+}
+
+/// Whether the last block has no code, so that its address would be that of the next function.
+fn ends_with_a_label(function: &Function) -> bool {
+    let insts = function.layout.last().map_or(&[][..], |&last| &function.block(last).insts);
+    insts.iter().all(|&inst| function.insts[inst].opcode.0 < Opcode::FIRST_TARGET)
+}
+
+/// What an instruction with a shared opcode adds to the unwind table. None of them has any code.
+fn unwind_row(
+    target: &dyn Emission,
+    function: &Function,
+    opcode: Opcode,
+    operands: &[Operand],
+) -> Option<Row> {
+    let register = || {
+        let register = operands[0].as_phys().expect("unwind rows name physical registers");
+        target.machine().registers.register(register).dwarf
+    };
+    let offset = || function.imm_value(operands[1]);
+    let row = match opcode {
+        opcode::CFI_DEF_CFA => {
+            Row::FrameAddress(FrameAddress { register: register(), offset: offset() })
+        }
+        opcode::CFI_OFFSET => Row::Saved { register: register(), offset: offset() },
+        opcode::CFI_REMEMBER_STATE => Row::Remember,
+        opcode::CFI_RESTORE_STATE => Row::Restore,
+        opcode::IMPLICIT_DEF | opcode::ARGUMENTS | opcode::INLINEASM | opcode::UNREACHABLE => {
+            return None;
+        }
+        _ => unreachable!("{} has reached emission", opcode.shared_name()),
+    };
+    function.flags.contains(FunctionFlags::UNWIND_TABLE).then_some(row)
+}

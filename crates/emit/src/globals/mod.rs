@@ -1,0 +1,289 @@
+//! Lowers everything in an IR module but its function bodies to the machine-level module.
+
+mod expression;
+mod initializer;
+
+use std::borrow::Cow;
+
+use lanewright_ir::{self as ir, Constant, GlobalId, Value};
+use lanewright_mc::Name;
+use lanewright_mir::{
+    Address, CodeModel, Comdat, ComdatId, Global, GlobalKind, Linkage, Module, RelocationModel,
+    Structor, TlsModel, Unsupported, Visibility,
+};
+use lanewright_support::Align;
+
+use expression::{Refusal, Sum, evaluate};
+
+/// The machine-level module for a verified `source`. Its triple is the source's.
+pub fn lower_module<'a>(
+    source: &'a ir::Module,
+    relocation_model: RelocationModel,
+    code_model: CodeModel,
+) -> Result<Module<'a>, Unsupported> {
+    if !source.asm.iter().all(u8::is_ascii_whitespace) {
+        return Err(Unsupported::new("module-level inline assembly"));
+    }
+    if source.comdats.values().iter().any(|comdat| comdat.name.contains(&0)) {
+        return Err(Unsupported::new("a zero byte in the name of a comdat"));
+    }
+    let comdat = |comdat: &'a ir::Comdat| Comdat {
+        name: comdat.name.strip_prefix(b"\x01").unwrap_or(&comdat.name).into(),
+        deduplicate: comdat.kind != ir::ComdatKind::NoDeduplicate,
+    };
+    let mut module = Module {
+        triple: source.triple.as_str().into(),
+        source_file_name: source.source_filename[..].into(),
+        relocation_model,
+        code_model,
+        comdats: source.comdats.values().iter().map(comdat).collect(),
+        ..Module::default()
+    };
+    let refuse = |global: &ir::Global, construct: Refusal| {
+        Unsupported::new(format_args!("{construct} in @{}", global.display_name()))
+    };
+    module.globals.reserve(source.globals.len());
+    for (id, global) in source.globals.iter() {
+        let lowered = lower_global(source, id, relocation_model);
+        module.globals.push(lowered.map_err(|construct| refuse(global, construct))?);
+    }
+    for global in source.globals.values() {
+        if global.linkage == ir::Linkage::Appending {
+            lower_list(source, global, &mut module)
+                .map_err(|construct| refuse(global, construct))?;
+        }
+    }
+    Ok(module)
+}
+
+fn lower_global<'a>(
+    source: &'a ir::Module,
+    id: GlobalId,
+    model: RelocationModel,
+) -> Result<Global<'a>, Refusal> {
+    let global = &source.globals[id];
+    let kind = lower_kind(source, global)?;
+    let section = global.section.as_deref().filter(|name| !name.is_empty());
+    let section = section.or_else(|| pragma_section(source, global, &kind, model));
+    if global.name.contains(&0) || section.is_some_and(|name| name.contains(&0)) {
+        return Err("a zero byte in the name of a symbol or a section");
+    }
+    let linkage = match global.linkage {
+        ir::Linkage::Internal => Linkage::Internal,
+        ir::Linkage::Private => Linkage::Private,
+        ir::Linkage::External | ir::Linkage::AvailableExternally | ir::Linkage::Appending => {
+            Linkage::External
+        }
+        ir::Linkage::Common if global.thread_local.is_none() && section.is_none() => {
+            Linkage::Common
+        }
+        _ => Linkage::Weak,
+    };
+    let mut lowered = Global {
+        name: symbol_name(id, global),
+        linkage,
+        visibility: match global.visibility {
+            ir::Visibility::Default => Visibility::Default,
+            ir::Visibility::Hidden => Visibility::Hidden,
+            ir::Visibility::Protected => Visibility::Protected,
+        },
+        section: section.map(Cow::Borrowed),
+        align: alignment(source, global),
+        comdat: global.comdat.map(|comdat| ComdatId(comdat.0)),
+        kind,
+        ..Global::default()
+    };
+    lowered.local = is_local(global, &lowered, model);
+    lowered.tls = global.thread_local.map(|asked| tls_model(asked, lowered.local, model));
+    Ok(lowered)
+}
+
+/// The section that `#pragma clang section` asks for.
+fn pragma_section<'a>(
+    source: &'a ir::Module,
+    global: &ir::Global,
+    kind: &GlobalKind,
+    model: RelocationModel,
+) -> Option<&'a [u8]> {
+    let attributes = global.variable()?.attrs.filter(|_| global.thread_local.is_none())?;
+    let GlobalKind::Variable(variable) = kind else { return None };
+    let relocated = !variable.relocations.is_empty() && model != RelocationModel::Static;
+    let key = match variable.constant {
+        true if relocated => "relro-section",
+        true => "rodata-section",
+        false if variable.is_zero() => "bss-section",
+        false => "data-section",
+    };
+    source.attributes.string(attributes, key).map(str::as_bytes)
+}
+
+fn symbol_name<'a>(id: GlobalId, global: &'a ir::Global) -> Cow<'a, [u8]> {
+    let private = global.linkage == ir::Linkage::Private;
+    let numbered = |prefix: &str| format!("{prefix}__unnamed_{}", id.0).into_bytes().into();
+    match &global.name[..] {
+        [] | [1] => numbered(if private { ".L" } else { "" }),
+        [1, exact @ ..] => exact.into(),
+        name if private && Name::looks_numbered(name) => numbered(".L"),
+        name if private => [b".L", name].concat().into(),
+        name => name.into(),
+    }
+}
+
+fn lower_kind<'a>(source: &'a ir::Module, global: &ir::Global) -> Result<GlobalKind<'a>, Refusal> {
+    if global.linkage == ir::Linkage::AvailableExternally
+        || global.linkage == ir::Linkage::Appending
+        || global.section.as_deref() == Some(b"llvm.metadata")
+    {
+        return Ok(GlobalKind::Omitted);
+    }
+    Ok(match &global.kind {
+        ir::GlobalKind::Function(function) => match function.body {
+            None if function.intrinsic.is_some() => GlobalKind::Omitted,
+            None => GlobalKind::Declaration,
+            Some(_) if function.prefix.is_some() || function.prologue.is_some() => {
+                return Err("prefix or prologue data");
+            }
+            Some(_) => GlobalKind::Function,
+        },
+        ir::GlobalKind::Variable(variable) => match variable.initializer {
+            Some(value) => {
+                GlobalKind::Variable(initializer::lower(source, global, variable, value)?)
+            }
+            None => GlobalKind::Declaration,
+        },
+        ir::GlobalKind::Alias { aliasee } => {
+            let (target, offset) = definition_at(source, *aliasee)?;
+            let size = source.types.alloc_size(global.value_type).fixed().unwrap_or(0) as u64;
+            GlobalKind::Alias { target, offset, size }
+        }
+        ir::GlobalKind::IFunc { resolver } => match definition_at(source, *resolver)? {
+            (resolver, 0) => GlobalKind::Ifunc { resolver },
+            _ => return Err("a resolver at an offset"),
+        },
+    })
+}
+
+/// The definition that `value` points into, through any aliases, and the offset there.
+fn definition_at(source: &ir::Module, mut value: Value) -> Result<(GlobalId, i64), Refusal> {
+    let mut offset = 0i64;
+    for _ in 0..source.globals.len() {
+        let Sum { target: Some(Address::Global(id)), base: None, addend } =
+            evaluate(source, value, 0)?
+        else {
+            break;
+        };
+        offset = offset.wrapping_add(addend as i64);
+        let global = &source.globals[id];
+        match global.kind {
+            ir::GlobalKind::Alias { aliasee } => value = aliasee,
+            _ if global.is_emitted() && global.linkage != ir::Linkage::Common => {
+                return Ok((id, offset));
+            }
+            _ => break,
+        }
+    }
+    Err("an address outside the module's own definitions")
+}
+
+/// The alignment that LLVM gives a global, on which code in other modules may rely.
+fn alignment(source: &ir::Module, global: &ir::Global) -> Align {
+    const LARGE: Align = Align::covering(16);
+    let (types, ty) = (&source.types, global.value_type);
+    match global.align {
+        Some(align) if global.section.is_some() || global.variable().is_none() => align,
+        Some(align) => align.max(types.abi_align(ty)),
+        None if global.variable().is_none() => Align::ONE,
+        None if global.is_emitted() && types.min_bits(ty) > 128 => types.pref_align(ty).max(LARGE),
+        None => types.pref_align(ty),
+    }
+}
+
+fn is_local(global: &ir::Global, lowered: &Global, model: RelocationModel) -> bool {
+    let bound = global.linkage.is_local() || global.visibility != ir::Visibility::Default;
+    match (&lowered.kind, model) {
+        // Only the GOT holds the address that the resolver chose.
+        (GlobalKind::Ifunc { .. }, _) => false,
+        // Null is out of reach of code that may be loaded anywhere.
+        _ if global.linkage == ir::Linkage::ExternWeak => {
+            model == RelocationModel::Static && (bound || global.dso_local)
+        }
+        _ if bound => true,
+        (GlobalKind::Declaration | GlobalKind::Omitted, _) => global.dso_local,
+        // Nothing takes the place of an executable's own definitions.
+        (_, RelocationModel::Static | RelocationModel::Pie) => true,
+        // A private alias must not stay behind when the linker picks another definition.
+        (GlobalKind::Function | GlobalKind::Variable(_), RelocationModel::Pic) => {
+            global.dso_local && lowered.linkage == Linkage::External && global.comdat.is_none()
+        }
+        (GlobalKind::Alias { .. }, RelocationModel::Pic) => false,
+    }
+}
+
+fn tls_model(asked: ir::TlsModel, local: bool, model: RelocationModel) -> TlsModel {
+    let possible = match (model == RelocationModel::Pic, local) {
+        (true, false) => TlsModel::GeneralDynamic,
+        (true, true) => TlsModel::LocalDynamic,
+        (false, false) => TlsModel::InitialExec,
+        (false, true) => TlsModel::LocalExec,
+    };
+    possible.max(match asked {
+        ir::TlsModel::GeneralDynamic => TlsModel::GeneralDynamic,
+        ir::TlsModel::LocalDynamic => TlsModel::LocalDynamic,
+        ir::TlsModel::InitialExec => TlsModel::InitialExec,
+        ir::TlsModel::LocalExec => TlsModel::LocalExec,
+    })
+}
+
+fn members<'a>(source: &'a ir::Module, value: Value) -> &'a [Value] {
+    if let Constant::Aggregate(members) = source.constant(value) { members } else { &[] }
+}
+
+fn global_at(source: &ir::Module, value: Value) -> Result<Option<GlobalId>, Refusal> {
+    Ok(match evaluate(source, value, 0)?.target {
+        Some(Address::Global(global)) => Some(global),
+        _ => None,
+    })
+}
+
+/// Applies one of the arrays with appending linkage, which are instructions to the back end.
+fn lower_list(source: &ir::Module, list: &ir::Global, module: &mut Module) -> Result<(), Refusal> {
+    let initializer = list.variable().and_then(|variable| variable.initializer);
+    let entries = initializer.map_or(&[][..], |value| members(source, value));
+    match &list.name[..] {
+        b"llvm.global_ctors" => module.constructors = structors(source, entries, module)?,
+        b"llvm.global_dtors" => module.destructors = structors(source, entries, module)?,
+        b"llvm.used" => {
+            for &entry in entries {
+                if let Some(global) = global_at(source, entry)? {
+                    module.globals[global].retained = true;
+                }
+            }
+        }
+        name if name.starts_with(b"llvm.") => {}
+        _ => return Err("appending linkage"),
+    }
+    Ok(())
+}
+
+fn structors(
+    source: &ir::Module,
+    entries: &[Value],
+    module: &Module,
+) -> Result<Vec<Structor>, Refusal> {
+    let mut structors = Vec::new();
+    for &entry in entries {
+        // A null function ends the list.
+        let [priority, function, ref key @ ..] = *members(source, entry) else { break };
+        let Some(function) = global_at(source, function)? else { break };
+        let key = key.first().map(|&key| global_at(source, key)).transpose()?.flatten();
+        let key = key.map(|key| &module.globals[key]);
+        // The module that defines the key has the entry too.
+        if key.is_none_or(Global::is_definition) {
+            let priority = evaluate(source, priority, 0)?.addend;
+            let priority = priority.try_into().unwrap_or(Structor::DEFAULT_PRIORITY);
+            structors.push(Structor { priority, function, comdat: key.and_then(|key| key.comdat) });
+        }
+    }
+    structors.sort_by_key(|structor| structor.priority);
+    Ok(structors)
+}

@@ -1,0 +1,353 @@
+//! Joins the workers' blobs and the module's data into one file.
+//!
+//! Everything is visited in module order. A global has the symbol of its own number.
+
+use lanewright_mc::{
+    Binding, Fixup, Group, Name, Object, SectionId, SectionSpec, Symbol, SymbolId, SymbolKind,
+    Value, elf,
+};
+use lanewright_mir::{
+    Address, DataRelocation, Global, GlobalId, GlobalKind, Linkage, Module, Structor, Unsupported,
+    Variable, Visibility,
+};
+use lanewright_support::{Align, IdVec};
+use rustc_hash::FxHashMap;
+
+use crate::blob::{Blob, Reference, names};
+use crate::{Blobs, Emission, FileType, Options, sections};
+
+/// The contents of the output file. `workers` must hold each of the module's functions once,
+/// emitted for `options.file_type`.
+pub fn merge(
+    target: &dyn Emission,
+    module: &Module,
+    options: &Options,
+    workers: &[Blobs],
+) -> Result<Vec<u8>, Unsupported> {
+    let mut merger = Merger::new(target, module, options);
+    let fixups: usize = workers.iter().map(|worker| worker.fixups.len()).sum();
+    merger.object.reserve(5 * module.globals.len(), fixups + module.globals.len());
+    let mut functions: Vec<(&Blobs, &Blob)> = (workers.iter())
+        .flat_map(|worker| worker.functions.iter().map(move |blob| (worker, blob)))
+        .collect();
+    functions.sort_by_key(|(_, blob)| blob.global);
+    for (worker, blob) in functions {
+        merger.function(worker, blob);
+    }
+    for (id, global) in module.globals.iter() {
+        merger.global(id, global)?;
+    }
+    merger.structors(sections::CONSTRUCTORS, &module.constructors);
+    merger.structors(sections::DESTRUCTORS, &module.destructors);
+    merger.place_lost_labels();
+    merger.object.section(sections::STACK_NOTE);
+    match options.file_type {
+        FileType::Object => merger.object.write_elf().map_err(Unsupported::new),
+        FileType::Assembly => Ok(merger.object.write_assembly()),
+    }
+}
+
+struct Merger<'a> {
+    target: &'a dyn Emission,
+    module: &'a Module<'a>,
+    options: &'a Options,
+    object: Object<'a>,
+    homes: IdVec<GlobalId, Option<SectionId>>,
+    /// The private symbol at the start of each global that needs one.
+    starts: IdVec<GlobalId, Option<SymbolId>>,
+    externals: FxHashMap<&'a [u8], SymbolId>,
+    labels: FxHashMap<(GlobalId, u32), SymbolId>,
+    constants: FxHashMap<(&'a [u8], Align), SymbolId>,
+    /// The symbol for each reference of the current function.
+    resolved: Vec<SymbolId>,
+}
+
+fn symbol_of(global: GlobalId) -> SymbolId {
+    SymbolId(global.0)
+}
+
+fn describe<'a>(module: &Module, global: &'a Global) -> Symbol<'a> {
+    let binding = match global.linkage {
+        Linkage::Weak => Binding::Weak,
+        Linkage::Internal if global.is_definition() => Binding::Local,
+        Linkage::Private if global.is_definition() => Binding::Temporary,
+        _ => Binding::Global,
+    };
+    let mut symbol = Symbol::new(Name::Given(&global.name), binding);
+    symbol.visibility = match global.visibility {
+        Visibility::Default => elf::STV_DEFAULT,
+        Visibility::Hidden => elf::STV_HIDDEN,
+        Visibility::Protected => elf::STV_PROTECTED,
+    };
+    let kind = match global.kind {
+        GlobalKind::Alias { target, .. } => &module.globals[target].kind,
+        ref kind => kind,
+    };
+    symbol.kind = match kind {
+        _ if global.tls.is_some() => SymbolKind::ThreadLocal,
+        GlobalKind::Function => SymbolKind::Function,
+        GlobalKind::Variable(_) => SymbolKind::Object,
+        GlobalKind::Ifunc { .. } => SymbolKind::Ifunc,
+        _ => SymbolKind::Unknown,
+    };
+    symbol
+}
+
+impl<'a> Merger<'a> {
+    fn new(target: &'a dyn Emission, module: &'a Module<'a>, options: &'a Options) -> Self {
+        let globals = &module.globals;
+        let mut object = Object::new(target, &module.source_file_name);
+        object.symbols.reserve(2 * globals.len());
+        for global in globals.values() {
+            object.symbols.push(describe(module, global));
+        }
+        let mut signatures = vec![None; module.comdats.len()];
+        for (id, global) in globals.iter().filter(|(_, global)| global.is_definition()) {
+            if let Some(comdat) = global.comdat.filter(|&c| module.comdats[c].name == global.name) {
+                signatures[comdat.index()] = Some(symbol_of(id));
+            }
+        }
+        for (comdat, signature) in module.comdats.values().iter().zip(signatures) {
+            let own = Symbol::new(Name::Given(&comdat.name), Binding::Temporary);
+            let signature = signature.unwrap_or_else(|| object.symbols.push(own));
+            object.groups.push(Group { signature, deduplicate: comdat.deduplicate });
+        }
+        let home = |global| sections::of_global(module, options, global).map(|s| object.section(s));
+        let homes = globals.values().iter().map(home).collect();
+        let start = |(id, global): (GlobalId, &Global)| {
+            // Jump tables and unwind entries count from the start of their own function, whichever
+            // definition its symbol ends up naming.
+            let anchors = options.file_type == FileType::Object
+                && matches!(global.kind, GlobalKind::Function);
+            (anchors || module.has_local_alias(id))
+                .then(|| object.symbols.push(Symbol::new(names::start(id), Binding::Temporary)))
+        };
+        let starts = globals.iter().map(start).collect();
+        Self {
+            target,
+            module,
+            options,
+            object,
+            homes,
+            starts,
+            externals: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            resolved: Vec::new(),
+        }
+    }
+
+    fn temporary(&mut self, name: Name<'a>) -> SymbolId {
+        self.object.symbols.push(Symbol::new(name, Binding::Temporary))
+    }
+
+    /// The symbol by which a pc-relative reference reaches `global`.
+    fn near(&self, global: GlobalId) -> SymbolId {
+        let alias = self.starts[global].filter(|_| self.module.has_local_alias(global));
+        alias.unwrap_or(symbol_of(global))
+    }
+
+    fn label(&mut self, function: GlobalId, label: u32) -> SymbolId {
+        *self.labels.entry((function, label)).or_insert_with(|| {
+            self.object.symbols.push(Symbol::new(names::label(function, label), Binding::Temporary))
+        })
+    }
+
+    /// The runtime library has few names, so each can afford a search.
+    fn external(&mut self, name: &'a [u8]) -> SymbolId {
+        *self.externals.entry(name).or_insert_with(|| {
+            match self.module.globals.iter().find(|(_, global)| *global.name == *name) {
+                Some((global, _)) => symbol_of(global),
+                None => self.object.symbols.push(Symbol::new(Name::Given(name), Binding::Global)),
+            }
+        })
+    }
+
+    fn constant(&mut self, name: Name<'a>, bytes: &'a [u8], align: Align) -> SymbolId {
+        let shared = self.constants.get(&(bytes, align)).copied();
+        if let (Some(shared), FileType::Object) = (shared, self.options.file_type) {
+            return shared;
+        }
+        let symbol = self.temporary(name);
+        if let Some(shared) = shared {
+            self.object.equate(symbol, shared, 0, 0);
+        } else {
+            self.constants.insert((bytes, align), symbol);
+            self.enter(sections::of_constant(bytes.len() as u64, align), align);
+            self.object.define(symbol);
+            self.object.bytes(bytes);
+        }
+        symbol
+    }
+
+    fn jump_table(&mut self, name: Name<'a>, function: GlobalId, targets: &[u32]) -> SymbolId {
+        let table = self.temporary(name);
+        let spec = sections::of_jump_tables(self.options, &self.module.globals[function]);
+        self.enter(spec, Align::covering(4));
+        self.object.define(table);
+        for &target in targets {
+            let (symbol, addend) = match (self.options.file_type, self.starts[function]) {
+                (FileType::Object, Some(start)) => (start, target.into()),
+                _ => (self.temporary(names::block(function, target)), 0),
+            };
+            self.object.value(Value { size: 4, symbol, base: Some(table), addend });
+        }
+        table
+    }
+
+    fn enter(&mut self, spec: SectionSpec<'a>, align: Align) {
+        let section = self.object.section(spec);
+        self.object.switch_to(section);
+        self.object.align(align);
+    }
+
+    fn begin(&mut self, global: GlobalId, section: SectionId, align: Align) {
+        self.object.switch_to(section);
+        self.object.align(align);
+        self.object.define(symbol_of(global));
+        if let Some(start) = self.starts[global] {
+            self.object.define(start);
+        }
+    }
+
+    fn function(&mut self, worker: &'a Blobs, blob: &Blob) {
+        let (id, recorder) = (blob.global, &worker.recorder);
+        self.resolved.clear();
+        for (number, &reference) in (0..).zip(blob.references.of(&recorder.references)) {
+            let symbol = match reference {
+                Reference::Global(global) => self.near(global),
+                Reference::External(name) => self.external(name.of(&recorder.data)),
+                Reference::Label { function, label } => self.label(function, label),
+                Reference::Constant(bytes, align) => {
+                    self.constant(names::constant(id, number), bytes.of(&recorder.data), align)
+                }
+                Reference::JumpTable(targets) => {
+                    let targets = targets.of(&recorder.jump_targets);
+                    self.jump_table(names::jump_table(id, number), id, targets)
+                }
+            };
+            self.object.refer_to(symbol);
+            self.resolved.push(symbol);
+        }
+
+        let align = self.module.globals[id].align.max(self.target.format().function_align);
+        self.begin(id, self.homes[id].expect("only a function definition has code"), align);
+        for &(label, offset) in blob.labels.of(&worker.labels) {
+            let symbol = self.label(id, label);
+            self.object.define_inside(symbol, offset);
+        }
+        let code = &worker.code[blob.code.clone()];
+        let fixups = blob.fixups.of(&worker.fixups).iter().map(|fixup| {
+            let Fixup { offset, kind, symbol, addend } = *fixup;
+            Fixup { offset, kind, symbol: self.resolved[symbol as usize], addend }
+        });
+        match self.options.file_type {
+            FileType::Object => self.object.code(code, fixups),
+            FileType::Assembly => self.object.text(code),
+        }
+        self.object.end(symbol_of(id));
+        if let (Some(rows), Some(start)) = (blob.unwind, self.starts[id]) {
+            self.object.unwind(start, code.len() as u32, rows.of(&recorder.data));
+        }
+    }
+
+    fn global(&mut self, id: GlobalId, global: &'a Global) -> Result<(), Unsupported> {
+        let symbol = symbol_of(id);
+        match (&global.kind, self.homes[id]) {
+            (GlobalKind::Variable(variable), Some(section)) => {
+                self.begin(id, section, global.align);
+                self.contents(variable, section).map_err(|construct| {
+                    let name = String::from_utf8_lossy(&global.name);
+                    Unsupported::new(format_args!("{construct} in the initializer of @{name}"))
+                })?;
+                self.object.end(symbol);
+            }
+            (GlobalKind::Variable(variable), None) => {
+                self.object.common(symbol, variable.size.max(1), global.align);
+            }
+            (&GlobalKind::Alias { target, offset, size }, _) => {
+                self.object.equate(symbol, symbol_of(target), offset, size);
+            }
+            (&GlobalKind::Ifunc { resolver }, _) => {
+                self.object.equate(symbol, symbol_of(resolver), 0, 0);
+            }
+            (GlobalKind::Function | GlobalKind::Declaration | GlobalKind::Omitted, _) => {}
+        }
+        Ok(())
+    }
+
+    fn contents(&mut self, variable: &'a Variable, section: SectionId) -> Result<(), &'static str> {
+        if self.object.spec_of(section).kind == elf::SHT_NOBITS {
+            self.object.zeros(variable.size);
+            return if variable.is_zero() { Ok(()) } else { Err("data for a section of zeros") };
+        }
+        let mut chunks = variable.chunks.iter().peekable();
+        let mut done = 0;
+        for relocation in variable.relocations.iter().map(Some).chain([None]) {
+            let next = relocation.map_or(variable.size, |relocation| relocation.offset);
+            while let Some(chunk) = chunks.next_if(|chunk| chunk.offset < next) {
+                self.object.zeros(chunk.offset - done);
+                self.object.bytes(&chunk.bytes);
+                done = chunk.offset + chunk.bytes.len() as u64;
+            }
+            self.object.zeros(next - done);
+            if let Some(relocation) = relocation {
+                self.relocation(relocation, section)?;
+                done = next + u64::from(relocation.size);
+            }
+        }
+        Ok(())
+    }
+
+    fn home_of(&self, address: Address) -> Option<SectionId> {
+        let (Address::Global(global) | Address::Label { function: global, .. }) = address;
+        match self.module.globals[global].kind {
+            GlobalKind::Alias { target, .. } => self.homes[target],
+            _ => self.homes[global],
+        }
+    }
+
+    fn relocation(
+        &mut self,
+        relocation: &DataRelocation,
+        section: SectionId,
+    ) -> Result<(), &'static str> {
+        let DataRelocation { size, target, base, addend, .. } = *relocation;
+        if let Some(home) = base.map(|base| self.home_of(base))
+            && (home.is_none() || home != Some(section) && home != self.home_of(target))
+        {
+            return Err("a difference of addresses in different sections");
+        }
+        if self.target.data_fixup(size, base.is_some()).is_none() {
+            return Err("an address of a width that has no relocation");
+        }
+        let mut symbol = |address| match address {
+            Address::Global(global) if base.is_some() => self.near(global),
+            Address::Global(global) => symbol_of(global),
+            Address::Label { function, label } => self.label(function, label),
+        };
+        let value = Value { size, symbol: symbol(target), base: base.map(symbol), addend };
+        self.object.value(value);
+        Ok(())
+    }
+
+    fn structors(&mut self, list: SectionSpec<'static>, structors: &[Structor]) {
+        let size = self.target.format().pointer_size;
+        for structor in structors {
+            self.enter(sections::of_structor(list, structor), Align::covering(size.into()));
+            let symbol = symbol_of(structor.function);
+            self.object.value(Value { size, symbol, base: None, addend: 0 });
+        }
+    }
+
+    /// Gives an address to the labels of blocks that were removed as unreachable.
+    fn place_lost_labels(&mut self) {
+        // Only definitions change here, so the order of the map does not show in the output.
+        for (&(function, _), &label) in &self.labels {
+            if !self.object.symbols[label].is_defined() {
+                let start = self.starts[function].unwrap_or(symbol_of(function));
+                self.object.equate(label, start, 0, 0);
+            }
+        }
+    }
+}

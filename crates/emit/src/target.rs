@@ -1,0 +1,61 @@
+//! What emission needs from a target: one instruction at a time, as bytes or as text.
+
+use lanewright_mc::{Architecture, Name};
+use lanewright_mir::{BlockId, Function, Machine, Module, Opcode, Operand, SymbolId, SymbolTarget};
+
+use crate::blob::{Recorder, names};
+
+/// What an encoder's fixup refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Referent {
+    /// The target of one of the function's symbols. Its offset belongs in the fixup's addend.
+    Symbol(SymbolId),
+    /// A routine that the instruction itself implies.
+    Runtime(&'static str),
+}
+
+/// A function's code, in which a block has the label of its own number.
+pub type Code = lanewright_mc::Code<Referent>;
+
+pub trait Emission: Architecture {
+    fn machine(&self) -> &'static Machine;
+
+    /// An instruction without operands that stops the program.
+    fn trap(&self) -> Opcode;
+
+    fn encode(&self, function: &Function, opcode: Opcode, operands: &[Operand], code: &mut Code);
+
+    /// Appends whole lines.
+    fn print(&self, opcode: Opcode, operands: &[Operand], listing: &mut Listing);
+}
+
+/// A function's text while it is printed.
+pub struct Listing<'a> {
+    pub function: &'a Function,
+    pub text: &'a mut Vec<u8>,
+    pub(crate) module: &'a Module<'a>,
+    pub(crate) recorder: &'a mut Recorder,
+}
+
+impl Listing<'_> {
+    pub fn block(&mut self, block: BlockId) {
+        names::block(self.function.global, block.0).print(self.text);
+    }
+
+    /// Appends the name of a symbol's target, without its modifier and its offset.
+    pub fn symbol(&mut self, symbol: SymbolId) {
+        let function = self.function;
+        let number = self.recorder.refer(function, Referent::Symbol(symbol));
+        let name = match function.symbols[symbol].target {
+            SymbolTarget::Global(global) if self.module.has_local_alias(global) => {
+                names::start(global)
+            }
+            SymbolTarget::Global(global) => Name::Given(&self.module.globals[global].name),
+            SymbolTarget::External(name) => Name::Given(name.of(&function.bytes)),
+            SymbolTarget::Label { function, label } => names::label(function, label),
+            SymbolTarget::Constant(..) => names::constant(function.global, number),
+            SymbolTarget::JumpTable(_) => names::jump_table(function.global, number),
+        };
+        name.print(self.text);
+    }
+}
