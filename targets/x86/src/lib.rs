@@ -2,6 +2,13 @@
 //!
 //! Internal to Lanewright, with no stable interface.
 
+mod elf;
+mod encode;
+mod operands;
+mod print;
+
+pub use operands::{SEGMENT_FS, SEGMENT_GS};
+
 include!(concat!(env!("OUT_DIR"), "/machine.rs"));
 
 /// The target, which implements what each shared crate asks of one.

@@ -1,0 +1,136 @@
+//! Prints instructions in AT&T syntax, from the templates of their rows.
+
+use lanewright_emit::Listing;
+use lanewright_mc::text;
+use lanewright_mir::{Modifier, Opcode, Operand, RegClass, SymbolId};
+
+use crate::operands::{Base, Immediate, Memory, Segment, register_number};
+use crate::{MACHINE, class};
+
+include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
+
+const CONDITIONS: [&str; 16] =
+    ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"];
+
+pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing) {
+    let row = MACHINE.operands_of(MACHINE.info(opcode).expect("a target instruction"));
+    let syntax = SYNTAX[usize::from(opcode.0 - Opcode::FIRST_TARGET)];
+    let mut template = syntax.of(SYNTAX_BYTES);
+    let mut in_mnemonic = true;
+    listing.text.push(b'\t');
+    while let [byte, rest @ ..] = template {
+        template = rest;
+        match *byte {
+            b' ' if in_mnemonic => {
+                listing.text.push(b'\t');
+                in_mnemonic = false;
+            }
+            128.. => {
+                let (position, ty) = (usize::from(byte - 128), usize::from(rest[0]));
+                operand(OperandType::ALL[ty], row[position].class, &operands[position..], listing);
+                template = &rest[1..];
+            }
+            byte => {
+                listing.text.push(byte);
+                in_mnemonic |= byte == b'\n';
+            }
+        }
+    }
+    listing.text.push(b'\n');
+}
+
+/// Prints what starts at the first of `operands`.
+fn operand(ty: OperandType, class: RegClass, operands: &[Operand], listing: &mut Listing) {
+    let first = operands[0];
+    match ty {
+        OperandType::Register => register(register_number(first), class, listing.text),
+        OperandType::Mem => memory(Memory::read(listing.function, operands), listing),
+        OperandType::I8 => immediate(first, 1, -1, listing),
+        OperandType::I16 => immediate(first, 2, -1, listing),
+        OperandType::I32 => immediate(first, 4, -1, listing),
+        OperandType::I64 => immediate(first, 8, -1, listing),
+        OperandType::U8 => immediate(first, 1, 0xff, listing),
+        OperandType::U16 => immediate(first, 2, 0xffff, listing),
+        OperandType::Cc => {
+            listing.text.extend(CONDITIONS[first.small_imm() as usize & 15].as_bytes());
+        }
+        OperandType::Block => listing.block(first.block()),
+        OperandType::Symbol => symbol(first.symbol(), listing),
+        OperandType::BareSymbol => listing.symbol(first.symbol()),
+    }
+}
+
+/// The register with this number, as `class` views it.
+fn register(number: u8, class: RegClass, out: &mut Vec<u8>) {
+    let (prefix, names, suffix) = match class {
+        class::GR8 => ("%", ["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil"], "b"),
+        class::GR16 => ("%", WORD_REGISTERS, "w"),
+        class::GR32 => ("%e", WORD_REGISTERS, "d"),
+        class::GR64 => ("%r", WORD_REGISTERS, ""),
+        _ => {
+            out.extend(b"%xmm");
+            return text::unsigned(out, number.into());
+        }
+    };
+    if let Some(name) = names.get(usize::from(number)) {
+        out.extend(prefix.as_bytes());
+        out.extend(name.as_bytes());
+    } else {
+        out.extend(b"%r");
+        text::unsigned(out, number.into());
+        out.extend(suffix.as_bytes());
+    }
+}
+
+const WORD_REGISTERS: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
+
+fn immediate(operand: Operand, size: u8, mask: i64, listing: &mut Listing) {
+    listing.text.push(b'$');
+    match Immediate::read(listing.function, operand, size) {
+        Immediate::Number(number) => text::signed(listing.text, number & mask),
+        Immediate::Symbol(id) => symbol(id, listing),
+    }
+}
+
+fn symbol(id: SymbolId, listing: &mut Listing) {
+    let symbol = listing.function.symbols[id];
+    listing.symbol(id);
+    if symbol.modifier != Modifier::NONE {
+        let name = MACHINE.text(MACHINE.modifiers[usize::from(symbol.modifier.0)]);
+        listing.text.push(b'@');
+        listing.text.extend(name.bytes().map(|letter| letter.to_ascii_uppercase()));
+    }
+    text::addend(listing.text, symbol.offset);
+}
+
+fn memory(memory: Memory, listing: &mut Listing) {
+    match memory.segment {
+        Segment::None => {}
+        Segment::Fs => listing.text.extend(b"%fs:"),
+        Segment::Gs => listing.text.extend(b"%gs:"),
+    }
+    let has_registers = memory.base != Base::None || memory.index.is_some();
+    match memory.displacement {
+        Immediate::Number(0) if has_registers => {}
+        Immediate::Number(number) => text::signed(listing.text, number),
+        Immediate::Symbol(id) => symbol(id, listing),
+    }
+    if !has_registers {
+        return;
+    }
+    let out = &mut *listing.text;
+    out.push(b'(');
+    match memory.base {
+        Base::None => {}
+        Base::Rip => out.extend(b"%rip"),
+        Base::Register(base) => register(base, class::GR64, out),
+    }
+    if let Some(index) = memory.index {
+        out.push(b',');
+        register(index, class::GR64, out);
+        if memory.scale > 1 {
+            out.extend([b',', b'0' + memory.scale]);
+        }
+    }
+    out.push(b')');
+}
