@@ -134,10 +134,10 @@ fn every_row_encodes_as_it_prints() {
     assert_eq!(encoded.len(), assembled.len());
     let mut wrong: Vec<_> = encoded.iter().zip(&assembled).filter(|(a, b)| a.1 != b.1).collect();
     wrong.dedup_by_key(|(ours, _)| &ours.0);
-    let report = |(ours, theirs): &(&(String, Vec<u8>), &(&str, Vec<u8>))| {
-        format!("{}: {}: {:02x?}, not {:02x?}\n", ours.0, theirs.0, ours.1, theirs.1)
-    };
-    assert!(wrong.is_empty(), "{}", wrong.iter().map(report).collect::<String>());
+    for ((row, ours), (text, theirs)) in &wrong {
+        println!("{row}: {text}: {ours:02x?}, not {theirs:02x?}");
+    }
+    assert!(wrong.is_empty());
 }
 
 /// Compares the disassembly of our object with that of our text, assembled.
