@@ -1,1 +1,16 @@
 //! Register allocation and its checker.
+//!
+//! An allocator takes a function from `Stage::Selected` to `Stage::Allocated`. It reasons in
+//! register units and learns every constraint from the operands, so nothing here names a target.
+//!
+//! Internal to Lanewright, with no stable interface.
+
+mod classes;
+mod fast;
+mod moves;
+mod order;
+mod slots;
+mod target;
+
+pub use fast::Allocator;
+pub use target::{Environment, Target};

@@ -6,6 +6,7 @@ mod elf;
 mod encode;
 mod operands;
 mod print;
+mod spill;
 
 pub use operands::{SEGMENT_FS, SEGMENT_GS};
 

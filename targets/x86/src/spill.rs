@@ -1,0 +1,62 @@
+//! The instructions that the register allocator adds. None of them touches the flags.
+
+use lanewright_mir::{
+    BlockId, Function, InstId, Location, MemAccess, MemFlags, Opcode, Operand, PhysReg, RegClass,
+    SlotId, Type,
+};
+
+use crate::{MACHINE, X86, class, inst};
+
+/// The store and the load for a register of `class`, and the memory that they touch.
+fn transfer(class: RegClass) -> (Opcode, Opcode, MemAccess) {
+    let (store, load, ty) = match class {
+        class::GR8 => (inst::MOV8MR, inst::MOV8RM, Type::I8),
+        class::GR16 => (inst::MOV16MR, inst::MOV16RM, Type::I16),
+        class::GR32 => (inst::MOV32MR, inst::MOV32RM, Type::I32),
+        class::GR64 => (inst::MOV64MR, inst::MOV64RM, Type::I64),
+        class::FR32 => (inst::MOVSSMR, inst::MOVSSRM, Type::F32),
+        class::FR64 => (inst::MOVSDMR, inst::MOVSDRM, Type::F64),
+        class::VR128 => (inst::MOVAPSMR, inst::MOVAPSRM, Type::I64.times(2)),
+        _ => unreachable!("a class without spill instructions"),
+    };
+    let access = MemAccess::new(ty, MACHINE.registers.class(class).spill_align);
+    (store, load, MemAccess { flags: MemFlags::PRIVATE, ..access })
+}
+
+impl lanewright_regalloc::Target for X86 {
+    fn spill(
+        &self,
+        function: &mut Function,
+        location: Location,
+        class: RegClass,
+        register: PhysReg,
+        slot: SlotId,
+    ) -> InstId {
+        let (store, _, memory) = transfer(class);
+        let operands =
+            [slot.into(), Operand::NONE, Operand::imm(1), Operand::imm(0), register.into()];
+        let id = function.add_target_inst(&MACHINE, store, location, &operands);
+        function.insts[id].memory = memory;
+        id
+    }
+
+    fn reload(
+        &self,
+        function: &mut Function,
+        location: Location,
+        class: RegClass,
+        register: PhysReg,
+        slot: SlotId,
+    ) -> InstId {
+        let (_, load, memory) = transfer(class);
+        let operands =
+            [register.into(), slot.into(), Operand::NONE, Operand::imm(1), Operand::imm(0)];
+        let id = function.add_target_inst(&MACHINE, load, location, &operands);
+        function.insts[id].memory = memory;
+        id
+    }
+
+    fn jump(&self, function: &mut Function, location: Location, to: BlockId) -> InstId {
+        function.add_target_inst(&MACHINE, inst::JMP, location, &[to.into()])
+    }
+}
