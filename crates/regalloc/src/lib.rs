@@ -5,6 +5,7 @@
 //!
 //! Internal to Lanewright, with no stable interface.
 
+mod checker;
 mod classes;
 mod fast;
 mod moves;
@@ -12,5 +13,6 @@ mod order;
 mod slots;
 mod target;
 
+pub use checker::{CheckError, check};
 pub use fast::Allocator;
 pub use target::{Environment, Target};

@@ -70,8 +70,7 @@ impl Allocator {
     /// Ties the second use instead of the first if its register is the better one to overwrite.
     fn commute(&mut self, function: &mut Function) {
         let [first, second, ..] = self.uses[..] else { return };
-        if !first.is_tied()
-            || first.role != Role::TIED
+        if first.role != Role::TIED
             || !second.role.is_empty()
             || first.is_pinned()
             || second.is_pinned()

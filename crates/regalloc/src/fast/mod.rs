@@ -126,7 +126,9 @@ pub struct Allocator {
     residents: Vec<(VirtReg, PhysReg)>,
     steps: Vec<Step>,
     edge_definitions: Vec<Step>,
-    stored: Vec<VirtReg>,
+    /// The values that need a slot. Each is numbered on arrival, so that the frame does not depend
+    /// on how virtual registers are numbered.
+    stored: Vec<(VirtReg, u32)>,
     slots: SlotPool,
     moves: ParallelMove,
     uses: Vec<Request>,

@@ -39,10 +39,10 @@ impl Allocator {
 
     fn assign_slots(&mut self, function: &mut Function) {
         let values = &mut self.values;
-        self.stored.sort_unstable_by_key(|&value| (values[value].start, value));
+        self.stored.sort_unstable_by_key(|&(value, arrival)| (values[value].start, arrival));
         self.slots.clear();
         let share = !function.flags.contains(FunctionFlags::RETURNS_TWICE);
-        for &value in &self.stored {
+        for &(value, _) in &self.stored {
             let value = &mut values[value];
             let class = self.classes.file.class(value.class);
             let end = if share { value.end } else { NEVER };

@@ -182,7 +182,7 @@ impl Allocator {
         let info = &mut self.values[value];
         if info.source == Source::Slot && !info.stored {
             info.stored = true;
-            self.stored.push(value);
+            self.stored.push((value, self.stored.len() as u32));
         }
     }
 

@@ -1,0 +1,171 @@
+//! Compares an allocated instruction with its original: classes, pins, ties, early clobbers and
+//! sequences.
+
+use lanewright_mir::opcode::PHI;
+use lanewright_mir::{BlockId, Effects, InstId, Operand, OperandKind, PhysReg, Role, UnitSet};
+
+use super::actions::{Action, Decoder, Result, require};
+use super::values::as_copy;
+
+/// A virtual operand and what became of it.
+#[derive(Clone, Copy)]
+struct Assignment {
+    operand: Operand,
+    named: PhysReg,
+    /// The register of the value's class that `named` is an alias of.
+    register: PhysReg,
+    units: UnitSet,
+}
+
+impl Assignment {
+    fn has(&self, role: Role) -> bool {
+        self.operand.role.contains(role)
+    }
+}
+
+impl Decoder<'_> {
+    fn lowest_unit(&self, register: PhysReg) -> u32 {
+        self.file.units(register).0.trailing_zeros()
+    }
+
+    /// Checks that `operand` may be `named`, and gives the register that then holds its value.
+    pub(super) fn require_allowed(&self, operand: Operand, named: PhysReg) -> Result<PhysReg> {
+        let name = self.file.name_of(named);
+        if operand.pin().is_some_and(|pin| pin != named) {
+            return Err(format!("has ${name} for an operand that is pinned elsewhere"));
+        }
+        let class = self.before.registers[operand.virt()].class;
+        let is_alias = |register: &PhysReg| self.lowest_unit(*register) == self.lowest_unit(named);
+        let register = self.file.registers_of(class).iter().copied().find(is_alias);
+        let register =
+            register.ok_or_else(|| format!("has ${name}, which is outside the class"))?;
+        let units = self.file.units(named) | self.file.units(register);
+        require(!units.meets(self.reserved()), "has a reserved register for a virtual one")?;
+        Ok(register)
+    }
+
+    /// The original operands, commuted if the allocated ones say that they were.
+    fn expected_operands(&self, inst: InstId, effects: Effects) -> Vec<Operand> {
+        let mut operands = self.before.operands_of(inst).to_vec();
+        let first = operands.iter().take_while(|operand| operand.is_def()).count();
+        if effects.contains(Effects::COMMUTES)
+            && let [a, b, ..] = &mut operands[first..]
+            && let Some((x, y)) = a.as_use().zip(b.as_use())
+            && self.after.operands_of(inst)[first].origin() == Some(y)
+        {
+            (*a, *b) = (a.renamed(y), b.renamed(x));
+        }
+        operands
+    }
+
+    pub(super) fn original(&mut self, block: BlockId, inst: InstId) -> Result {
+        let (old, new) = (&self.before.insts[inst], &self.after.insts[inst]);
+        let same = (old.opcode, old.operands.len, old.memory)
+            == (new.opcode, new.operands.len, new.memory);
+        require(same && old.opcode != PHI, "is not what it should have become")?;
+        let effects = self.environment.machine.effects(old.opcode);
+        let (mut defined, mut clobbered) = (self.implicit_units(inst).1, UnitSet::EMPTY);
+        let mut early = UnitSet::EMPTY;
+        let mut assignments = Vec::new();
+        let expected = self.expected_operands(inst, effects);
+        for (&operand, &new) in expected.iter().zip(self.after.operands_of(inst)) {
+            match operand.kind {
+                OperandKind::Virt => {
+                    let named = new.as_phys().ok_or("has a virtual register")?;
+                    require(new.is_def() == operand.is_def(), "has an operand with another role")?;
+                    let register = self.require_allowed(operand, named)?;
+                    let units = self.file.units(named) | self.file.units(register);
+                    assignments.push(Assignment { operand, named, register, units });
+                }
+                OperandKind::Block => {
+                    let follows_edge = new.kind == OperandKind::Block
+                        && self.after.block(block).successors.contains(&new.block())
+                        && self.graph.target[new.block()] == operand.block();
+                    require(follows_edge, "goes to the wrong block")?;
+                }
+                _ => require(new == operand, "has a changed operand")?,
+            }
+            if operand.kind == OperandKind::Clobbers {
+                clobbered |= self.file.unit_set(operand.unit_set());
+            } else if let Some(register) = operand.as_phys().filter(|_| operand.is_def()) {
+                defined |= self.file.units(register);
+                if operand.role.contains(Role::EARLY_CLOBBER) {
+                    early |= self.file.units(register);
+                }
+            }
+        }
+        self.check_sequences(&assignments)?;
+        let (defs, uses): (Vec<_>, Vec<_>) =
+            assignments.iter().partition(|each| each.has(Role::DEF));
+        self.check_overlaps(&defs, &uses, defined, early)?;
+        if effects.contains(Effects::RETURN) {
+            let mut free = uses.iter().filter(|each| each.operand.pin().is_none());
+            let restored = free.any(|each| each.units.meets(self.environment.callee_saved));
+            require(!restored, "reads a register that the epilogue restores")?;
+        }
+        let results = defs.iter().fold(defined, |units, def| units | def.units);
+        let is_call = effects.contains(Effects::CALL);
+        self.require_written(if is_call { results } else { results | clobbered })?;
+
+        for &Assignment { operand, register, .. } in &uses {
+            let (operand, part) = (operand.virt(), self.values.parts[operand.virt()]);
+            self.actions.push(Action::Read { operand, part, register });
+        }
+        if as_copy(self.before, inst).is_some() {
+            self.push_move(uses[0].named, defs[0].named);
+            return Ok(());
+        }
+        self.actions.push(Action::Destroy(results | clobbered));
+        for &Assignment { operand, register, .. } in &defs {
+            self.actions.push(Action::Define { part: self.values.parts[operand.virt()], register });
+        }
+        Ok(())
+    }
+
+    fn check_overlaps(
+        &self,
+        defs: &[Assignment],
+        uses: &[Assignment],
+        destroyed: UnitSet,
+        early: UnitSet,
+    ) -> Result {
+        let overwritten = "reads a register that it has overwritten early";
+        require(!uses.iter().any(|each| each.units.meets(early)), overwritten)?;
+        let mut tied_uses = (0..uses.len()).filter(|&index| uses[index].has(Role::TIED));
+        let mut results = UnitSet::EMPTY;
+        for def in defs {
+            require(!def.units.meets(results), "has results that overlap")?;
+            results |= def.units;
+            let tied = if def.has(Role::TIED) { tied_uses.next() } else { None };
+            let partner = tied.map(|index| uses[index]);
+            let is_pinned = partner.iter().chain([def]).any(|each| each.operand.pin().is_some());
+            require(is_pinned || !def.units.meets(destroyed), "destroys its own result")?;
+            let apart = |partner: Assignment| {
+                self.lowest_unit(partner.named) != self.lowest_unit(def.named)
+            };
+            require(!partner.is_some_and(apart), "has tied operands in different registers")?;
+            let mut others = uses.iter().enumerate().filter(|&(index, _)| Some(index) != tied);
+            let overlaps = others.any(|(_, other)| other.units.meets(def.units));
+            require(!(overlaps && def.has(Role::EARLY_CLOBBER)), overwritten)?;
+        }
+        Ok(())
+    }
+
+    fn check_sequences(&self, mut rest: &[Assignment]) -> Result {
+        while let Some(first) = rest.first() {
+            let Some(class) = first.operand.sequence_class() else {
+                rest = &rest[1..];
+                continue;
+            };
+            let mut sequences =
+                self.file.registers_of(class).iter().map(|&each| self.file.members_of(each));
+            let members = sequences.find(|members| {
+                let named =
+                    rest.iter().take(members.len()).map(|each| self.lowest_unit(each.named));
+                !members.is_empty() && named.eq(members.iter().map(|&each| self.lowest_unit(each)))
+            });
+            rest = &rest[members.ok_or("has members that form no sequence")?.len()..];
+        }
+        Ok(())
+    }
+}
