@@ -13,7 +13,7 @@ define_id! {
 pub struct Location(pub u32);
 
 bitflags::bitflags! {
-    /// What the IR promises about an operation. Dropping a flag is always right, except `STRICT`.
+    /// What the IR promises about an operation. Dropping a flag is always right, except the last two.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct InstFlags: u16 {
         const NUW = 1;
@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const REASSOC = 1 << 9;
         /// Reads the rounding mode and raises exceptions, so it is neither dropped nor moved.
         const STRICT = 1 << 10;
+        /// A strict comparison that raises "invalid" for a quiet NaN too.
+        const SIGNALING = 1 << 11;
     }
 }
 

@@ -191,10 +191,12 @@ shared_opcodes! {
     G_PTRTOINT "a=b";
     G_INTTOPTR "a=b";
     G_BITCAST "a=b";
-    /// An integer from its two halves, the low one first.
+    /// An integer or a vector from its two halves, the low one first.
     G_MERGE_VALUES "a=bb";
-    /// The two halves of an integer, the low one first.
+    /// The two halves of an integer or a vector, the low one first.
     G_UNMERGE_VALUES "aa=b";
+    /// The first lanes of a vector, followed by undefined ones if it has too few.
+    G_RESIZE_VECTOR "a=b";
 
     G_BUILD_VECTOR "a=b+";
     G_SPLAT_VECTOR "a=b";
@@ -226,6 +228,8 @@ shared_opcodes! {
     /// The frame pointer of this function.
     G_FRAME_ADDRESS "a=";
     G_THREAD_POINTER "a=";
+    /// The rounding mode, numbered as C's `FLT_ROUNDS` is.
+    G_GET_ROUNDING "a=" SIDE_EFFECTS;
     G_READCYCLECOUNTER "a=" SIDE_EFFECTS;
     G_TRAP "=" SIDE_EFFECTS;
     G_DEBUGTRAP "=" SIDE_EFFECTS;
@@ -244,7 +248,8 @@ shared_opcodes! {
     G_BRCOND "=aBB" TERMINATOR BARRIER;
     /// Goes through a jump table. The index has the width of a pointer and is in range.
     G_BRJT "=aG" TERMINATOR BARRIER;
-    G_BRINDIRECT "=a" TERMINATOR BARRIER;
+    /// Goes to the address, which is that of one of the blocks.
+    G_BRINDIRECT "=aB+" TERMINATOR BARRIER;
 }
 
 impl Opcode {
@@ -259,6 +264,18 @@ impl Opcode {
     #[inline]
     pub const fn is_generic(self) -> bool {
         self.0 >= G_IMPLICIT_DEF.0 && self.0 < Self::FIRST_TARGET
+    }
+
+    /// Whether each lane of the results depends only on the same lane of the vector operands.
+    #[inline]
+    pub const fn is_lanewise(self) -> bool {
+        self.0 >= G_FREEZE.0 && self.0 <= G_INTTOPTR.0
+    }
+
+    /// Whether the results are the operands' bits or lanes in another arrangement.
+    #[inline]
+    pub const fn rearranges(self) -> bool {
+        self.0 >= G_BITCAST.0 && self.0 <= G_SHUFFLE_VECTOR.0
     }
 
     pub const fn index(self) -> usize {

@@ -155,6 +155,15 @@ impl Type {
         Self::vector(count, self.element())
     }
 
+    /// Half the lanes of a vector, or half the bits of an integer.
+    pub const fn halved(self) -> Self {
+        if self.is_vector() {
+            self.with_count(self.count().halved())
+        } else {
+            Self::int(self.lane_bits() / 2)
+        }
+    }
+
     /// The same shape with integer lanes of the same width.
     pub const fn as_int(self) -> Self {
         Self(self.0 & !KIND)

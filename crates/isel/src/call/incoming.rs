@@ -1,0 +1,88 @@
+//! The callee's side: receiving arguments and returning.
+
+use lanewright_mir::opcode::{ARGUMENTS, G_RETURN};
+use lanewright_mir::{Operand, SlotKind, VirtReg};
+use smallvec::SmallVec;
+
+use super::{Parameter, Part, Pinned, Place, Purpose, Usage};
+use crate::builder::Operands;
+use crate::{Builder, Result};
+
+/// What a function's entry leaves for the rest of it.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    /// What the named arguments take up.
+    pub usage: Usage,
+    /// In a variadic function, the registers that may hold further arguments.
+    pub variadic: Pinned,
+    /// Where those were saved.
+    pub save_area: Option<VirtReg>,
+    /// The argument that points to where the result goes.
+    pub result_address: Option<VirtReg>,
+}
+
+impl Builder<'_> {
+    /// Starts a function, and appends a value for each parameter to `values`.
+    pub(crate) fn receive_arguments(
+        &mut self,
+        parameters: &[Parameter],
+        variadic: bool,
+        values: &mut Vec<VirtReg>,
+    ) -> Result<Entry> {
+        let target = self.context.target;
+        let mut parts = self.parts_of(parameters.iter().copied())?;
+        let usage = target.place_arguments(self.function.convention, self.function.features, &mut parts)?;
+        let mut entry = Entry { usage, ..Entry::default() };
+        if variadic {
+            entry.variadic = target.variadic_registers(self, usage);
+        }
+
+        let mut registers = SmallVec::<[VirtReg; 8]>::from_elem(VirtReg::NONE, parts.len());
+        let mut operands = Operands::new();
+        for (part, value) in parts.iter().zip(&mut registers) {
+            if let Place::Register(register) = part.place {
+                *value = self.register(part.ty);
+                operands.push(Operand::def(*value).pinned_to(register));
+            }
+        }
+        operands.extend(entry.variadic.iter().map(|&(register, value)| Operand::def(value).pinned_to(register)));
+        self.emit(ARGUMENTS, &operands);
+
+        let mut area = None;
+        for (part, value) in parts.iter().zip(&mut registers) {
+            let Place::Stack(offset) = part.place else { continue };
+            let area = *area.get_or_insert_with(|| self.frame_area(SlotKind::Incoming));
+            *value = match part.whole.purpose {
+                Purpose::ByValue(..) => self.offset(area, offset.into()),
+                _ => self.load_part(part.ty, area, offset.into(), self.stack_arguments()),
+            };
+        }
+        let first = values.len();
+        self.reassemble(&parts, &registers, values)?;
+        let result = parameters.iter().position(|parameter| parameter.purpose == Purpose::ResultAddress);
+        entry.result_address = result.map(|position| values[first + position]);
+        if variadic {
+            entry.save_area = Some(target.save_variadic_registers(self, &entry));
+        }
+        Ok(entry)
+    }
+
+    /// Returns `values`, whose placed parts are `parts`.
+    pub(crate) fn return_values(&mut self, entry: &Entry, parts: &[Part], values: &[VirtReg]) -> Result<()> {
+        let target = self.context.target;
+        let mut registers = SmallVec::new();
+        self.cut(parts, values, &mut registers)?;
+        let mut operands = Operands::new();
+        for (part, &value) in parts.iter().zip(&registers).rev() {
+            match part.place {
+                Place::Register(register) => operands.insert(0, Operand::from(value).pinned_to(register)),
+                _ => target.push_result(self, value),
+            }
+        }
+        if let (true, Some(address)) = (parts.is_empty(), entry.result_address) {
+            operands.extend(target.result_address_register().map(|register| Operand::from(address).pinned_to(register)));
+        }
+        self.emit(G_RETURN, &operands);
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! Call lowering: formal arguments, calls and returns, for any calling convention.
+//!
+//! Shared code cuts each value into the [`Part`]s that registers hold, the target's [`Abi`] gives
+//! each part a [`Place`], and shared code moves it there. A register is a pinned operand of the
+//! call itself, so nothing here copies into physical registers.
+
+mod incoming;
+mod outgoing;
+
+pub use incoming::Entry;
+pub(crate) use outgoing::Call;
+
+use lanewright_mir::{
+    CallingConv, Features, MemAccess, Opcode, PhysReg, Type, UnitSetId, VirtReg,
+};
+use lanewright_support::Align;
+use smallvec::SmallVec;
+
+use crate::{Builder, Result};
+
+/// What an argument is for, where that changes its place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Value,
+    /// Points to an object of this size and alignment, of which the callee gets a copy.
+    ByValue(u32, Align),
+    /// Points to where the result goes.
+    ResultAddress,
+    /// The static chain of a nested function.
+    Nest,
+}
+
+/// A scalar or a vector that crosses a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub ty: Type,
+    pub purpose: Purpose,
+    /// `G_SEXT` or `G_ZEXT`, if the other side relies on it.
+    pub extension: Option<Opcode>,
+}
+
+impl Parameter {
+    pub fn of(ty: Type) -> Self {
+        Self { ty, purpose: Purpose::Value, extension: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Register(PhysReg),
+    /// At this offset among the stack arguments.
+    Stack(u32),
+    /// On a stack of the machine's own: see [`Abi::push_result`].
+    Special,
+}
+
+/// One register's worth of a parameter.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    pub ty: Type,
+    pub whole: Parameter,
+    /// Which of the parameter's `count` parts this is.
+    pub index: u32,
+    pub count: u32,
+    pub place: Place,
+}
+
+pub(crate) type PartList = SmallVec<[Part; 8]>;
+
+/// What a list of arguments takes up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub stack_size: u32,
+    pub stack_align: Align,
+    pub general_registers: u8,
+    pub float_registers: u8,
+}
+
+pub type Pinned = SmallVec<[(PhysReg, VirtReg); 4]>;
+
+/// A target's calling conventions and the layout of its stack.
+pub trait Abi {
+    /// Gives each part of the arguments its place.
+    fn place_arguments(&self, convention: CallingConv, features: Features, parts: &mut [Part]) -> Result<Usage>;
+
+    /// The same for results. `false` if there are too many, and they go through memory.
+    fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool>;
+
+    /// What a call destroys.
+    fn clobbers(&self, convention: CallingConv) -> UnitSetId;
+
+    /// Every register that can hold a value, as a call's clobbers.
+    fn all_registers(&self) -> UnitSetId;
+
+    /// The least width to which `signext` and `zeroext` extend.
+    fn extended_type(&self) -> Type;
+
+    /// Where a function returns the address of a result that went through memory, if it does.
+    fn result_address_register(&self) -> Option<PhysReg>;
+
+    /// Holds the callee of an indirect tail call: no argument's, and not restored before the jump.
+    fn tail_call_register(&self) -> PhysReg;
+
+    /// Hands over a result whose place is special. The last one is pushed first.
+    fn push_result(&self, b: &mut Builder, value: VirtReg);
+
+    fn pop_result(&self, b: &mut Builder, ty: Type) -> VirtReg;
+
+    /// What a call of a variadic function passes beside its arguments.
+    fn variadic_extras(&self, b: &mut Builder, usage: Usage) -> Pinned;
+
+    /// New virtual registers for all that a variadic function may have received beyond `usage`.
+    fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned;
+
+    /// Stores those where `va_arg` looks for them, and returns the address.
+    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg;
+
+    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry);
+
+    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg>;
+
+    fn va_list_size(&self) -> u64;
+
+    /// The alignment of the stack pointer at a call.
+    fn stack_align(&self) -> Align;
+
+    /// The offsets from a frame pointer to the caller's, and to the return address.
+    fn frame_record(&self) -> (i64, i64);
+
+    /// Continues at `address` in the frame of these frame and stack pointers.
+    fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg);
+
+    /// The address of the stack protector's value and its address space, if that is not the
+    /// variable `__stack_chk_guard`.
+    fn thread_stack_guard(&self, b: &mut Builder) -> Option<(VirtReg, u8)>;
+
+    /// C's `long double`.
+    fn long_double(&self) -> Type;
+}
+
+impl Builder<'_> {
+    /// The parts of `parameters`, not yet placed.
+    fn parts_of(&self, parameters: impl Iterator<Item = Parameter>) -> Result<PartList> {
+        let mut parts = PartList::new();
+        for whole in parameters {
+            let (ty, count) = self.context.legality.registers(whole.ty)?;
+            let count = count as u32;
+            parts.extend((0..count).map(|index| Part { ty, whole, index, count, place: Place::Special }));
+        }
+        Ok(parts)
+    }
+
+    /// The placed parts of a function's results, unless they go through memory.
+    pub(crate) fn result_parts(&self, results: &[Parameter]) -> Result<Option<PartList>> {
+        let mut parts = self.parts_of(results.iter().copied())?;
+        let fit = parts.is_empty() || self.context.target.place_results(self.function.features, &mut parts)?;
+        Ok(fit.then_some(parts))
+    }
+
+    /// Appends one register for each of the parts that `values` are cut into.
+    fn cut(&mut self, parts: &[Part], values: &[VirtReg], registers: &mut SmallVec<[VirtReg; 8]>) -> Result<()> {
+        for (part, &value) in parts.iter().filter(|part| part.index == 0).zip(values) {
+            let mut value = value;
+            if let Some(extension) = part.whole.extension.filter(|_| !part.whole.ty.is_vector()) {
+                let least = self.context.target.extended_type().lane_bits();
+                let bits = (part.ty.lane_bits() * part.count).max(least);
+                value = self.cast(extension, Type::int(bits), value);
+            }
+            if self.context.legality.holds(self.type_of(value)) {
+                registers.push(value);
+            } else {
+                registers.extend(self.split_into_registers(value, part.count as usize)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends the values that `registers`, one for each part, are the pieces of.
+    fn reassemble(&mut self, parts: &[Part], registers: &[VirtReg], values: &mut Vec<VirtReg>) -> Result<()> {
+        for (position, part) in parts.iter().enumerate().filter(|(_, part)| part.index == 0) {
+            let mut pieces = registers[position..][..part.count as usize].iter().copied();
+            values.push(self.join_registers(part.whole.ty, &mut pieces)?);
+        }
+        Ok(())
+    }
+
+    /// An access to all the stack arguments, to take parts of.
+    fn stack_arguments(&self) -> MemAccess {
+        MemAccess::new(Type::NONE, self.context.target.stack_align())
+    }
+}

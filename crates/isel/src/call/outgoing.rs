@@ -1,0 +1,155 @@
+//! The caller's side: calls, tail calls and calls of the runtime library.
+//!
+//! The frame keeps one area for the stack arguments of all its calls, so the stack pointer does
+//! not move around them.
+
+use lanewright_mir::opcode::{G_CALL, G_GLOBAL_VALUE, G_SEXT, G_TAIL_CALL};
+use lanewright_mir::{CallingConv, FunctionFlags, Operand, SlotKind, Type, Unsupported, VirtReg};
+use lanewright_support::ByteSize;
+use smallvec::{SmallVec, smallvec};
+
+use super::{Entry, Parameter, Part, PartList, Pinned, Place, Purpose, Usage};
+use crate::builder::Operands;
+use crate::{Builder, Result};
+
+pub(crate) struct Call<'c> {
+    pub callee: VirtReg,
+    pub convention: CallingConv,
+    pub variadic: bool,
+    pub parameters: &'c [Parameter],
+    pub arguments: &'c [VirtReg],
+}
+
+impl Builder<'_> {
+    /// Makes a call whose results have the placed parts `results`, and appends them to `values`.
+    pub(crate) fn call(&mut self, call: &Call, results: &[Part], values: &mut Vec<VirtReg>) -> Result<()> {
+        let target = self.context.target;
+        let (parts, usage) = self.place(call)?;
+        self.function.flags |= FunctionFlags::CALLS;
+        let frame = &mut self.function.frame;
+        frame.outgoing_size = frame.outgoing_size.max(usage.stack_size);
+        frame.outgoing_align = frame.outgoing_align.max(usage.stack_align);
+
+        let clobbers = Operand::clobbers(target.clobbers(call.convention));
+        let mut operands: Operands = smallvec![self.callee_operand(call.callee), clobbers];
+        let mut registers = SmallVec::<[VirtReg; 8]>::from_elem(VirtReg::NONE, results.len());
+        for (part, value) in results.iter().zip(&mut registers) {
+            if let Place::Register(register) = part.place {
+                *value = self.register(part.ty);
+                operands.push(Operand::def(*value).pinned_to(register));
+            }
+        }
+        self.pass(&parts, call.arguments, SlotKind::Outgoing, &mut operands)?;
+        if call.variadic {
+            operands.extend(pin(&target.variadic_extras(self, usage)));
+        }
+        self.emit(G_CALL, &operands);
+        for (part, value) in results.iter().zip(&mut registers) {
+            if part.place == Place::Special {
+                *value = target.pop_result(self, part.ty);
+            }
+        }
+        self.reassemble(results, &registers, values)
+    }
+
+    /// Whether all the arguments of `call` go in registers.
+    pub(crate) fn passes_in_registers(&self, call: &Call) -> Result<bool> {
+        Ok(self.place(call)?.1.stack_size == 0)
+    }
+
+    /// Ends the block with a call that reuses the frame's own arguments. With `forwards`, the
+    /// callee also gets whatever unnamed arguments this function did.
+    pub(crate) fn tail_call(&mut self, call: &Call, entry: &Entry, forwards: bool) -> Result<()> {
+        let target = self.context.target;
+        let (parts, usage) = self.place(call)?;
+        if usage.stack_size > entry.usage.stack_size {
+            return Err(Unsupported::new("a guaranteed tail call with more stack arguments than its caller"));
+        }
+        // An object passed by value may be one of those that the call overwrites.
+        let mut arguments = SmallVec::<[VirtReg; 8]>::from_slice(call.arguments);
+        for (parameter, argument) in call.parameters.iter().zip(&mut arguments) {
+            if let Purpose::ByValue(size, align) = parameter.purpose {
+                let copy = self.stack_object(SlotKind::Local, ByteSize::of(size.into()), align);
+                self.copy_memory(copy, std::mem::replace(argument, copy), size.into())?;
+            }
+        }
+        let mut callee = self.callee_operand(call.callee);
+        if callee.as_virt().is_some() {
+            callee = callee.pinned_to(target.tail_call_register());
+        }
+        let mut operands: Operands = smallvec![callee];
+        self.pass(&parts, &arguments, SlotKind::Incoming, &mut operands)?;
+        if forwards {
+            operands.extend(pin(&entry.variadic));
+        } else if call.variadic {
+            operands.extend(pin(&target.variadic_extras(self, usage)));
+        }
+        self.emit(G_TAIL_CALL, &operands);
+        Ok(())
+    }
+
+    fn place(&self, call: &Call) -> Result<(PartList, Usage)> {
+        let mut parts = self.parts_of(call.parameters.iter().copied())?;
+        let usage = self.context.target.place_arguments(call.convention, self.function.features, &mut parts)?;
+        Ok((parts, usage))
+    }
+
+    fn callee_operand(&self, callee: VirtReg) -> Operand {
+        match self.function.definition(callee) {
+            (G_GLOBAL_VALUE, &[_, symbol]) if self.function.symbols[symbol.symbol()].offset == 0 => symbol,
+            _ => callee.into(),
+        }
+    }
+
+    /// Stores the stack arguments in `area`, and appends the others to `operands`.
+    fn pass(&mut self, parts: &[Part], arguments: &[VirtReg], area: SlotKind, operands: &mut Operands) -> Result<()> {
+        let mut registers = SmallVec::new();
+        self.cut(parts, arguments, &mut registers)?;
+        let mut base = None;
+        for (part, value) in parts.iter().zip(registers) {
+            match part.place {
+                Place::Register(register) => operands.push(Operand::from(value).pinned_to(register)),
+                Place::Stack(offset) => {
+                    let base = *base.get_or_insert_with(|| self.frame_area(area));
+                    if let Purpose::ByValue(size, _) = part.whole.purpose {
+                        let copy = self.offset(base, offset.into());
+                        self.copy_memory(copy, value, size.into())?;
+                    } else {
+                        self.store_part(value, base, offset.into(), self.stack_arguments());
+                    }
+                }
+                Place::Special => unreachable!("only results have special places"),
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls a routine of the runtime library that returns nothing of interest.
+    pub fn runtime_procedure(&mut self, name: &str, arguments: &[VirtReg]) -> Result<()> {
+        self.runtime_call(name, &[], arguments).map(drop)
+    }
+
+    pub fn runtime_function(&mut self, name: &str, result: Type, arguments: &[VirtReg]) -> Result<VirtReg> {
+        Ok(self.runtime_call(name, &[Parameter::of(result)], arguments)?[0])
+    }
+
+    fn runtime_call(&mut self, name: &str, results: &[Parameter], arguments: &[VirtReg]) -> Result<Vec<VirtReg>> {
+        let parameter = |&argument: &VirtReg| {
+            let ty = self.type_of(argument);
+            Parameter { extension: (ty == Type::I32).then_some(G_SEXT), ..Parameter::of(ty) }
+        };
+        let parameters: SmallVec<[Parameter; 6]> = arguments.iter().map(parameter).collect();
+        let results = self.result_parts(results)?;
+        let results = results.ok_or_else(|| Unsupported::new(format_args!("the result of {name}")))?;
+        let callee = self.function.external(name);
+        let callee = self.symbol_address(callee);
+        let call = Call { callee, convention: CallingConv::C, variadic: false, parameters: &parameters, arguments };
+        let mut values = Vec::new();
+        self.call(&call, &results, &mut values)?;
+        Ok(values)
+    }
+}
+
+fn pin(registers: &Pinned) -> impl Iterator<Item = Operand> {
+    registers.iter().map(|&(register, value)| Operand::from(value).pinned_to(register))
+}

@@ -1,0 +1,95 @@
+//! Rewrites that look at an instruction together with the definitions of its operands.
+
+use lanewright_mir::opcode::*;
+use lanewright_mir::{Function, InstFlags, InstId, IntPredicate, Type, VirtReg};
+use smallvec::smallvec;
+
+use crate::{Builder, Op, Results};
+
+/// Moves a floating operand to the right, where later patterns look for it.
+#[inline]
+pub(super) fn put_constant_last(function: &mut Function, inst: InstId) {
+    let opcode = function.insts[inst].opcode;
+    if opcode != G_ICMP && !opcode.shared_effects().contains(Effects::COMMUTES) {
+        return;
+    }
+    let operands = &mut function.operands[function.insts[inst].operands.range()];
+    let [.., before, left, right] = operands else { return };
+    if function.registers[left.virt()].floats && !function.registers[right.virt()].floats {
+        std::mem::swap(left, right);
+        if opcode == G_ICMP {
+            *before = before.int_predicate().swapped().into();
+        }
+    }
+}
+
+pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Option<Results> {
+    let result = match op.opcode {
+        G_MUL | G_UDIV | G_UREM | G_SDIV | G_SREM => by_power_of_two(b, op),
+        G_TRUNC | G_ZEXT | G_SEXT => cast_of_extension(b, op),
+        G_ICMP => test_of_extended_truth(b, op),
+        G_XOR => negated_comparison(b, op),
+        _ => None,
+    };
+    Some(smallvec![result?])
+}
+
+fn by_power_of_two(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let [x, y] = op.take();
+    let power = b.uniform_value(y).filter(|&y| y > 1 && y & (y - 1) == 0)?;
+    let shift = power.trailing_zeros();
+    Some(match op.opcode {
+        G_MUL => b.shl(x, shift),
+        G_UDIV => b.lshr(x, shift),
+        G_UREM => b.and(x, power - 1),
+        G_SDIV if op.flags.contains(InstFlags::EXACT) => b.ashr(x, shift),
+        _ => {
+            // A shift rounds down, so a negative dividend is first raised by `power - 1`.
+            let sign = b.sign_fill(x);
+            let bias = b.lshr(sign, op.a.lane_bits() - shift);
+            let biased = b.add(x, bias);
+            if op.opcode == G_SDIV {
+                return Some(b.ashr(biased, shift));
+            }
+            let multiple = b.and(biased, -power);
+            b.sub(x, multiple)
+        }
+    })
+}
+
+fn cast_of_extension(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let (inner @ (G_ZEXT | G_SEXT), &[_, source]) = b.function.definition(op.inputs[0]) else {
+        return None;
+    };
+    (op.opcode != G_ZEXT || inner == G_ZEXT).then(|| b.fit(inner, op.a, source.virt()))
+}
+
+/// `zext(c) != 0` is `c`, which is how C spells a condition that it has already computed.
+fn test_of_extended_truth(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let [x, y] = op.take();
+    let (G_ZEXT | G_SEXT, &[_, truth]) = b.function.definition(x) else { return None };
+    if b.type_of(truth.virt()).element() != Type::I1 || b.uniform_value(y) != Some(0) {
+        return None;
+    }
+    match op.operands[1].int_predicate() {
+        IntPredicate::Ne => Some(truth.virt()),
+        IntPredicate::Eq => Some(invert(b, truth.virt()).unwrap_or_else(|| b.not(truth.virt()))),
+        _ => None,
+    }
+}
+
+fn negated_comparison(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let [x, y] = op.take();
+    if b.uniform_value(y) == Some(-1) { invert(b, x) } else { None }
+}
+
+/// The opposite of a scalar integer comparison or of a negation.
+fn invert(b: &mut Builder, truth: VirtReg) -> Option<VirtReg> {
+    match b.function.definition(truth) {
+        (G_ICMP, &[_, predicate, x, y]) if b.type_of(truth) == Type::I1 => {
+            Some(b.icmp(predicate.int_predicate().inverted(), x.virt(), y.virt()))
+        }
+        (G_XOR, &[_, x, y]) if b.uniform_value(y.virt()) == Some(-1) => Some(x.virt()),
+        _ => None,
+    }
+}

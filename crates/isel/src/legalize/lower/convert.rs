@@ -1,0 +1,134 @@
+//! Conversions between integers and floats, built from the signed ones that machines have.
+
+use lanewright_mir::opcode::*;
+use lanewright_mir::{FloatPredicate, IntPredicate, Type, VirtReg};
+
+use super::layout::{Layout, power_of_two};
+use crate::{Builder, Op};
+
+pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let word = b.context.legality.widest_int().lane_bits();
+    let int = if op.a.is_float() { op.b } else { op.a };
+    let (x, width) = (*op.inputs.first()?, int.lane_bits());
+    Some(match op.opcode {
+        G_FPTOSI_SAT | G_FPTOUI_SAT => saturating(b, op),
+        G_SITOFP | G_UITOFP if width < 32 => {
+            let extension = if op.opcode == G_SITOFP { G_SEXT } else { G_ZEXT };
+            let wide = b.cast(extension, int.with_element(Type::I32), x);
+            b.cast(G_SITOFP, op.a, wide)
+        }
+        G_FPTOSI | G_FPTOUI if width < 32 => {
+            let wide = b.cast(G_FPTOSI, int.with_element(Type::I32), x);
+            b.trunc(int, wide)
+        }
+        G_SITOFP | G_UITOFP if width > word * 2 => from_long(b, op, word * 2),
+        G_FPTOSI | G_FPTOUI if width > word * 2 => to_long(b, op),
+        G_UITOFP if width <= word => from_unsigned(b, op),
+        G_FPTOUI if width <= word => {
+            // The upper half of the range is moved down into the signed one, and back.
+            let middle = power_of_two(b, op.b, width - 1, false);
+            let (upper, zero) = (b.fcmp(FloatPredicate::Oge, x, middle), b.constant(op.b, 0));
+            let offset = b.select(upper, middle, zero);
+            let lowered = b.binary(G_FSUB, x, offset);
+            let (converted, top) = (b.cast(G_FPTOSI, int, lowered), b.zext(int, upper));
+            let top = b.shl(top, width - 1);
+            b.xor(converted, top)
+        }
+        _ => return None,
+    })
+}
+
+fn saturating(b: &mut Builder, op: &Op) -> VirtReg {
+    let (x, width) = (op.inputs[0], op.a.lane_bits());
+    let signed = op.opcode == G_FPTOSI_SAT;
+    let magnitude_bits = width - u32::from(signed);
+    let converted = b.cast(if signed { G_FPTOSI } else { G_FPTOUI }, op.a, x);
+    // Both bounds are powers of two, so they are exact wherever they are finite.
+    let beyond = power_of_two(b, op.b, magnitude_bits, false);
+    let (too_high, greatest) = (b.fcmp(FloatPredicate::Oge, x, beyond), b.low_bits(op.a, magnitude_bits));
+    let mut result = b.select(too_high, greatest, converted);
+    let is_zero = if signed {
+        let lowest = power_of_two(b, op.b, magnitude_bits, true);
+        let (too_low, least) = (b.fcmp(FloatPredicate::Ole, x, lowest), b.sign_bit(op.a));
+        result = b.select(too_low, least, result);
+        b.fcmp(FloatPredicate::Uno, x, x)
+    } else {
+        let zero = b.constant(op.b, 0);
+        b.fcmp(FloatPredicate::Ule, x, zero)
+    };
+    b.select(is_zero, 0, result)
+}
+
+fn from_unsigned(b: &mut Builder, op: &Op) -> VirtReg {
+    let (x, width) = (op.inputs[0], op.b.lane_bits());
+    let upper = b.icmp(IntPredicate::Slt, x, 0);
+    if Layout::of(op.a).precision() >= width {
+        let (signed, zero) = (b.cast(G_SITOFP, op.a, x), b.constant(op.a, 0));
+        let range = power_of_two(b, op.a, width, false);
+        let correction = b.select(upper, range, zero);
+        return b.binary(G_FADD, signed, correction);
+    }
+    // Halving keeps the lost bit in the lowest place, where it still decides the rounding.
+    let (half, lost) = (b.lshr(x, 1), b.and(x, 1));
+    let half = b.or(half, lost);
+    let fitting = b.select(upper, half, x);
+    let converted = b.cast(G_SITOFP, op.a, fitting);
+    let doubled = b.binary(G_FADD, converted, converted);
+    b.select(upper, doubled, converted)
+}
+
+/// Converts the leading `kept - 1` bits, the last of them standing for all that follow, and scales
+/// the result. That rounds as the whole would if `kept` is at least three above the precision.
+pub(super) fn from_long(b: &mut Builder, op: &Op, kept: u32) -> VirtReg {
+    let (x, width) = (op.inputs[0], op.b.lane_bits());
+    let sign = if op.opcode == G_SITOFP { b.sign_fill(x) } else { b.constant(op.b, 0) };
+    let magnitude = b.apply_sign(x, sign);
+    let leading = b.unary(G_CTLZ, magnitude);
+    let leading = b.fit(G_ZEXT, op.b.with_element(Type::I32), leading);
+    let excess = b.sub_from(width - (kept - 1), leading);
+    let excess = b.binary(G_SMAX, excess, 0);
+
+    let distance = b.fit(G_ZEXT, op.b, excess);
+    let top = b.lshr(magnitude, distance);
+    let restored = b.shl(top, distance);
+    let inexact = b.icmp(IntPredicate::Ne, restored, magnitude);
+    let short = op.b.with_element(Type::int(kept));
+    let (top, sticky, sign) = (b.trunc(short, top), b.zext(short, inexact), b.trunc(short, sign));
+    let top = b.or(top, sticky);
+    let top = b.apply_sign(top, sign);
+    let converted = b.cast(G_SITOFP, op.a, top);
+
+    let layout = Layout::of(op.a);
+    let exponent = b.binary(G_UMIN, excess, layout.bias());
+    let exponent = b.fit(G_ZEXT, op.a.as_int(), exponent);
+    let (raised, one) = (b.shl(exponent, layout.significand_bits), b.unsigned(op.a.as_int(), layout.with_field(layout.bias())));
+    let scale = b.add(one, raised);
+    let scale = b.bitcast(op.a, scale);
+    b.binary(G_FMUL, converted, scale)
+}
+
+/// Shifts the significand to where its exponent says.
+fn to_long(b: &mut Builder, op: &Op) -> VirtReg {
+    let layout = Layout::of(op.b);
+    let point = layout.precision() - 1;
+    let bits = b.as_int(op.inputs[0]);
+    let sign = b.sign_fill(bits);
+    let field = b.lshr(bits, layout.significand_bits);
+    let field = b.fit(G_ZEXT, op.a.with_element(Type::I32), field);
+    let field = b.and(field, (1 << layout.exponent_bits) - 1);
+
+    let ty = op.a.with_element(Type::int(op.a.lane_bits().max(op.b.lane_bits())));
+    let (bits, fraction, one) = (b.zext(ty, bits), b.low_bits(ty, point), b.single_bit(ty, point));
+    let fraction = b.and(bits, fraction);
+    let significand = b.or(fraction, one);
+    let whole = layout.bias() + point;
+    let (up, down) = (b.sub(field, whole), b.sub_from(whole, field));
+    let (up, down) = (b.zext(ty, up), b.zext(ty, down));
+    let (large, small) = (b.shl(significand, up), b.lshr(significand, down));
+    let is_large = b.icmp(IntPredicate::Uge, field, whole);
+    let magnitude = b.select(is_large, large, small);
+    let is_fraction = b.icmp(IntPredicate::Ult, field, layout.bias());
+    let magnitude = b.select(is_fraction, 0, magnitude);
+    let (magnitude, sign) = (b.trunc(op.a, magnitude), b.fit(G_SEXT, op.a, sign));
+    b.apply_sign(magnitude, sign)
+}

@@ -1,0 +1,99 @@
+//! `half` and `bfloat` arithmetic, done in a wider format and rounded once more.
+//!
+//! `float` has more than twice their precision, so for the basic operations the two roundings
+//! give what one would. Where they might not, the first one rounds to odd, which never makes a tie.
+
+use lanewright_mir::opcode::*;
+use lanewright_mir::{FloatPredicate, IntPredicate, Type, VirtReg};
+use smallvec::smallvec;
+
+use super::convert::from_long;
+use crate::legalize::promote::promote;
+use crate::{Builder, Op, Results};
+
+pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
+    let small = [op.a, op.b].map(Type::element).into_iter().find(|&ty| ty == Type::HALF || ty == Type::BFLOAT)?;
+    let (x, single) = (*op.inputs.first()?, op.a.with_element(Type::F32));
+    let result = match (op.opcode, small) {
+        (G_FPEXT, Type::BFLOAT) if op.a == single => {
+            let bits = b.as_int(x);
+            let bits = b.anyext(single.as_int(), bits);
+            let bits = b.shl(bits, 16);
+            b.bitcast(single, bits)
+        }
+        (G_FPTRUNC, Type::BFLOAT) => {
+            let narrowed = if op.b == single { x } else { narrow_to_odd(b, single, x) };
+            round_to_bfloat(b, op.a, narrowed)
+        }
+        (G_SITOFP | G_UITOFP, Type::BFLOAT) if op.b.lane_bits() > 16 => {
+            let exact = from_long(b, &Op { a: single, ..op.clone() }, 16);
+            b.cast(G_FPTRUNC, op.a, exact)
+        }
+        (G_FMA, _) => fused_multiply_add(b, op),
+        (G_FPEXT, _) if op.a != single => return promote(b, op, small, Type::F32),
+        (
+            G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FREM | G_FSQRT | G_FFLOOR | G_FCEIL | G_FTRUNC
+            | G_FRINT | G_FNEARBYINT | G_FROUND | G_FROUNDEVEN | G_FPTOSI | G_FPTOUI | G_SITOFP
+            | G_UITOFP | G_FPTOSI_SAT | G_FPTOUI_SAT,
+            _,
+        ) => return promote(b, op, small, Type::F32),
+        (G_FCMP, _) => {
+            let [x, y] = op.take().map(|value| b.cast(G_FPEXT, single, value));
+            let holds = b.fcmp(op.operands[1].float_predicate(), x, y);
+            b.sext(op.a, holds)
+        }
+        _ => return None,
+    };
+    Some(smallvec![result])
+}
+
+/// Rounds a `float` to nearest, ties to even, by carrying into its upper half.
+fn round_to_bfloat(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
+    let bits = b.as_int(value);
+    let upper = b.lshr(bits, 16);
+    let (odd, almost) = (b.and(upper, 1), b.add(bits, 0x7fff));
+    let rounded = b.add(almost, odd);
+    let (rounded, quiet) = (b.lshr(rounded, 16), b.or(upper, 0x40));
+    let is_nan = b.fcmp(FloatPredicate::Uno, value, value);
+    let result = b.select(is_nan, quiet, rounded);
+    let result = b.trunc(ty.as_int(), result);
+    b.bitcast(ty, result)
+}
+
+/// Where `inexact`, replaces `nearest` by the neighbour of the true value whose last bit is set.
+/// `too_far` says that `nearest` is further from zero than the true value.
+fn make_odd(b: &mut Builder, nearest: VirtReg, inexact: VirtReg, too_far: VirtReg) -> VirtReg {
+    let bits = b.as_int(nearest);
+    let step = b.sext(b.type_of(bits), too_far);
+    let truncated = b.add(bits, step);
+    let odd = b.or(truncated, 1);
+    let bits = b.select(inexact, odd, bits);
+    b.bitcast(b.type_of(nearest), bits)
+}
+
+fn narrow_to_odd(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
+    let nearest = b.cast(G_FPTRUNC, ty, value);
+    let back = b.cast(G_FPEXT, b.type_of(value), nearest);
+    let inexact = b.fcmp(FloatPredicate::One, back, value);
+    let [back, value] = [back, value].map(|value| b.unary(G_FABS, value));
+    let too_far = b.fcmp(FloatPredicate::Ogt, back, value);
+    make_odd(b, nearest, inexact, too_far)
+}
+
+/// The product is exact in `double`, and Knuth's two-sum gives the error of the addition.
+fn fused_multiply_add(b: &mut Builder, op: &Op) -> VirtReg {
+    let double = op.a.with_element(Type::F64);
+    let [x, y, addend] = op.take().map(|value| b.cast(G_FPEXT, double, value));
+    let product = b.binary(G_FMUL, x, y);
+    let sum = b.binary(G_FADD, product, addend);
+    let addend_part = b.binary(G_FSUB, sum, product);
+    let product_part = b.binary(G_FSUB, sum, addend_part);
+    let errors = [b.binary(G_FSUB, product, product_part), b.binary(G_FSUB, addend, addend_part)];
+    let (error, zero) = (b.binary(G_FADD, errors[0], errors[1]), b.constant(double, 0));
+    let inexact = b.fcmp(FloatPredicate::One, error, zero);
+    let [sum_bits, error_bits] = [sum, error].map(|value| b.as_int(value));
+    let signs = b.xor(sum_bits, error_bits);
+    let too_far = b.icmp(IntPredicate::Slt, signs, 0);
+    let odd = make_odd(b, sum, inexact, too_far);
+    b.cast(G_FPTRUNC, op.a, odd)
+}

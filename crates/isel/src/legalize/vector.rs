@@ -1,0 +1,136 @@
+//! Lane-wise operations on vectors that no register holds: widen, halve or scalarize them.
+//!
+//! Widening and halving go through `ElementCount`, so a scalable vector stays scalable. Padding
+//! lanes are never computed one by one, so they cannot trap.
+
+use lanewright_mir::opcode::*;
+use lanewright_mir::{InstFlags, IntPredicate, Type, VirtReg};
+use lanewright_support::ElementCount;
+use smallvec::{SmallVec, smallvec};
+
+use super::{Action, TypeStep, lanes, lower, promote};
+use crate::{Builder, Op, Result, Results};
+
+type Inputs = SmallVec<[VirtReg; 4]>;
+
+pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
+    let legality = b.context.legality;
+    let mut steps = SmallVec::<[(Type, TypeStep); 2]>::new();
+    for ty in [op.a, op.b].into_iter().filter(|ty| ty.is_vector()) {
+        steps.push((ty, legality.step(ty)?));
+    }
+    if let Some((narrow, wide)) = steps.iter().rev().find_map(|&(ty, step)| match step {
+        TypeStep::Promote(wide) => Some((ty, wide)),
+        _ => None,
+    }) {
+        let results = promote::promote(b, op, narrow, wide).or_else(|| lower::lower(b, op));
+        return Ok(results.or_else(|| scalarize(b, op)));
+    }
+    if !op.opcode.is_lanewise() && op.opcode != G_BITCAST {
+        return lanes::rewrite(b, op);
+    }
+    let count = op.a.count();
+    let has = |wanted: TypeStep| steps.iter().any(|&(_, step)| step == wanted);
+    Ok(if has(TypeStep::Scalarize) || ends_scalarized(b, op)? {
+        scalarize(b, op)
+    } else if !count.min.is_power_of_two() {
+        Some(widen(b, op, count.with_min(count.min.next_power_of_two())))
+    } else if let Some(result) = change_lane_width(b, op) {
+        Some(smallvec![result])
+    } else if has(TypeStep::Halve) {
+        Some(halve(b, op))
+    } else {
+        match steps[..] {
+            [(_, TypeStep::Widen(long))] => Some(widen(b, op, long.count())),
+            [(_, TypeStep::Widen(first)), (_, TypeStep::Widen(second))] if first.count() == second.count() => {
+                Some(widen(b, op, first.count()))
+            }
+            _ => lower::lower(b, op).or_else(|| scalarize(b, op)),
+        }
+    })
+}
+
+/// Whether the operation would be done lane by lane once its operands are in registers, or must
+/// not see padding. Scalarizing it now then spares the padding lanes.
+fn ends_scalarized(b: &Builder, op: &Op) -> Result<bool> {
+    let legality = b.context.legality;
+    if op.a.is_scalable() || op.b.is_vector() && op.b.lane_bits() != op.a.lane_bits() {
+        return Ok(false);
+    }
+    let register = |ty: Type| if ty.is_vector() { Ok(legality.registers(ty)?.0) } else { Ok(ty) };
+    let (a, second) = (register(op.a)?, register(op.b)?);
+    let padded = matches!(legality.step(op.a)?, TypeStep::Widen(_));
+    Ok(!a.is_vector()
+        || padded && op.flags.contains(InstFlags::STRICT)
+        || match legality.action(op.opcode, a, second) {
+            None | Some(Action::Scalarize | Action::Libcall) => true,
+            Some(Action::Legal) => false,
+            Some(_) => padded && matches!(op.opcode, G_SDIV | G_UDIV | G_SREM | G_UREM),
+        })
+}
+
+fn widen(b: &mut Builder, op: &Op, count: ElementCount) -> Results {
+    let resize = |&input: &VirtReg| if b.type_of(input).is_vector() { b.resize(count, input) } else { input };
+    let inputs: Inputs = op.inputs.iter().map(resize).collect();
+    b.flags = op.flags;
+    let results = b.repeat(op, &inputs, |ty| ty.with_count(count));
+    results.into_iter().map(|result| b.resize(op.a.count(), result)).collect()
+}
+
+fn halve(b: &mut Builder, op: &Op) -> Results {
+    let unmerge = |&input: &VirtReg| if b.type_of(input).is_vector() { b.unmerge(input) } else { [input; 2] };
+    let pairs: SmallVec<[[VirtReg; 2]; 4]> = op.inputs.iter().map(unmerge).collect();
+    b.flags = op.flags;
+    let [low, high] = [0, 1].map(|half| {
+        b.repeat(op, &pairs.iter().map(|pair| pair[half]).collect::<Inputs>(), Type::halved)
+    });
+    low.into_iter().zip(high).map(|(low, high)| b.merge(low, high)).collect()
+}
+
+/// Does the operation lane by lane. A scalable vector has no lanes to count, so it is refused.
+pub(super) fn scalarize(b: &mut Builder, op: &Op) -> Option<Results> {
+    let count = op.a.count().fixed().filter(|_| op.opcode.is_lanewise() || op.opcode == G_BITCAST)?;
+    let compares = matches!(op.opcode, G_ICMP | G_FCMP);
+    let mut columns: SmallVec<[Vec<VirtReg>; 2]> = smallvec![Vec::new(); op.outputs.len()];
+    b.flags = op.flags;
+    for lane in 0..count {
+        let extract = |&input: &VirtReg| if b.type_of(input).is_vector() { b.extract(input, lane) } else { input };
+        let mut inputs: Inputs = op.inputs.iter().map(extract).collect();
+        if op.opcode == G_SELECT {
+            inputs[0] = b.trunc(Type::I1, inputs[0]);
+        }
+        let results = b.repeat(op, &inputs, |ty| if compares { Type::I1 } else { ty.element() });
+        for (column, result) in columns.iter_mut().zip(results) {
+            column.push(if compares { b.sext(op.a.element(), result) } else { result });
+        }
+    }
+    Some(columns.iter().map(|column| b.build_vector(column)).collect())
+}
+
+/// Extends or truncates integer lanes by one factor of two, as a shuffle of the narrower lanes.
+pub(super) fn change_lane_width(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    if !matches!(op.opcode, G_TRUNC | G_ANYEXT | G_ZEXT | G_SEXT) {
+        return None;
+    }
+    let count = op.a.count().fixed()? as i32;
+    let legality = b.context.legality;
+    legality.widest_vector(op.a).and(legality.widest_vector(op.b))?;
+    let (source, bits) = (op.inputs[0], op.b.lane_bits());
+    let next = if op.opcode == G_TRUNC {
+        let narrow = b.bitcast(Type::int(bits / 2).times(count as u32 * 2), source);
+        b.permute(narrow, (0..count).map(|lane| lane * 2))
+    } else {
+        let upper = match op.opcode {
+            G_ZEXT => b.constant(op.b, 0),
+            G_SEXT => {
+                let zero = b.constant(op.b, 0);
+                let negative = b.icmp(IntPredicate::Sgt, zero, source);
+                b.sext(op.b, negative)
+            }
+            _ => b.undefined(op.b),
+        };
+        let pairs = b.shuffle(source, upper, (0..count).flat_map(|lane| [lane, count + lane]));
+        b.bitcast(op.b.with_element(Type::int(bits * 2)), pairs)
+    };
+    Some(b.cast(op.opcode, op.a, next))
+}

@@ -1,0 +1,257 @@
+//! Instruction selection: one backward sweep that folds operands and drops dead code.
+//!
+//! Uses are met before definitions, so an instruction is selected only if something that was
+//! selected still reads it. One that a pattern folded is simply never asked for. A floating value
+//! that must be in a register is selected anew just before each instruction that reads it.
+
+use lanewright_mir::opcode::*;
+use lanewright_mir::{Bank, BlockId, Function, InstFlags, InstId, InstInfo, Operand, RegClass, Stage, Unsupported, VirtReg};
+use lanewright_support::IdVec;
+
+use crate::builder::Step;
+use crate::{Builder, Context, Result};
+
+/// What the sweep knows about a virtual register.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// Where its definition is: see [`Selector::epoch`].
+    epoch: u32,
+    /// How many generic operands read it; two stands for any more.
+    uses: u8,
+    /// Whether a selected instruction reads it.
+    needed: bool,
+}
+
+#[derive(Default)]
+pub struct InstructionSelector {
+    usage: IdVec<VirtReg, Usage>,
+    epochs: IdVec<InstId, u32>,
+    steps: Vec<Step>,
+    selected: Vec<InstId>,
+}
+
+/// What a target's patterns work with.
+pub struct Selector<'a> {
+    pub b: Builder<'a>,
+    usage: &'a mut IdVec<VirtReg, Usage>,
+    /// Of the instruction being selected. Epochs count up through the layout, at each block and
+    /// after each instruction that a load may not pass.
+    epoch: u32,
+    block_epoch: u32,
+    flags_live: bool,
+}
+
+impl InstructionSelector {
+    pub fn run(&mut self, function: &mut Function, context: Context) -> Result<()> {
+        self.survey(function, context);
+        let b = Builder::new(function, context, &mut self.steps);
+        let mut selector = Selector { b, usage: &mut self.usage, epoch: 0, block_epoch: 0, flags_live: false };
+        for position in (0..selector.b.function.layout.len()).rev() {
+            let block = selector.b.function.layout[position];
+            selector.select_block(block, &self.epochs, &mut self.selected)?;
+        }
+        function.stage = Stage::Selected;
+        Ok(())
+    }
+
+    /// Counts uses and numbers epochs.
+    fn survey(&mut self, function: &mut Function, context: Context) {
+        place_phi_constants(function, context);
+        self.usage.reset(function.registers.len(), Usage::default());
+        self.epochs.reset(function.insts.len(), 0);
+        let mut epoch = 0;
+        for &block in &function.layout {
+            epoch += 1;
+            for &id in &function.block(block).insts {
+                let inst = &function.insts[id];
+                self.epochs[id] = epoch;
+                for &operand in inst.operands.of(&function.operands) {
+                    let Some(register) = operand.as_virt() else { continue };
+                    let usage = &mut self.usage[register];
+                    if operand.is_def() {
+                        usage.epoch = epoch;
+                    } else {
+                        usage.uses = (usage.uses + 1).min(2);
+                        // The backward sweep gets to this use too late.
+                        usage.needed |= usage.epoch == 0;
+                    }
+                }
+                let observable = context.machine.effects(inst.opcode).intersects(Effects::OBSERVABLE);
+                epoch += u32::from(observable || !inst.memory.is_plain());
+            }
+        }
+    }
+}
+
+/// A new instruction, in no block yet, that computes a floating value again. Returns its result too.
+fn rematerialize(function: &mut Function, value: VirtReg) -> (InstId, VirtReg) {
+    let mut inst = function.insts[function.registers[value].def];
+    let result = function.add_register(function.type_of(value));
+    let start = function.operands.len();
+    function.operands.extend_from_within(inst.operands.range());
+    function.operands[start] = Operand::def(result);
+    inst.operands.start = start as u32;
+    let id = function.insts.push(inst);
+    function.registers[result].def = id;
+    (id, result)
+}
+
+/// A phi reads its operands at the ends of other blocks, so that is where constants are put.
+fn place_phi_constants(function: &mut Function, context: Context) {
+    for position in 0..function.layout.len() {
+        let block = function.layout[position];
+        for index in 0..function.block(block).insts.len() {
+            let phi = function.insts[function.block(block).insts[index]];
+            if phi.opcode != G_PHI {
+                break;
+            }
+            for at in phi.operands.range().skip(1).step_by(2) {
+                let (value, from) = (function.operands[at].virt(), function.operands[at + 1].block());
+                if function.registers[value].floats {
+                    let (inst, result) = rematerialize(function, value);
+                    let end = function.first_terminator(from, context.machine);
+                    function.block_mut(from).insts.insert(end, inst);
+                    function.operands[at] = result.into();
+                }
+            }
+        }
+    }
+}
+
+impl Selector<'_> {
+    /// The block's own list is the work list: what replaces its last instruction goes back on it.
+    fn select_block(&mut self, block: BlockId, epochs: &IdVec<InstId, u32>, selected: &mut Vec<InstId>) -> Result<()> {
+        let mut pending = std::mem::take(&mut self.b.function.block_mut(block).insts);
+        (self.block_epoch, self.flags_live) = (epochs[pending[0]], false);
+        selected.clear();
+        while let Some(id) = pending.pop() {
+            let inst = self.b.function.insts[id];
+            if let Some(&epoch) = epochs.get(id) {
+                self.epoch = epoch;
+            }
+            if self.is_dead(id) {
+                continue;
+            }
+            self.b.function.insts[id].opcode = match inst.opcode {
+                G_PHI => PHI,
+                G_IMPLICIT_DEF => IMPLICIT_DEF,
+                G_FREEZE | G_PTRTOINT | G_INTTOPTR => COPY,
+                opcode if opcode.is_generic() => {
+                    (self.b.location, self.b.flags) = (inst.location, inst.flags & InstFlags::STRICT);
+                    if !self.b.context.target.select(self, id) {
+                        return Err(self.refuse(id));
+                    }
+                    pending.extend(self.b.steps.drain(..).map(Step::inst));
+                    continue;
+                }
+                opcode => opcode,
+            };
+            self.keep(id, &mut pending);
+            selected.push(id);
+        }
+        pending.extend(selected.iter().rev());
+        self.b.function.block_mut(block).insts = pending;
+        Ok(())
+    }
+
+    #[inline]
+    fn is_dead(&self, id: InstId) -> bool {
+        let (function, machine) = (&*self.b.function, self.b.context.machine);
+        let inst = &function.insts[id];
+        let is_read = |operand: &Operand| operand.is_def() && operand.as_virt().is_none_or(|result| self.is_needed(result));
+        if inst.operands.of(&function.operands).iter().any(is_read) {
+            return false;
+        }
+        let sets_flags = |info: &InstInfo| machine.registers.unit_set(info.writes).meets(machine.registers.flags);
+        !(machine.effects(inst.opcode).intersects(Effects::OBSERVABLE)
+            || !inst.memory.is_plain()
+            || inst.flags.contains(InstFlags::STRICT)
+            || self.flags_live && machine.info(inst.opcode).is_some_and(sets_flags))
+    }
+
+    /// Notes what a selected instruction reads, and gives what it defines a class.
+    #[inline]
+    fn keep(&mut self, id: InstId, pending: &mut Vec<InstId>) {
+        let (function, context) = (&mut *self.b.function, self.b.context);
+        let (inst, registers) = (function.insts[id], &context.machine.registers);
+        for at in inst.operands.range() {
+            let operand = function.operands[at];
+            let Some(mut register) = operand.as_virt() else { continue };
+            let info = &mut function.registers[register];
+            if operand.is_def() {
+                if info.class == RegClass::NONE {
+                    info.class = context.target.class_of(info.ty);
+                }
+                if info.bank == Bank::NONE {
+                    info.bank = registers.class(info.class).bank;
+                }
+                continue;
+            }
+            if info.floats {
+                let constant;
+                (constant, register) = rematerialize(function, register);
+                function.insts[constant].location = inst.location;
+                function.operands[at] = operand.renamed(register);
+                pending.push(constant);
+            }
+            self.usage.grow(register.index() + 1, Usage::default());
+            self.usage[register].needed = true;
+        }
+        if let Some(info) = context.machine.info(inst.opcode) {
+            let [reads, writes] = [info.reads, info.writes].map(|set| registers.unit_set(set).meets(registers.flags));
+            self.flags_live = reads || self.flags_live && !writes;
+        }
+    }
+
+    #[cold]
+    fn refuse(&self, id: InstId) -> Unsupported {
+        let function = &self.b.function;
+        let registers = function.operands_of(id).iter().filter_map(|operand| operand.as_virt());
+        let types: Vec<String> = registers.map(|register| function.type_of(register).to_string()).collect();
+        Unsupported::new(format_args!("{} on {}", function.insts[id].opcode.shared_name(), types.join(", ")))
+    }
+
+    /// Whether anything that is selected so far reads `register`.
+    #[inline]
+    pub fn is_needed(&self, register: VirtReg) -> bool {
+        self.usage.get(register).is_some_and(|usage| usage.needed)
+    }
+
+    /// Whether an instruction here must leave the flags alone.
+    pub fn flags_are_live(&self) -> bool {
+        self.flags_live
+    }
+
+    #[inline]
+    pub fn opcode(&self, inst: InstId) -> Opcode {
+        self.b.function.insts[inst].opcode
+    }
+
+    #[inline]
+    pub fn operand(&self, inst: InstId, position: usize) -> Operand {
+        self.b.function.operands[self.b.function.insts[inst].operands.start as usize + position]
+    }
+
+    /// The definition of `register` if it floats or is in the current block, where computing it
+    /// again makes no operand live into another block.
+    #[inline]
+    pub fn nearby_definition(&self, register: VirtReg) -> Option<InstId> {
+        let info = &self.b.function.registers[register];
+        let here = self.usage.get(register).is_some_and(|usage| usage.epoch >= self.block_epoch);
+        (info.floats || here).then_some(info.def)
+    }
+
+    /// The definition of `register`, if the instruction being selected may take over its work: it
+    /// has that opcode, nothing else reads it, and if it loads, memory has not changed since.
+    #[inline]
+    pub fn foldable(&self, register: VirtReg, opcode: Opcode) -> Option<InstId> {
+        let info = &self.b.function.registers[register];
+        let inst = self.b.function.insts.get(info.def).filter(|inst| inst.opcode == opcode)?;
+        if info.floats {
+            return Some(info.def);
+        }
+        let usage = self.usage.get(register)?;
+        let reaches = if opcode == G_LOAD { usage.epoch == self.epoch } else { usage.epoch >= self.block_epoch };
+        (usage.uses == 1 && reaches && !inst.flags.contains(InstFlags::STRICT)).then_some(info.def)
+    }
+}

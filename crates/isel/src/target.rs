@@ -1,0 +1,50 @@
+//! What the passes of this crate need from a target.
+
+use lanewright_mir::{Features, InstId, Machine, Module, Operand, PhysReg, RegClass, Type, VirtReg};
+
+use crate::call::Abi;
+use crate::legalize::Legality;
+use crate::select::Selector;
+use crate::{Builder, Op, Result, Results};
+
+pub trait Target: Abi + Sync {
+    /// Which types registers hold and which operations on them can be selected.
+    fn legality(&self, features: Features) -> Legality;
+
+    /// Rewrites an operation for which the rules say "custom", into generic or target
+    /// instructions. `None` leaves it to the generic lowering.
+    fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>>;
+
+    /// Replaces a legal generic instruction and says whether it could. Any generic instruction
+    /// that it emits is selected in turn.
+    fn select(&self, selector: &mut Selector, inst: InstId) -> bool;
+
+    /// The class of the registers that hold a legal type.
+    fn class_of(&self, ty: Type) -> RegClass;
+
+    /// The number that memory accesses carry for an address space of the IR.
+    fn address_space(&self, number: u32) -> Option<u8>;
+
+    /// Where an inline assembly constraint such as `r` or `{ax}` puts a value of `ty`, if in a
+    /// register that can hold it: in that one, or with `PhysReg::NONE` in any.
+    fn register_constraint(&self, code: &str, ty: Type) -> Option<PhysReg>;
+
+    /// The operand by which inline assembly says that it destroys the register `name`, or `None`
+    /// if no value ever lives there.
+    fn clobber_constraint(&self, name: &str) -> Option<Operand>;
+
+    /// The value of a register that `llvm.read_register` names.
+    fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg>;
+}
+
+/// What stays the same while one function is compiled.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub target: &'a dyn Target,
+    pub machine: &'static Machine,
+    pub module: &'a Module<'a>,
+    /// For the function's features.
+    pub legality: &'a Legality,
+    /// Whether the level is above `-O0`.
+    pub optimize: bool,
+}

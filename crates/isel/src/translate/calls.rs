@@ -1,0 +1,177 @@
+//! Formal arguments, calls and returns: IR attributes and aggregates as call lowering sees them.
+
+use lanewright_ir::{self as ir, BundleTag, Constant, Inst, InstKind, ParamAttrs, ParamFlags, TailKind, TypeId, Value};
+use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
+use lanewright_mir::{FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
+use lanewright_support::Align;
+use smallvec::SmallVec;
+
+use super::{Flow, Translation};
+use crate::Result;
+use crate::call::{Call, Parameter, PartList, Purpose};
+
+const EXTENSIONS: ParamFlags = ParamFlags::ZERO_EXT.union(ParamFlags::SIGN_EXT);
+
+/// A call's attribute together with the callee's.
+fn either(call: ParamAttrs, callee: ParamAttrs) -> ParamAttrs {
+    let ty = call.ty.some().unwrap_or(callee.ty);
+    ParamAttrs { flags: call.flags | callee.flags, align: call.align.or(callee.align), ty, ..call }
+}
+
+impl Translation<'_, '_> {
+    /// What `attrs` make of a leaf of type `ty`.
+    #[inline]
+    fn parameter(&self, ty: Type, attrs: ParamAttrs) -> Result<Parameter> {
+        let mut parameter = Parameter::of(ty);
+        if attrs.flags.is_empty() {
+            return Ok(parameter);
+        }
+        let refused = ParamFlags::SWIFT_SELF | ParamFlags::SWIFT_ERROR | ParamFlags::SWIFT_ASYNC
+            | ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED;
+        if attrs.flags.intersects(refused) {
+            return Err(Unsupported::new("a swift, inalloca or preallocated parameter"));
+        } else if attrs.flags.intersects(EXTENSIONS) && ty.is_int() {
+            parameter.extension = Some(if attrs.flags.contains(ParamFlags::SIGN_EXT) { G_SEXT } else { G_ZEXT });
+        } else if attrs.flags.contains(ParamFlags::BY_VAL) {
+            let types = self.ir.types();
+            let size = types.alloc_size(attrs.ty).fixed().filter(|&size| size < 1 << 30);
+            let size = size.ok_or_else(|| self.refuse_type(attrs.ty))? as u32;
+            parameter.purpose = Purpose::ByValue(size, attrs.align.unwrap_or(types.abi_align(attrs.ty)));
+        } else if attrs.flags.contains(ParamFlags::STRUCT_RET) {
+            parameter.purpose = Purpose::ResultAddress;
+        } else if attrs.flags.contains(ParamFlags::NEST) {
+            parameter.purpose = Purpose::Nest;
+        }
+        Ok(parameter)
+    }
+
+    /// The placed parts of a result, unless it goes through memory.
+    fn result_parts(&mut self, ty: TypeId, attrs: ParamAttrs) -> Result<Option<PartList>> {
+        if ty == TypeId::VOID {
+            return Ok(Some(PartList::new()));
+        }
+        let leaves = self.shape(ty)?.into_iter().map(|(leaf, _)| self.parameter(leaf, attrs));
+        self.b.result_parts(&leaves.collect::<Result<SmallVec<[Parameter; 2]>>>()?)
+    }
+
+    fn hidden_result_parameter(&self) -> Parameter {
+        Parameter { purpose: Purpose::ResultAddress, ..Parameter::of(self.b.pointer_type()) }
+    }
+
+    pub(super) fn formal_arguments(&mut self) -> Result<()> {
+        let (attributes, attrs) = (self.ir.attributes(), self.ir.function().attrs);
+        let signature = self.ir.types().signature(self.ir.global().value_type);
+        self.returns = self.result_parts(signature.ret, attributes.ret(attrs))?;
+        let mut parameters = std::mem::take(&mut self.tables.parameters);
+        parameters.clear();
+        parameters.extend(self.returns.is_none().then(|| self.hidden_result_parameter()));
+        let mut ends = SmallVec::<[usize; 16]>::from_elem(parameters.len(), 1);
+        for (index, &ty) in signature.params.iter().enumerate() {
+            for (leaf, _) in self.shape(ty)? {
+                parameters.push(self.parameter(leaf, attributes.param(attrs, index))?);
+            }
+            ends.push(parameters.len());
+        }
+        let mut values = std::mem::take(&mut self.tables.arguments);
+        values.clear();
+        self.entry = self.b.receive_arguments(&parameters, signature.vararg, &mut values)?;
+        for (local, range) in self.ir.body.arguments().zip(ends.windows(2)) {
+            self.define(local, &values[range[0]..range[1]]);
+        }
+        (self.tables.parameters, self.tables.arguments) = (parameters, values);
+        Ok(())
+    }
+
+    pub(super) fn return_value(&mut self, value: Option<Value>) -> Result<()> {
+        self.check_guard()?;
+        let values = match (value, self.entry.result_address) {
+            (Some(value), Some(address)) if self.returns.is_none() => {
+                self.store_leaves(value, address, MemAccess::new(Type::NONE, Align::ONE))?;
+                Default::default()
+            }
+            (Some(value), _) => self.leaves(value)?,
+            (None, _) => Default::default(),
+        };
+        self.b.return_values(&self.entry, self.returns.as_deref().unwrap_or_default(), &values)
+    }
+
+    /// `rest` is what follows the call in its block.
+    pub(super) fn call(&mut self, inst: &Inst, call: &ir::Call, rest: &[Inst]) -> Result<Flow> {
+        let direct = self.ir.as_global(call.callee).map(|global| &self.ir.module.globals[global]);
+        if let Some(intrinsic) = direct.and_then(|global| global.function()?.intrinsic) {
+            return self.intrinsic(intrinsic, inst, call).map(|()| Flow::Continues);
+        }
+        if direct.is_none() && matches!(self.ir.constant(call.callee), Some(Constant::InlineAsm(_))) {
+            return self.inline_assembly(inst, call).map(|()| Flow::Continues);
+        }
+        let mut bundles = call.bundles.of(&self.ir.body.bundles).iter();
+        if let Some(bundle) = bundles.find(|bundle| !matches!(bundle.tag, BundleTag::Other | BundleTag::ConvergenceControl)) {
+            return Err(Unsupported::new(format_args!("the operand bundle \"{}\"", bundle.tag.name())));
+        }
+
+        let (types, attributes) = (self.ir.types(), self.ir.attributes());
+        let declared = direct.and_then(|global| global.function()).map_or(ir::AttrsId::EMPTY, |function| function.attrs);
+        if (attributes.flags(call.attrs) | attributes.flags(declared)).contains(ir::FunctionFlags::RETURNS_TWICE) {
+            self.b.function.flags |= FunctionFlags::RETURNS_TWICE;
+        }
+        let same_type = direct.is_some_and(|global| global.value_type == call.function_type);
+        let declared = if same_type { declared } else { ir::AttrsId::EMPTY };
+        let signature = types.signature(call.function_type);
+        let returned = either(attributes.ret(call.attrs), attributes.ret(declared));
+        let results = self.result_parts(signature.ret, returned)?;
+
+        let mut parameters = std::mem::take(&mut self.tables.parameters);
+        let mut arguments = std::mem::take(&mut self.tables.arguments);
+        parameters.clear();
+        arguments.clear();
+        if results.is_none() {
+            let (size, align) = (types.alloc_size(signature.ret), types.pref_align(signature.ret));
+            let own = self.entry.result_address.filter(|_| call.tail == TailKind::MustTail);
+            parameters.push(self.hidden_result_parameter());
+            arguments.push(own.unwrap_or_else(|| self.b.stack_object(SlotKind::Local, size, align)));
+        }
+        for (index, &argument) in self.ir.operands(call.args).iter().enumerate() {
+            let attrs = either(attributes.param(call.attrs, index), attributes.param(declared, index));
+            for leaf in self.leaves(argument)? {
+                parameters.push(self.parameter(self.b.type_of(leaf), attrs)?);
+                arguments.push(leaf);
+            }
+        }
+        let callee = self.value(call.callee)?;
+        let lowered = Call { callee, convention: call.conv, variadic: signature.vararg, parameters: &parameters, arguments: &arguments };
+
+        let must = call.tail == TailKind::MustTail;
+        let as_tail = must
+            || results.is_some() && self.may_be_tail_call(inst, call, returned, rest) && self.b.passes_in_registers(&lowered)?;
+        if as_tail {
+            self.check_guard()?;
+            self.b.tail_call(&lowered, &self.entry, must && signature.vararg)?;
+        } else {
+            let start = self.tables.leaves.len();
+            self.b.call(&lowered, results.as_deref().unwrap_or_default(), &mut self.tables.leaves)?;
+            let leaves = match results {
+                Some(_) => self.tables.leaves.drain(start..).collect(),
+                None => self.load_leaves(signature.ret, arguments[0], MemAccess::new(Type::NONE, Align::ONE))?,
+            };
+            self.define(inst.result, &leaves);
+        }
+        (self.tables.parameters, self.tables.arguments) = (parameters, arguments);
+        Ok(if as_tail { Flow::Ended } else { Flow::Continues })
+    }
+
+    /// Whether returning the callee's result as it is does all that the rest of the block would.
+    fn may_be_tail_call(&self, inst: &Inst, call: &ir::Call, returned: ParamAttrs, rest: &[Inst]) -> bool {
+        if call.tail != TailKind::Tail || !self.b.context.optimize || !self.options.tail_calls {
+            return false;
+        }
+        let result = inst.result.some().map(Value::local);
+        let returns_it = matches!(rest[0].kind, InstKind::Ret(value) if value == result);
+        let promised = self.ir.attributes().ret(self.ir.function().attrs).flags & EXTENSIONS;
+        let target = self.b.context.target;
+        returns_it
+            && returned.flags.contains(promised)
+            && target.clobbers(call.conv) == target.clobbers(self.b.function.convention)
+            && self.entry.result_address.is_none()
+            && !self.b.function.flags.contains(FunctionFlags::RETURNS_TWICE)
+    }
+}

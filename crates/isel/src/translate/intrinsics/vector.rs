@@ -1,0 +1,189 @@
+//! Intrinsics on fixed vectors: reductions, rearrangements and masked memory.
+
+use lanewright_ir::Intrinsic::*;
+use lanewright_mir::opcode::*;
+use lanewright_mir::{InstFlags, IntPredicate, MemAccess, Opcode, Type, VirtReg};
+use lanewright_support::{Align, ElementCount};
+
+use super::{IntrinsicCall, Leaves, Translated, Translation, nothing, one};
+use crate::Builder;
+
+impl Translation<'_, '_> {
+    pub(super) fn vector_intrinsic(&mut self, call: &IntrinsicCall) -> Translated {
+        let types = self.ir.types();
+        let mut mentioned = call.arguments.iter().map(|&argument| self.ir.type_of(argument));
+        if mentioned.any(|ty| types.is_scalable(ty)) || call.results.iter().any(|result| result.0.is_scalable()) {
+            return Ok(None);
+        }
+        let opcode = match call.intrinsic {
+            VectorReduceAdd => G_ADD,
+            VectorReduceMul => G_MUL,
+            VectorReduceAnd => G_AND,
+            VectorReduceOr => G_OR,
+            VectorReduceXor => G_XOR,
+            VectorReduceSMax => G_SMAX,
+            VectorReduceSMin => G_SMIN,
+            VectorReduceUMax => G_UMAX,
+            VectorReduceUMin => G_UMIN,
+            VectorReduceFMax => G_FMAXNUM,
+            VectorReduceFMin => G_FMINNUM,
+            VectorReduceFMaximum => G_FMAXIMUM,
+            VectorReduceFMinimum => G_FMINIMUM,
+            VectorReduceFAdd | VectorReduceFMul => {
+                let opcode = if call.intrinsic == VectorReduceFAdd { G_FADD } else { G_FMUL };
+                let [start, vector] = self.values(call.arguments)?;
+                return one(reduce_floats(&mut self.b, opcode, start, vector));
+            }
+            MaskedLoad | MaskedGather | MaskedExpandLoad | MaskedStore | MaskedScatter | MaskedCompressStore => {
+                return self.masked_memory(call);
+            }
+            _ => return self.rearrangement(call),
+        };
+        let vector = self.value(call.arguments[0])?;
+        one(reduce(&mut self.b, opcode, vector))
+    }
+
+    fn rearrangement(&mut self, call: &IntrinsicCall) -> Translated {
+        let Some(&(ty, _)) = call.results.first() else { return Ok(None) };
+        let count = ty.count().min as i32;
+        one(match call.intrinsic {
+            StepVector => steps(&mut self.b, ty),
+            VectorReverse => {
+                let vector = self.value(call.arguments[0])?;
+                self.b.permute(vector, (0..count).rev())
+            }
+            VectorSplice => {
+                let ([x, y], start) = (self.values(call.arguments)?, self.immediate(call, 2).rem_euclid(count.into()) as i32);
+                self.b.shuffle(x, y, start..start + count)
+            }
+            VectorExtract => {
+                let (vector, start) = (self.value(call.arguments[0])?, self.immediate(call, 1));
+                let length = i64::from(self.b.type_of(vector).count().min);
+                let lane = |lane: i32| start.checked_add(lane.into()).filter(|lane| (0..length).contains(lane));
+                self.b.permute(vector, (0..count).map(|index| lane(index).map_or(-1, |lane| lane as i32)))
+            }
+            VectorInsert => {
+                let ([vector, part], start) = (self.values(call.arguments)?, self.immediate(call, 2) as i32);
+                let inside = start..start.saturating_add(self.b.type_of(part).count().min as i32);
+                let part = self.b.resize(ty.count(), part);
+                self.b.shuffle(vector, part, (0..count).map(|lane| if inside.contains(&lane) { count + lane - start } else { lane }))
+            }
+            VectorInterleave2 | VectorInterleave3 | VectorInterleave4 | VectorInterleave5 | VectorInterleave6
+            | VectorInterleave7 | VectorInterleave8 => {
+                let (ways, mut result) = (call.arguments.len() as i32, self.b.undefined(ty));
+                for (&argument, way) in call.arguments.iter().zip(0..) {
+                    let part = self.value(argument)?;
+                    let part = self.b.resize(ty.count(), part);
+                    let lane = |lane| if lane % ways == way { count + lane / ways } else if lane % ways < way { lane } else { -1 };
+                    result = self.b.shuffle(result, part, (0..count).map(lane));
+                }
+                result
+            }
+            VectorDeinterleave2 | VectorDeinterleave3 | VectorDeinterleave4 | VectorDeinterleave5
+            | VectorDeinterleave6 | VectorDeinterleave7 | VectorDeinterleave8 => {
+                let (vector, ways) = (self.value(call.arguments[0])?, call.results.len() as i32);
+                let part = |way| self.b.permute(vector, (0..count).map(|lane| lane * ways + way));
+                return Ok(Some((0..ways).map(part).collect::<Leaves>()));
+            }
+            GetActiveLaneMask => {
+                let [base, end] = self.values(call.arguments)?;
+                let lanes = ty.with_element(self.b.type_of(base));
+                let left = self.b.binary(G_USUBSAT, end, base);
+                let (left, positions) = (self.b.splat(lanes, left), steps(&mut self.b, lanes));
+                self.b.icmp(IntPredicate::Ult, positions, left)
+            }
+            CttzElts => {
+                let vector = self.value(call.arguments[0])?;
+                let active = self.b.icmp(IntPredicate::Ne, vector, 0);
+                let bits = self.b.bitcast(Type::int(self.b.type_of(active).min_bits()), active);
+                let inactive = self.b.unary(G_CTTZ, bits);
+                self.b.fit(G_ZEXT, ty, inactive)
+            }
+            VectorPartialReduceAdd | VectorPartialReduceFAdd => {
+                let [sums, vector] = self.values(call.arguments)?;
+                let opcode = if ty.is_float() { G_FADD } else { G_ADD };
+                (0..self.b.type_of(vector).count().min as i32 / count).fold(sums, |sums, index| {
+                    let part = self.b.permute(vector, index * count..(index + 1) * count);
+                    self.b.binary(opcode, sums, part)
+                })
+            }
+            _ => return Ok(None),
+        })
+    }
+
+    /// Tests the mask lane by lane, so that an inactive lane touches no memory.
+    fn masked_memory(&mut self, call: &IntrinsicCall) -> Translated {
+        let stores = call.results.is_empty();
+        let (pointer, last) = (usize::from(stores), call.arguments.len() - 1);
+        let (data, mask) = if stores { (0, last) } else { (last, last - 1) };
+        let [mut address, mut data, mask] = self.values(&[pointer, data, mask].map(|position| call.arguments[position]))?;
+        let ty = self.b.type_of(data);
+        let Some(stride) = ty.lane_bits().is_multiple_of(8).then_some(i64::from(ty.lane_bits() / 8)) else { return Ok(None) };
+        let memory = MemAccess { space: self.space_of(call.arguments[pointer]), ..MemAccess::new(ty.element(), Align::ONE) };
+        let packed = matches!(call.intrinsic, MaskedExpandLoad | MaskedCompressStore);
+        let b = &mut self.b;
+        for lane in 0..ty.count().min {
+            let active = b.extract(mask, lane);
+            let place = |b: &mut Builder| match b.type_of(address).is_vector() {
+                true => b.extract(address, lane),
+                false => b.offset(address, if packed { 0 } else { stride * i64::from(lane) }),
+            };
+            if stores {
+                b.when(active, |b| {
+                    let (place, element) = (place(b), b.extract(data, lane));
+                    b.store(element, place, memory);
+                });
+            } else {
+                let element = b.choose(active, |b, loads| match loads {
+                    true => {
+                        let place = place(b);
+                        b.load(place, memory)
+                    }
+                    false => b.extract(data, lane),
+                });
+                data = b.insert(data, element, lane);
+            }
+            if packed {
+                let next = b.offset(address, stride);
+                address = b.select(active, next, address);
+            }
+        }
+        if stores { nothing() } else { one(data) }
+    }
+}
+
+/// The vector 0, 1, 2, ….
+fn steps(b: &mut Builder, ty: Type) -> VirtReg {
+    b.build_lanes(ty.count().min, |b, lane| b.constant(ty.element(), lane.into()))
+}
+
+/// Folds the upper half of the lanes onto the lower until one is left.
+fn reduce(b: &mut Builder, opcode: Opcode, mut vector: VirtReg) -> VirtReg {
+    let mut odd_lanes = Leaves::new();
+    loop {
+        let count = b.type_of(vector).count().min;
+        if count <= 3 {
+            let first = b.extract(vector, 0);
+            odd_lanes.extend((1..count).map(|lane| b.extract(vector, lane)));
+            return odd_lanes.into_iter().fold(first, |result, lane| b.binary(opcode, result, lane));
+        }
+        if count % 2 == 1 {
+            odd_lanes.push(b.extract(vector, count - 1));
+            vector = b.resize(ElementCount::of(count - 1), vector);
+        }
+        let [low, high] = b.unmerge(vector);
+        vector = b.binary(opcode, low, high);
+    }
+}
+
+/// Lanes are taken in order, unless the call allows reassociation.
+fn reduce_floats(b: &mut Builder, opcode: Opcode, start: VirtReg, vector: VirtReg) -> VirtReg {
+    if b.flags.contains(InstFlags::REASSOC) {
+        let total = reduce(b, opcode, vector);
+        return b.binary(opcode, start, total);
+    }
+    (0..b.type_of(vector).count().min).fold(start, |result, lane| {
+        let lane = b.extract(vector, lane);
+        b.binary(opcode, result, lane)
+    })
+}

@@ -1,0 +1,176 @@
+//! The IR translator: one function of LLVM IR as generic machine IR.
+//!
+//! Blocks are visited in an order that puts definitions first, so an instruction that computes
+//! nothing (a no-op cast, `extractvalue`) just names a register that exists. An aggregate is the
+//! list of its scalars and vectors. Unreachable blocks are never translated.
+
+mod aggregates;
+mod assembly;
+mod atomics;
+mod calls;
+mod constants;
+mod control;
+mod instructions;
+mod intrinsics;
+mod options;
+mod protector;
+mod switch;
+mod types;
+
+pub use options::FunctionOptions;
+
+use lanewright_ir::{self as ir, LocalId, TypeId, Value, View};
+use lanewright_mir::opcode::{G_TRAP, UNREACHABLE};
+use lanewright_mir::{BlockId, Function, GlobalId, InstId, Location, Type, VirtReg};
+use lanewright_support::{IdVec, Span};
+
+use crate::builder::{Step, connect_blocks};
+use crate::call::{Entry, Parameter, PartList};
+use crate::{Builder, Context, Result};
+
+#[derive(Default)]
+pub struct Translator {
+    tables: Tables,
+    steps: Vec<Step>,
+}
+
+/// The arrays of a [`Translation`].
+#[derive(Default)]
+struct Tables {
+    /// The machine type of each scalar or vector IR type that was asked for.
+    types: IdVec<TypeId, Type>,
+    /// A local's register or, for an aggregate, where its registers start in `leaves`.
+    locals: IdVec<LocalId, VirtReg>,
+    leaves: Vec<VirtReg>,
+    /// The floating value of each of the body's constants that was used.
+    body_constants: Vec<VirtReg>,
+    /// The same for the module's, with the function that the entry is from.
+    module_constants: Vec<(GlobalId, VirtReg)>,
+    /// Phis that wait for their operands: their block, their instructions' first id, their edges.
+    phis: Vec<(BlockId, InstId, TypeId, Span)>,
+    /// The IR block that each machine block is part of.
+    origins: IdVec<BlockId, ir::BlockId>,
+    incoming: IdVec<ir::BlockId, Value>,
+    parameters: Vec<Parameter>,
+    arguments: Vec<VirtReg>,
+}
+
+/// The translation of one function.
+struct Translation<'a, 't> {
+    b: Builder<'a>,
+    ir: View<'t>,
+    options: &'t FunctionOptions,
+    tables: &'t mut Tables,
+    block: ir::BlockId,
+    entry: Entry,
+    /// How the function's result is returned; `None` if through memory.
+    returns: Option<PartList>,
+    /// The address of the stack protector's copy of its guard.
+    guard: Option<VirtReg>,
+}
+
+/// Whether the rest of an IR block is still to be translated.
+#[derive(PartialEq, Eq)]
+enum Flow {
+    Continues,
+    Ended,
+}
+
+impl Translator {
+    /// Makes `function` the translation of the body in `ir`.
+    pub fn run(&mut self, ir: View, options: &FunctionOptions, function: &mut Function, context: Context) -> Result<()> {
+        function.reset(ir.body.function);
+        options.apply(ir, function)?;
+        let tables = &mut self.tables;
+        tables.locals.reset(ir.body.locals.len(), VirtReg::NONE);
+        tables.leaves.clear();
+        tables.phis.clear();
+        tables.body_constants.clear();
+        tables.body_constants.resize(ir.body.constants.len(), VirtReg::NONE);
+        let b = Builder::new(function, context, &mut self.steps);
+        let block = ir::BlockId::ENTRY;
+        Translation { b, ir, options, tables, block, entry: Entry::default(), returns: None, guard: None }.run()
+    }
+}
+
+/// The machine block that an IR block starts with.
+fn start_of(block: ir::BlockId) -> BlockId {
+    BlockId(block.0)
+}
+
+impl Translation<'_, '_> {
+    fn run(mut self) -> Result<()> {
+        let body = self.ir.body;
+        for (id, block) in body.blocks.iter() {
+            let start = self.b.function.add_block();
+            self.b.function.block_mut(start).label = block.address_taken.then_some(id.0);
+        }
+        for &block in body.order() {
+            self.block = block;
+            self.b.begin(start_of(block));
+            if block == ir::BlockId::ENTRY {
+                self.formal_arguments()?;
+                self.install_guard();
+            }
+            let insts = body.block_insts(block);
+            for (position, inst) in insts.iter().enumerate() {
+                self.b.location = Location(inst.location);
+                if self.instruction(inst, &insts[position + 1..])? == Flow::Ended {
+                    break;
+                }
+            }
+        }
+        if body.order().len() < body.blocks.len() {
+            self.keep_unreachable_labels();
+        }
+        self.fill_blocks();
+        connect_blocks(self.b.function);
+        self.complete_phis()
+    }
+
+    /// A block that nothing branches to still needs an address if one is taken.
+    fn keep_unreachable_labels(&mut self) {
+        let body = self.ir.body;
+        for (id, block) in body.blocks.iter() {
+            if block.address_taken && !body.control_flow.is_reachable(id) {
+                self.b.begin(start_of(id));
+                self.b.emit(G_TRAP, &[]);
+                self.b.emit(UNREACHABLE, &[]);
+            }
+        }
+    }
+
+    /// Moves the builder's steps into their blocks, which are laid out in that order.
+    fn fill_blocks(&mut self) {
+        let function = &mut *self.b.function;
+        self.tables.origins.reset(function.block_count(), ir::BlockId::NONE);
+        let mut origin = ir::BlockId::ENTRY;
+        for steps in self.b.steps.chunk_by(|_, next| matches!(next, Step::Inst(_))) {
+            let Step::Block(block) = steps[0] else { unreachable!("a block comes first") };
+            if block.index() < self.ir.body.blocks.len() {
+                origin = ir::BlockId(block.0);
+            }
+            self.tables.origins[block] = origin;
+            function.layout.push(block);
+            function.block_mut(block).insts.extend(steps[1..].iter().map(|step| step.inst()));
+        }
+        self.b.steps.clear();
+    }
+
+    /// The register of a scalar or a vector.
+    #[inline(always)]
+    fn value(&mut self, value: Value) -> Result<VirtReg> {
+        match value.as_local() {
+            Some(local) => Ok(self.tables.locals[local]),
+            None => self.constant(value),
+        }
+    }
+
+    fn values<const N: usize>(&mut self, values: &[Value]) -> Result<[VirtReg; N]> {
+        let mut registers = [VirtReg::NONE; N];
+        for (register, &value) in registers.iter_mut().zip(values) {
+            *register = self.value(value)?;
+        }
+        Ok(registers)
+    }
+}

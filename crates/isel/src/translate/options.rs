@@ -1,0 +1,78 @@
+//! What a function's attributes and the command line say about its frame and its code.
+
+use lanewright_ir::{self as ir, View};
+use lanewright_mir::{Features, FramePointer, Function, FunctionFlags, Unsupported};
+
+use crate::Result;
+
+/// The part that comes from string attributes, which is slow to find and the same for many
+/// functions.
+#[derive(Clone, Debug, Default)]
+pub struct FunctionOptions {
+    pub features: Features,
+    pub frame_pointer: FramePointer,
+    pub probe_interval: Option<u32>,
+    /// The least size of a character array that makes `ssp` protect a function.
+    pub protected_buffer_size: i64,
+    /// Whether the stack protector's value is a global variable even where threads have their own.
+    pub global_stack_guard: bool,
+    pub jump_tables: bool,
+    pub tail_calls: bool,
+}
+
+impl FunctionOptions {
+    /// `frame_pointer` is for a function that does not say.
+    pub fn new(ir: View, features: Features, frame_pointer: Option<FramePointer>) -> Result<Self> {
+        let string = |key| ir.attributes().string(ir.function().attrs, key);
+        if string("use-soft-float") == Some("true") {
+            return Err(Unsupported::new("soft floating point"));
+        }
+        for key in ["patchable-function-entry", "instrument-function-entry-inlined", "fentry-call", "split-stack"] {
+            if string(key).is_some_and(|value| value != "0" && value != "false") {
+                return Err(Unsupported::new(format_args!("the attribute \"{key}\"")));
+            }
+        }
+        let written = string("frame-pointer").map(|policy| match policy {
+            "all" => FramePointer::All,
+            "none" => FramePointer::None,
+            _ => FramePointer::NonLeaf,
+        });
+        let probes = string("probe-stack").or(ir.module.string_flag("probe-stack")).is_some();
+        let probe_size = string("stack-probe-size").and_then(|size| size.parse().ok());
+        let buffer_size = string("stack-protector-buffer-size").and_then(|size| size.parse().ok());
+        Ok(Self {
+            features,
+            frame_pointer: written.or(frame_pointer).unwrap_or_default(),
+            probe_interval: probes.then(|| probe_size.unwrap_or(4096).clamp(16, 1 << 20) & !15),
+            protected_buffer_size: buffer_size.unwrap_or(8),
+            global_stack_guard: ir.module.string_flag("stack-protector-guard") == Some("global"),
+            jump_tables: string("no-jump-tables") != Some("true"),
+            tail_calls: string("disable-tail-calls") != Some("true"),
+        })
+    }
+
+    pub(super) fn apply(&self, ir: View, function: &mut Function) -> Result<()> {
+        use ir::FunctionFlags as Written;
+        let (source, attributes) = (ir.function(), ir.attributes().function(ir.function().attrs));
+        let refused = [
+            (attributes.flags.contains(Written::NAKED), "a naked function"),
+            (attributes.flags.contains(Written::SAFE_STACK), "a safe stack"),
+            (attributes.flags.contains(Written::SHADOW_CALL_STACK), "a shadow call stack"),
+            (attributes.flags.contains(Written::SPECULATIVE_LOAD_HARDENING), "speculative load hardening"),
+            (source.prefix.is_some() || source.prologue.is_some(), "prefix or prologue data"),
+            (source.gc.is_some(), "garbage collection"),
+        ];
+        if let Some((_, construct)) = refused.into_iter().find(|(present, _)| *present) {
+            return Err(Unsupported::new(construct));
+        }
+        function.convention = source.conv;
+        function.features = self.features;
+        function.frame.frame_pointer = self.frame_pointer;
+        function.frame.probe_interval = self.probe_interval;
+        function.frame.forced_align = attributes.align_stack;
+        let unwinds = attributes.flags.contains(Written::UW_TABLE) || !attributes.flags.contains(Written::NO_UNWIND);
+        function.flags.set(FunctionFlags::UNWIND_TABLE, unwinds);
+        function.flags.set(FunctionFlags::NO_RED_ZONE, attributes.flags.contains(Written::NO_RED_ZONE));
+        Ok(())
+    }
+}
