@@ -7,7 +7,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lanewright_gen::Description;
+use lanewright_gen::{Description, lines, rules};
 
 fn generate() -> Result<(), Box<dyn Error>> {
     let output = PathBuf::from(std::env::var("OUT_DIR")?);
@@ -15,6 +15,8 @@ fn generate() -> Result<(), Box<dyn Error>> {
     std::fs::write(output.join("machine.rs"), description.machine_source())?;
     std::fs::write(output.join("syntax.rs"), description.syntax_source())?;
     std::fs::write(output.join("encodings.rs"), description.encoding_source(encoding::compile)?)?;
+    let rules = lines::read(Path::new("select.rules"))?;
+    std::fs::write(output.join("rules.rs"), rules::compile(&rules, &description.instructions)?)?;
     Ok(())
 }
 

@@ -8,6 +8,7 @@
 pub mod instructions;
 pub mod lines;
 pub mod registers;
+pub mod rules;
 mod tables;
 
 use std::path::Path;

@@ -23,7 +23,8 @@ pub fn select_banks(function: &mut Function, context: Context) {
             last = (info.ty, bank_of(info.ty));
         }
         info.bank = last.1;
-        crosses |= context.optimize && function.insts.get(info.def).is_some_and(|inst| inst.opcode == G_BITCAST);
+        crosses |= context.optimize
+            && function.insts.get(info.def).is_some_and(|inst| inst.opcode == G_BITCAST);
     }
     if crosses {
         for position in 0..function.layout.len() {
@@ -45,7 +46,9 @@ fn avoid_crossing(function: &mut Function, context: Context, first: InstId, seco
         (G_BITCAST, G_STORE) => (second, first),
         _ => return,
     };
-    let (&[accessed, address], &[result, source]) = (function.operands_of(access), function.operands_of(cast)) else {
+    let (&[accessed, address], &[result, source]) =
+        (function.operands_of(access), function.operands_of(cast))
+    else {
         return;
     };
     let (near, far) = if access == first { (source, result) } else { (result, source) };

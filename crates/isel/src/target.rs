@@ -1,6 +1,8 @@
 //! What the passes of this crate need from a target.
 
-use lanewright_mir::{Features, InstId, Machine, Module, Operand, PhysReg, RegClass, Type, VirtReg};
+use lanewright_mir::{
+    Features, InstId, Machine, Module, Operand, PhysReg, RegClass, Type, VirtReg,
+};
 
 use crate::call::Abi;
 use crate::legalize::Legality;
@@ -12,7 +14,7 @@ pub trait Target: Abi + Sync {
     fn legality(&self, features: Features) -> Legality;
 
     /// Rewrites an operation for which the rules say "custom", into generic or target
-    /// instructions. `None` leaves it to the generic lowering.
+    /// instructions. `None` leaves it to the generic lowering, and its own outputs keep it.
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>>;
 
     /// Replaces a legal generic instruction and says whether it could. Any generic instruction

@@ -94,6 +94,10 @@ impl Type {
         self.0
     }
 
+    pub const fn from_raw(raw: u32) -> Self {
+        Self(raw)
+    }
+
     pub const fn kind(self) -> ScalarKind {
         match self.0 >> KIND_SHIFT {
             0 => ScalarKind::Int,

@@ -102,7 +102,12 @@ impl Builder<'_> {
         self.value(G_FCMP, ty, [predicate.into(), left.into(), right.into()])
     }
 
-    pub fn select(&mut self, condition: VirtReg, if_true: impl Input, if_false: VirtReg) -> VirtReg {
+    pub fn select(
+        &mut self,
+        condition: VirtReg,
+        if_true: impl Input,
+        if_false: VirtReg,
+    ) -> VirtReg {
         let ty = self.type_of(if_false);
         let if_true = if_true.register(self, ty);
         self.value(G_SELECT, ty, [condition.into(), if_true.into(), if_false.into()])

@@ -18,7 +18,8 @@ impl Bits {
 
     /// The 64 bits that start at bit `offset`.
     pub fn at(&self, offset: usize) -> u64 {
-        let pair = u128::from(self.word(offset / 64 + 1)) << 64 | u128::from(self.word(offset / 64));
+        let pair =
+            u128::from(self.word(offset / 64 + 1)) << 64 | u128::from(self.word(offset / 64));
         (pair >> (offset % 64)) as u64
     }
 }

@@ -51,7 +51,8 @@ impl Builder<'_> {
         let [(x, from_x), (y, from_y)] = [(first, true), (second, false)].map(|(block, holds)| {
             self.begin(block);
             let value = arm(self, holds);
-            let Some(&Step::Block(last)) = self.steps.iter().rfind(|step| matches!(step, Step::Block(_)))
+            let Some(&Step::Block(last)) =
+                self.steps.iter().rfind(|step| matches!(step, Step::Block(_)))
             else {
                 unreachable!("a block was just begun")
             };

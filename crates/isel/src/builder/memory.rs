@@ -178,7 +178,8 @@ impl Builder<'_> {
         self.fall_into(again);
         // A torn guess only costs another round, so this load need not be atomic.
         let flags = memory.flags | MemFlags::VOLATILE;
-        let old = self.load(address, MemAccess { ordering: AtomicOrdering::NotAtomic, flags, ..memory });
+        let old =
+            self.load(address, MemAccess { ordering: AtomicOrdering::NotAtomic, flags, ..memory });
         let exchanged = attempt(self, old)?;
         self.branch_if(exchanged, done, again);
         self.begin(done);

@@ -16,8 +16,8 @@ pub use arithmetic::Input;
 pub use constants::Bits;
 pub(crate) use constants::low_bits_word;
 pub(crate) use control::{connect_blocks, insert_before_terminator};
-pub use op::{Op, Results};
 pub(crate) use op::type_positions;
+pub use op::{Op, Results};
 pub(crate) use registers::Parts;
 
 use lanewright_mir::{
@@ -101,6 +101,12 @@ impl<'a> Builder<'a> {
         self.append(inst)
     }
 
+    /// Appends `inst` itself, which must have left its block, with another opcode.
+    pub fn emit_like(&mut self, inst: InstId, opcode: Opcode) {
+        self.function.insts[inst].opcode = opcode;
+        self.steps.push(Step::Inst(inst));
+    }
+
     #[inline]
     fn append(&mut self, inst: InstId) -> InstId {
         self.function.insts[inst].flags = self.flags;
@@ -110,7 +116,12 @@ impl<'a> Builder<'a> {
 
     /// Appends an instruction of either kind that defines one new register, and returns that.
     #[inline]
-    pub fn value<const N: usize>(&mut self, opcode: Opcode, ty: Type, uses: [Operand; N]) -> VirtReg {
+    pub fn value<const N: usize>(
+        &mut self,
+        opcode: Opcode,
+        ty: Type,
+        uses: [Operand; N],
+    ) -> VirtReg {
         const { assert!(N < 8) };
         let result = self.register(ty);
         let mut operands = [Operand::def(result); 8];

@@ -33,9 +33,15 @@ impl Builder<'_> {
             return result;
         }
         let value = |lane| self.function.constant_value(lane);
-        let same = |&lane: &VirtReg| lane == lanes[0] || value(lane).is_some() && value(lane) == value(lanes[0]);
+        let same = |&lane: &VirtReg| {
+            lane == lanes[0] || value(lane).is_some() && value(lane) == value(lanes[0])
+        };
         if lanes.iter().all(same) {
-            return if self.is_undefined(lanes[0]) { self.undefined(ty) } else { self.splat(ty, lanes[0]) };
+            return if self.is_undefined(lanes[0]) {
+                self.undefined(ty)
+            } else {
+                self.splat(ty, lanes[0])
+            };
         }
         self.floating(G_BUILD_VECTOR, ty, &mut operands)
     }

@@ -31,7 +31,8 @@ impl Builder<'_> {
     ) -> Result<Entry> {
         let target = self.context.target;
         let mut parts = self.parts_of(parameters.iter().copied())?;
-        let usage = target.place_arguments(self.function.convention, self.function.features, &mut parts)?;
+        let usage =
+            target.place_arguments(self.function.convention, self.function.features, &mut parts)?;
         let mut entry = Entry { usage, ..Entry::default() };
         if variadic {
             entry.variadic = target.variadic_registers(self, usage);
@@ -45,7 +46,9 @@ impl Builder<'_> {
                 operands.push(Operand::def(*value).pinned_to(register));
             }
         }
-        operands.extend(entry.variadic.iter().map(|&(register, value)| Operand::def(value).pinned_to(register)));
+        operands.extend(
+            entry.variadic.iter().map(|&(register, value)| Operand::def(value).pinned_to(register)),
+        );
         self.emit(ARGUMENTS, &operands);
 
         let mut area = None;
@@ -59,7 +62,8 @@ impl Builder<'_> {
         }
         let first = values.len();
         self.reassemble(&parts, &registers, values)?;
-        let result = parameters.iter().position(|parameter| parameter.purpose == Purpose::ResultAddress);
+        let result =
+            parameters.iter().position(|parameter| parameter.purpose == Purpose::ResultAddress);
         entry.result_address = result.map(|position| values[first + position]);
         if variadic {
             entry.save_area = Some(target.save_variadic_registers(self, &entry));
@@ -68,19 +72,30 @@ impl Builder<'_> {
     }
 
     /// Returns `values`, whose placed parts are `parts`.
-    pub(crate) fn return_values(&mut self, entry: &Entry, parts: &[Part], values: &[VirtReg]) -> Result<()> {
+    pub(crate) fn return_values(
+        &mut self,
+        entry: &Entry,
+        parts: &[Part],
+        values: &[VirtReg],
+    ) -> Result<()> {
         let target = self.context.target;
         let mut registers = SmallVec::new();
         self.cut(parts, values, &mut registers)?;
         let mut operands = Operands::new();
         for (part, &value) in parts.iter().zip(&registers).rev() {
             match part.place {
-                Place::Register(register) => operands.insert(0, Operand::from(value).pinned_to(register)),
+                Place::Register(register) => {
+                    operands.insert(0, Operand::from(value).pinned_to(register))
+                }
                 _ => target.push_result(self, value),
             }
         }
         if let (true, Some(address)) = (parts.is_empty(), entry.result_address) {
-            operands.extend(target.result_address_register().map(|register| Operand::from(address).pinned_to(register)));
+            operands.extend(
+                target
+                    .result_address_register()
+                    .map(|register| Operand::from(address).pinned_to(register)),
+            );
         }
         self.emit(G_RETURN, &operands);
         Ok(())

@@ -10,9 +10,7 @@ mod outgoing;
 pub use incoming::Entry;
 pub(crate) use outgoing::Call;
 
-use lanewright_mir::{
-    CallingConv, Features, MemAccess, Opcode, PhysReg, Type, UnitSetId, VirtReg,
-};
+use lanewright_mir::{CallingConv, Features, MemAccess, Opcode, PhysReg, Type, UnitSetId, VirtReg};
 use lanewright_support::Align;
 use smallvec::SmallVec;
 
@@ -82,7 +80,12 @@ pub type Pinned = SmallVec<[(PhysReg, VirtReg); 4]>;
 /// A target's calling conventions and the layout of its stack.
 pub trait Abi {
     /// Gives each part of the arguments its place.
-    fn place_arguments(&self, convention: CallingConv, features: Features, parts: &mut [Part]) -> Result<Usage>;
+    fn place_arguments(
+        &self,
+        convention: CallingConv,
+        features: Features,
+        parts: &mut [Part],
+    ) -> Result<Usage>;
 
     /// The same for results. `false` if there are too many, and they go through memory.
     fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool>;
@@ -146,7 +149,13 @@ impl Builder<'_> {
         for whole in parameters {
             let (ty, count) = self.context.legality.registers(whole.ty)?;
             let count = count as u32;
-            parts.extend((0..count).map(|index| Part { ty, whole, index, count, place: Place::Special }));
+            parts.extend((0..count).map(|index| Part {
+                ty,
+                whole,
+                index,
+                count,
+                place: Place::Special,
+            }));
         }
         Ok(parts)
     }
@@ -154,12 +163,18 @@ impl Builder<'_> {
     /// The placed parts of a function's results, unless they go through memory.
     pub(crate) fn result_parts(&self, results: &[Parameter]) -> Result<Option<PartList>> {
         let mut parts = self.parts_of(results.iter().copied())?;
-        let fit = parts.is_empty() || self.context.target.place_results(self.function.features, &mut parts)?;
+        let fit = parts.is_empty()
+            || self.context.target.place_results(self.function.features, &mut parts)?;
         Ok(fit.then_some(parts))
     }
 
     /// Appends one register for each of the parts that `values` are cut into.
-    fn cut(&mut self, parts: &[Part], values: &[VirtReg], registers: &mut SmallVec<[VirtReg; 8]>) -> Result<()> {
+    fn cut(
+        &mut self,
+        parts: &[Part],
+        values: &[VirtReg],
+        registers: &mut SmallVec<[VirtReg; 8]>,
+    ) -> Result<()> {
         for (part, &value) in parts.iter().filter(|part| part.index == 0).zip(values) {
             let mut value = value;
             if let Some(extension) = part.whole.extension.filter(|_| !part.whole.ty.is_vector()) {
@@ -177,7 +192,12 @@ impl Builder<'_> {
     }
 
     /// Appends the values that `registers`, one for each part, are the pieces of.
-    fn reassemble(&mut self, parts: &[Part], registers: &[VirtReg], values: &mut Vec<VirtReg>) -> Result<()> {
+    fn reassemble(
+        &mut self,
+        parts: &[Part],
+        registers: &[VirtReg],
+        values: &mut Vec<VirtReg>,
+    ) -> Result<()> {
         for (position, part) in parts.iter().enumerate().filter(|(_, part)| part.index == 0) {
             let mut pieces = registers[position..][..part.count as usize].iter().copied();
             values.push(self.join_registers(part.whole.ty, &mut pieces)?);

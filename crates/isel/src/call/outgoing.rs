@@ -22,7 +22,12 @@ pub(crate) struct Call<'c> {
 
 impl Builder<'_> {
     /// Makes a call whose results have the placed parts `results`, and appends them to `values`.
-    pub(crate) fn call(&mut self, call: &Call, results: &[Part], values: &mut Vec<VirtReg>) -> Result<()> {
+    pub(crate) fn call(
+        &mut self,
+        call: &Call,
+        results: &[Part],
+        values: &mut Vec<VirtReg>,
+    ) -> Result<()> {
         let target = self.context.target;
         let (parts, usage) = self.place(call)?;
         self.function.flags |= FunctionFlags::CALLS;
@@ -63,7 +68,9 @@ impl Builder<'_> {
         let target = self.context.target;
         let (parts, usage) = self.place(call)?;
         if usage.stack_size > entry.usage.stack_size {
-            return Err(Unsupported::new("a guaranteed tail call with more stack arguments than its caller"));
+            return Err(Unsupported::new(
+                "a guaranteed tail call with more stack arguments than its caller",
+            ));
         }
         // An object passed by value may be one of those that the call overwrites.
         let mut arguments = SmallVec::<[VirtReg; 8]>::from_slice(call.arguments);
@@ -90,25 +97,41 @@ impl Builder<'_> {
 
     fn place(&self, call: &Call) -> Result<(PartList, Usage)> {
         let mut parts = self.parts_of(call.parameters.iter().copied())?;
-        let usage = self.context.target.place_arguments(call.convention, self.function.features, &mut parts)?;
+        let usage = self.context.target.place_arguments(
+            call.convention,
+            self.function.features,
+            &mut parts,
+        )?;
         Ok((parts, usage))
     }
 
     fn callee_operand(&self, callee: VirtReg) -> Operand {
         match self.function.definition(callee) {
-            (G_GLOBAL_VALUE, &[_, symbol]) if self.function.symbols[symbol.symbol()].offset == 0 => symbol,
+            (G_GLOBAL_VALUE, &[_, symbol])
+                if self.function.symbols[symbol.symbol()].offset == 0 =>
+            {
+                symbol
+            }
             _ => callee.into(),
         }
     }
 
     /// Stores the stack arguments in `area`, and appends the others to `operands`.
-    fn pass(&mut self, parts: &[Part], arguments: &[VirtReg], area: SlotKind, operands: &mut Operands) -> Result<()> {
+    fn pass(
+        &mut self,
+        parts: &[Part],
+        arguments: &[VirtReg],
+        area: SlotKind,
+        operands: &mut Operands,
+    ) -> Result<()> {
         let mut registers = SmallVec::new();
         self.cut(parts, arguments, &mut registers)?;
         let mut base = None;
         for (part, value) in parts.iter().zip(registers) {
             match part.place {
-                Place::Register(register) => operands.push(Operand::from(value).pinned_to(register)),
+                Place::Register(register) => {
+                    operands.push(Operand::from(value).pinned_to(register))
+                }
                 Place::Stack(offset) => {
                     let base = *base.get_or_insert_with(|| self.frame_area(area));
                     if let Purpose::ByValue(size, _) = part.whole.purpose {
@@ -129,21 +152,38 @@ impl Builder<'_> {
         self.runtime_call(name, &[], arguments).map(drop)
     }
 
-    pub fn runtime_function(&mut self, name: &str, result: Type, arguments: &[VirtReg]) -> Result<VirtReg> {
+    pub fn runtime_function(
+        &mut self,
+        name: &str,
+        result: Type,
+        arguments: &[VirtReg],
+    ) -> Result<VirtReg> {
         Ok(self.runtime_call(name, &[Parameter::of(result)], arguments)?[0])
     }
 
-    fn runtime_call(&mut self, name: &str, results: &[Parameter], arguments: &[VirtReg]) -> Result<Vec<VirtReg>> {
+    fn runtime_call(
+        &mut self,
+        name: &str,
+        results: &[Parameter],
+        arguments: &[VirtReg],
+    ) -> Result<Vec<VirtReg>> {
         let parameter = |&argument: &VirtReg| {
             let ty = self.type_of(argument);
             Parameter { extension: (ty == Type::I32).then_some(G_SEXT), ..Parameter::of(ty) }
         };
         let parameters: SmallVec<[Parameter; 6]> = arguments.iter().map(parameter).collect();
         let results = self.result_parts(results)?;
-        let results = results.ok_or_else(|| Unsupported::new(format_args!("the result of {name}")))?;
+        let results =
+            results.ok_or_else(|| Unsupported::new(format_args!("the result of {name}")))?;
         let callee = self.function.external(name);
         let callee = self.symbol_address(callee);
-        let call = Call { callee, convention: CallingConv::C, variadic: false, parameters: &parameters, arguments };
+        let call = Call {
+            callee,
+            convention: CallingConv::C,
+            variadic: false,
+            parameters: &parameters,
+            arguments,
+        };
         let mut values = Vec::new();
         self.call(&call, &results, &mut values)?;
         Ok(values)

@@ -19,7 +19,9 @@ pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
             convert(b, op.opcode, op.a, op.inputs[0])
         }
         G_BITCAST if first && b.is_undefined(op.inputs[0]) => b.undefined(op.a),
-        G_BITCAST if first && op.a.is_vector() == op.b.is_vector() && op.a.count() == op.b.count() => {
+        G_BITCAST
+            if first && op.a.is_vector() == op.b.is_vector() && op.a.count() == op.b.count() =>
+        {
             convert(b, op.opcode, op.a, op.inputs[0])
         }
         G_BITCAST if first && b.uniform_value(op.inputs[0]) == Some(0) => b.constant(op.a, 0),
@@ -107,7 +109,8 @@ fn shuffle(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let defined = |&(_, lane): &(usize, i32)| lane >= 0 && !b.is_undefined(source(lane));
     let lanes = || op.immediates().enumerate().filter(defined);
     let Some((_, first)) = lanes().next() else { return Some(b.undefined(op.a)) };
-    let stays = |(to, from): (usize, i32)| source(from) == source(first) && from % width == to as i32;
+    let stays =
+        |(to, from): (usize, i32)| source(from) == source(first) && from % width == to as i32;
     if op.a == op.b && lanes().all(stays) {
         return Some(source(first));
     }

@@ -72,7 +72,9 @@ impl Forms {
             G_TRUNC => Self::truncate,
             G_ANYEXT | G_ZEXT | G_SEXT => Self::extend,
             G_RESIZE_VECTOR => Self::resize,
-            G_MERGE_VALUES | G_UNMERGE_VALUES | G_BUILD_VECTOR | G_EXTRACT_VECTOR_ELT => Self::regroup,
+            G_MERGE_VALUES | G_UNMERGE_VALUES | G_BUILD_VECTOR | G_EXTRACT_VECTOR_ELT => {
+                Self::regroup
+            }
             _ => return Ok(false),
         };
         let legality = b.context.legality;

@@ -70,7 +70,11 @@ fn within_a_register(b: &mut Builder, to: Type, value: VirtReg) -> Option<VirtRe
         true => Some(ty.times(1)),
         false => (bits == word.lane_bits() * 2).then(|| word.times(2)),
     };
-    let register = |ty: Type| match legality.holds(ty) && ty.min_bits() == bits && !ty.is_vector() && bits > 64 {
+    let register = |ty: Type| match legality.holds(ty)
+        && ty.min_bits() == bits
+        && !ty.is_vector()
+        && bits > 64
+    {
         true => Some(ty),
         false => {
             let lanes = as_lanes(ty)?;

@@ -69,7 +69,13 @@ fn multiply(b: &mut Builder, x: Pair, y: Pair) -> Pair {
     [low, crossed.into_iter().fold(carried, |sum, product| b.add(sum, product))]
 }
 
-fn shift(b: &mut Builder, opcode: Opcode, [low, high]: Pair, count: VirtReg, known: Option<i64>) -> Pair {
+fn shift(
+    b: &mut Builder,
+    opcode: Opcode,
+    [low, high]: Pair,
+    count: VirtReg,
+    known: Option<i64>,
+) -> Pair {
     let half = b.type_of(low);
     let width = half.lane_bits();
     let within = match known {
@@ -111,7 +117,13 @@ fn count_bits(b: &mut Builder, opcode: Opcode, [low, high]: Pair) -> VirtReg {
     b.select(empty, far, near)
 }
 
-fn compare(b: &mut Builder, predicate: IntPredicate, x: Pair, y: Pair, bound: Option<i64>) -> VirtReg {
+fn compare(
+    b: &mut Builder,
+    predicate: IntPredicate,
+    x: Pair,
+    y: Pair,
+    bound: Option<i64>,
+) -> VirtReg {
     use IntPredicate::*;
     let unsigned = match (predicate, bound) {
         (Eq | Ne, _) => {

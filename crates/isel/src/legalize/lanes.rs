@@ -13,10 +13,13 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
     let vector = if op.opcode == G_EXTRACT_VECTOR_ELT { op.b } else { op.a };
     let step = b.context.legality.step(vector)?;
     let lane = op.inputs.last().and_then(|&index| b.function.constant_value(index));
-    let lane = lane.and_then(|lane| u32::try_from(lane).ok()).filter(|&lane| lane < vector.count().min);
+    let lane =
+        lane.and_then(|lane| u32::try_from(lane).ok()).filter(|&lane| lane < vector.count().min);
     let half = vector.count().min / 2;
     let result = match (op.opcode, step, lane) {
-        (G_SHUFFLE_VECTOR, ..) => return Ok(shuffle_by_registers(b, op).or_else(|| by_lanes(b, op))),
+        (G_SHUFFLE_VECTOR, ..) => {
+            return Ok(shuffle_by_registers(b, op).or_else(|| by_lanes(b, op)));
+        }
         (G_SPLAT_VECTOR, TypeStep::Widen(long), _) => {
             let long = b.splat(long, op.inputs[0]);
             b.resize(vector.count(), long)
@@ -27,7 +30,8 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         }
         (G_BUILD_VECTOR, TypeStep::Widen(long), _) => {
             let undefined = b.undefined(op.b);
-            let lane = |_: &mut Builder, lane: u32| *op.inputs.get(lane as usize).unwrap_or(&undefined);
+            let lane =
+                |_: &mut Builder, lane: u32| *op.inputs.get(lane as usize).unwrap_or(&undefined);
             let long = b.build_lanes(long.count().min, lane);
             b.resize(vector.count(), long)
         }
@@ -68,7 +72,10 @@ pub(super) fn by_lanes(b: &mut Builder, op: &Op) -> Option<Results> {
     let result = match op.opcode {
         G_MERGE_VALUES => b.shuffle(first, op.inputs[1], 0..lanes),
         G_UNMERGE_VALUES => {
-            return Some(smallvec![b.resize(op.a.count(), first), b.permute(first, lanes..lanes * 2)]);
+            return Some(smallvec![
+                b.resize(op.a.count(), first),
+                b.permute(first, lanes..lanes * 2)
+            ]);
         }
         G_SPLAT_VECTOR if count > 1 => {
             let seed = b.first_lane(op.a, first);
@@ -86,9 +93,11 @@ pub(super) fn by_lanes(b: &mut Builder, op: &Op) -> Option<Results> {
         }
         G_SHUFFLE_VECTOR => {
             let (width, mut mask) = (op.b.count().min, op.immediates());
-            b.build_lanes(count, |b, _| match mask.next().and_then(|lane| u32::try_from(lane).ok()) {
-                Some(lane) => b.extract(op.inputs[(lane / width) as usize], lane % width),
-                None => b.undefined(op.a.element()),
+            b.build_lanes(count, |b, _| {
+                match mask.next().and_then(|lane| u32::try_from(lane).ok()) {
+                    Some(lane) => b.extract(op.inputs[(lane / width) as usize], lane % width),
+                    None => b.undefined(op.a.element()),
+                }
             })
         }
         G_EXTRACT_VECTOR_ELT => {
@@ -133,7 +142,8 @@ fn shuffle_by_registers(b: &mut Builder, op: &Op) -> Option<Results> {
 
     let mut pieces = Vec::new();
     for source in op.take::<2>() {
-        let padded = b.resize(ElementCount::of(source_count.next_power_of_two().max(width)), source);
+        let padded =
+            b.resize(ElementCount::of(source_count.next_power_of_two().max(width)), source);
         cut(b, padded, register, &mut pieces);
     }
     let second_start = pieces.len() as u32 / 2 * width;
@@ -161,11 +171,17 @@ fn cut(b: &mut Builder, vector: VirtReg, register: Type, pieces: &mut Vec<VirtRe
 }
 
 /// One register whose lanes are the `wanted` ones of `pieces`, numbered end to end.
-fn gather_register(b: &mut Builder, ty: Type, pieces: &[VirtReg], wanted: &[Option<u32>]) -> VirtReg {
+fn gather_register(
+    b: &mut Builder,
+    ty: Type,
+    pieces: &[VirtReg],
+    wanted: &[Option<u32>],
+) -> VirtReg {
     let width = ty.count().min;
     // Each entry is a register, and where in it each wanted lane is, if it is there at all.
     let mut sources: SmallVec<[(VirtReg, SmallVec<[i32; 16]>); 4]> = SmallVec::new();
-    for (position, lane) in wanted.iter().enumerate().filter_map(|(at, lane)| Some((at, (*lane)?))) {
+    for (position, lane) in wanted.iter().enumerate().filter_map(|(at, lane)| Some((at, (*lane)?)))
+    {
         let piece = pieces[(lane / width) as usize];
         let known = sources.iter().position(|source| source.0 == piece).unwrap_or_else(|| {
             sources.push((piece, smallvec![-1; wanted.len()]));
@@ -177,7 +193,10 @@ fn gather_register(b: &mut Builder, ty: Type, pieces: &[VirtReg], wanted: &[Opti
         return b.permute(*only, mask.iter().copied());
     }
     let merged = sources.into_iter().reduce(|(so_far, placed), (next, more)| {
-        let mask = placed.iter().zip(&more).map(|(&old, &new)| if new < 0 { old } else { new + width as i32 });
+        let mask = placed
+            .iter()
+            .zip(&more)
+            .map(|(&old, &new)| if new < 0 { old } else { new + width as i32 });
         let result = b.shuffle(so_far, next, mask.clone());
         (result, mask.zip(0..).map(|(from, to)| if from < 0 { -1 } else { to }).collect())
     });

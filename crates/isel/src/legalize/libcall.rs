@@ -78,7 +78,11 @@ fn name(b: &Builder, op: &Op) -> Option<String> {
 
 /// Each routine returns an integer whose relation to zero is that of its arguments, and is the
 /// one that makes its own comparison false if they are unordered.
-fn compare(b: &mut Builder, predicate: FloatPredicate, inputs: [VirtReg; 2]) -> Result<Option<VirtReg>> {
+fn compare(
+    b: &mut Builder,
+    predicate: FloatPredicate,
+    inputs: [VirtReg; 2],
+) -> Result<Option<VirtReg>> {
     use FloatPredicate::*;
     let Some(mode) = mode(b.type_of(inputs[0])) else { return Ok(None) };
     let mut test = |stem: &str, relation| {
@@ -94,7 +98,8 @@ fn compare(b: &mut Builder, predicate: FloatPredicate, inputs: [VirtReg; 2]) -> 
         Ole => test("le", IntPredicate::Sle)?,
         Uno => test("unord", IntPredicate::Ne)?,
         Ueq => {
-            let (unordered, equal) = (test("unord", IntPredicate::Ne)?, test("eq", IntPredicate::Eq)?);
+            let (unordered, equal) =
+                (test("unord", IntPredicate::Ne)?, test("eq", IntPredicate::Eq)?);
             b.or(unordered, equal)
         }
         constant => b.constant(Type::I1, (constant == True).into()),

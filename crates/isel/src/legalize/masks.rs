@@ -35,8 +35,8 @@ impl Forms {
                 Some(smallvec![extend_in_place(b, G_SEXT, wide, 1)])
             }
             // These keep every lane all ones or zero.
-            G_AND | G_OR | G_XOR | G_SELECT | G_SHUFFLE_VECTOR | G_MERGE_VALUES | G_SPLAT_VECTOR
-            | G_UNMERGE_VALUES | G_RESIZE_VECTOR | G_BUILD_VECTOR => {
+            G_AND | G_OR | G_XOR | G_SELECT | G_SHUFFLE_VECTOR | G_MERGE_VALUES
+            | G_SPLAT_VECTOR | G_UNMERGE_VALUES | G_RESIZE_VECTOR | G_BUILD_VECTOR => {
                 let conditions = usize::from(op.opcode == G_SELECT);
                 let lane = self.lanes_of(b, op.a, &op.inputs[conditions..]);
                 let mut inputs: SmallVec<[VirtReg; 4]> = op.inputs.clone();

@@ -68,7 +68,8 @@ fn load(b: &mut Builder, plan: Plan, address: VirtReg, memory: MemAccess) -> Vir
         Plan::Parts(first, rest) => {
             let low = b.load_part(first, address, 0, memory);
             let high = b.load_part(rest, address, i64::from(first.min_bits() / 8), memory);
-            let high = if ty.is_vector() { b.resize(first.count(), high) } else { b.anyext(first, high) };
+            let high =
+                if ty.is_vector() { b.resize(first.count(), high) } else { b.anyext(first, high) };
             let both = b.merge(low, high);
             if ty.is_vector() { b.resize(ty.count(), both) } else { b.trunc(ty, both) }
         }
@@ -86,7 +87,8 @@ fn store(b: &mut Builder, plan: Plan, value: VirtReg, address: VirtReg, memory: 
             };
             let [low, high] = b.unmerge(both);
             b.store_part(low, address, 0, memory);
-            let high = if first.is_vector() { b.resize(rest.count(), high) } else { b.trunc(rest, high) };
+            let high =
+                if first.is_vector() { b.resize(rest.count(), high) } else { b.trunc(rest, high) };
             (high, i64::from(first.min_bits() / 8))
         }
     };

@@ -115,7 +115,10 @@ impl Legalizer {
             return Ok(false);
         }
         let op = Op::read(b.function, inst);
-        (b.location, b.flags) = (b.function.insts[inst].location, op.flags & (InstFlags::STRICT | InstFlags::SIGNALING));
+        (b.location, b.flags) = (
+            b.function.insts[inst].location,
+            op.flags & (InstFlags::STRICT | InstFlags::SIGNALING),
+        );
         let results = match fold(b, &op) {
             Some(results) => results,
             None if legal => return Ok(false),
@@ -124,6 +127,9 @@ impl Legalizer {
                 false => rewrite(b, &op)?,
             },
         };
+        if !results.is_empty() && results == op.outputs {
+            return Ok(false);
+        }
         self.forms.rename(&op, &results);
         Ok(true)
     }

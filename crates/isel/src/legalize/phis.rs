@@ -42,7 +42,8 @@ fn split_phi(b: &mut Builder, phi: InstId, new: &mut Vec<InstId>) -> Result<Part
     let operands = Operands::from_slice(b.function.operands_of(phi));
     let (ty, count) = b.context.legality.registers(b.type_of(operands[0].virt()))?;
     let results: Parts = (0..count).map(|_| b.register(ty)).collect();
-    let mut lists: Vec<Operands> = results.iter().map(|&part| smallvec![Operand::def(part)]).collect();
+    let mut lists: Vec<Operands> =
+        results.iter().map(|&part| smallvec![Operand::def(part)]).collect();
     b.location = b.function.insts[phi].location;
     for pair in operands[1..].chunks(2) {
         let parts = b.split_into_registers(pair[0].virt(), count)?;

@@ -60,7 +60,8 @@ fn promote_operands(b: &mut Builder, op: &Op, narrow: Type, wide: Type) -> Optio
         }
     }
     let widens = |ty: Type| ty.element() == narrow && op.opcode != G_ICMP;
-    let mut results = b.repeat(op, &inputs, |ty| if widens(ty) { ty.with_element(wide) } else { ty });
+    let mut results =
+        b.repeat(op, &inputs, |ty| if widens(ty) { ty.with_element(wide) } else { ty });
     let truncation = if narrow.is_float() { G_FPTRUNC } else { G_TRUNC };
     for (result, &output) in results.iter_mut().zip(&op.outputs) {
         *result = b.cast(truncation, b.type_of(output), *result);

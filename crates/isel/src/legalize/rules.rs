@@ -149,7 +149,9 @@ impl Legality {
 
     /// The action for `opcode` where its shape has the types `a` and `b`, if a rule gives one.
     pub fn action(&self, opcode: Opcode, a: Type, b: Type) -> Option<Action> {
-        if self.legal[self.row(opcode, self.number_or_absent(a))] >> self.number_or_absent(b) & 1 != 0 {
+        if self.legal[self.row(opcode, self.number_or_absent(a))] >> self.number_or_absent(b) & 1
+            != 0
+        {
             return Some(Action::Legal);
         }
         // "Any type" means any that a register holds.
@@ -157,7 +159,8 @@ impl Legality {
             true => self.number_or_absent(ty) != UNHELD,
             false => types.contains(&ty.without_pointers()),
         };
-        let mut rules = self.rules_of[opcode.index()].iter().map(|&rule| &self.rules[usize::from(rule)]);
+        let mut rules =
+            self.rules_of[opcode.index()].iter().map(|&rule| &self.rules[usize::from(rule)]);
         rules.find(|rule| matches(&rule.a, a) && matches(&rule.b, b)).map(|rule| rule.action)
     }
 
@@ -209,7 +212,8 @@ impl Legality {
         }
         let promoted = |bits: u32| Ok(TypeStep::Promote(ty.with_element(Type::int(bits))));
         if self.is_wide_mask(ty) {
-            let register = self.narrowest_vector(ty.with_element(Type::I8)).map_or(0, Type::min_bits);
+            let register =
+                self.narrowest_vector(ty.with_element(Type::I8)).map_or(0, Type::min_bits);
             return promoted((register / count.min.next_power_of_two()).clamp(8, 64));
         }
         if ty.is_int() && bits > 1 && (bits < 8 || !bits.is_power_of_two()) {
@@ -219,7 +223,9 @@ impl Legality {
             return Ok(TypeStep::Scalarize);
         }
         if !count.min.is_power_of_two() {
-            return Ok(TypeStep::Widen(ty.with_count(count.with_min(count.min.next_power_of_two()))));
+            return Ok(TypeStep::Widen(
+                ty.with_count(count.with_min(count.min.next_power_of_two())),
+            ));
         }
         let longer = self.vectors(ty).filter(|held| held.count().min > count.min);
         match longer.min_by_key(|held| held.count().min) {
@@ -257,7 +263,8 @@ impl Rules<'_> {
     /// Legal on all register types.
     pub fn always_legal(self) {
         for &opcode in &self.opcodes {
-            let rows = self.legality.row(opcode, ABSENT)..self.legality.row(Opcode(opcode.0 + 1), 0);
+            let rows =
+                self.legality.row(opcode, ABSENT)..self.legality.row(Opcode(opcode.0 + 1), 0);
             self.legality.legal[rows].fill(!(1 << UNHELD));
         }
     }
@@ -279,7 +286,9 @@ impl Rules<'_> {
 
     fn allow(self, a: &[Type], b: u128) -> Self {
         for &opcode in &self.opcodes {
-            for number in a.iter().map(|&ty| self.legality.number(ty)).collect::<SmallVec<[u8; 32]>>() {
+            for number in
+                a.iter().map(|&ty| self.legality.number(ty)).collect::<SmallVec<[u8; 32]>>()
+            {
                 if number != UNHELD {
                     let row = self.legality.row(opcode, number);
                     self.legality.legal[row] |= b & !(1 << UNHELD);
@@ -336,7 +345,8 @@ impl Rules<'_> {
     }
 
     fn narrower_than(&self, wide: Type) -> Types {
-        let narrower = |ty: &Type| ty.is_int() && !ty.is_vector() && ty.lane_bits() < wide.lane_bits();
+        let narrower =
+            |ty: &Type| ty.is_int() && !ty.is_vector() && ty.lane_bits() < wide.lane_bits();
         self.legality.held.iter().copied().filter(narrower).collect()
     }
 }

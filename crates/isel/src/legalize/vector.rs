@@ -42,7 +42,9 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
     } else {
         match steps[..] {
             [(_, TypeStep::Widen(long))] => Some(widen(b, op, long.count())),
-            [(_, TypeStep::Widen(first)), (_, TypeStep::Widen(second))] if first.count() == second.count() => {
+            [(_, TypeStep::Widen(first)), (_, TypeStep::Widen(second))]
+                if first.count() == second.count() =>
+            {
                 Some(widen(b, op, first.count()))
             }
             _ => lower::lower(b, op).or_else(|| scalarize(b, op)),
@@ -70,7 +72,9 @@ fn ends_scalarized(b: &Builder, op: &Op) -> Result<bool> {
 }
 
 fn widen(b: &mut Builder, op: &Op, count: ElementCount) -> Results {
-    let resize = |&input: &VirtReg| if b.type_of(input).is_vector() { b.resize(count, input) } else { input };
+    let resize = |&input: &VirtReg| {
+        if b.type_of(input).is_vector() { b.resize(count, input) } else { input }
+    };
     let inputs: Inputs = op.inputs.iter().map(resize).collect();
     b.flags = op.flags;
     let results = b.repeat(op, &inputs, |ty| ty.with_count(count));
@@ -78,7 +82,8 @@ fn widen(b: &mut Builder, op: &Op, count: ElementCount) -> Results {
 }
 
 fn halve(b: &mut Builder, op: &Op) -> Results {
-    let unmerge = |&input: &VirtReg| if b.type_of(input).is_vector() { b.unmerge(input) } else { [input; 2] };
+    let unmerge =
+        |&input: &VirtReg| if b.type_of(input).is_vector() { b.unmerge(input) } else { [input; 2] };
     let pairs: SmallVec<[[VirtReg; 2]; 4]> = op.inputs.iter().map(unmerge).collect();
     b.flags = op.flags;
     let [low, high] = [0, 1].map(|half| {
@@ -89,12 +94,15 @@ fn halve(b: &mut Builder, op: &Op) -> Results {
 
 /// Does the operation lane by lane. A scalable vector has no lanes to count, so it is refused.
 pub(super) fn scalarize(b: &mut Builder, op: &Op) -> Option<Results> {
-    let count = op.a.count().fixed().filter(|_| op.opcode.is_lanewise() || op.opcode == G_BITCAST)?;
+    let count =
+        op.a.count().fixed().filter(|_| op.opcode.is_lanewise() || op.opcode == G_BITCAST)?;
     let compares = matches!(op.opcode, G_ICMP | G_FCMP);
     let mut columns: SmallVec<[Vec<VirtReg>; 2]> = smallvec![Vec::new(); op.outputs.len()];
     b.flags = op.flags;
     for lane in 0..count {
-        let extract = |&input: &VirtReg| if b.type_of(input).is_vector() { b.extract(input, lane) } else { input };
+        let extract = |&input: &VirtReg| {
+            if b.type_of(input).is_vector() { b.extract(input, lane) } else { input }
+        };
         let mut inputs: Inputs = op.inputs.iter().map(extract).collect();
         if op.opcode == G_SELECT {
             inputs[0] = b.trunc(Type::I1, inputs[0]);

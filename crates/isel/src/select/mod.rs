@@ -4,8 +4,13 @@
 //! selected still reads it. One that a pattern folded is simply never asked for. A floating value
 //! that must be in a register is selected anew just before each instruction that reads it.
 
+mod patterns;
+
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Bank, BlockId, Function, InstFlags, InstId, InstInfo, Operand, RegClass, Stage, Unsupported, VirtReg};
+use lanewright_mir::{
+    Bank, BlockId, Function, InstFlags, InstId, InstInfo, MemAccess, Operand, RegClass, SlotId,
+    Stage, Unsupported, VirtReg,
+};
 use lanewright_support::IdVec;
 
 use crate::builder::Step;
@@ -39,13 +44,24 @@ pub struct Selector<'a> {
     epoch: u32,
     block_epoch: u32,
     flags_live: bool,
+    /// What the next instruction that touches memory accesses.
+    memory: MemAccess,
+    scratch: Option<SlotId>,
 }
 
 impl InstructionSelector {
     pub fn run(&mut self, function: &mut Function, context: Context) -> Result<()> {
         self.survey(function, context);
         let b = Builder::new(function, context, &mut self.steps);
-        let mut selector = Selector { b, usage: &mut self.usage, epoch: 0, block_epoch: 0, flags_live: false };
+        let mut selector = Selector {
+            b,
+            usage: &mut self.usage,
+            epoch: 0,
+            block_epoch: 0,
+            flags_live: false,
+            memory: MemAccess::NONE,
+            scratch: None,
+        };
         for position in (0..selector.b.function.layout.len()).rev() {
             let block = selector.b.function.layout[position];
             selector.select_block(block, &self.epochs, &mut self.selected)?;
@@ -76,7 +92,8 @@ impl InstructionSelector {
                         usage.needed |= usage.epoch == 0;
                     }
                 }
-                let observable = context.machine.effects(inst.opcode).intersects(Effects::OBSERVABLE);
+                let observable =
+                    context.machine.effects(inst.opcode).intersects(Effects::OBSERVABLE);
                 epoch += u32::from(observable || !inst.memory.is_plain());
             }
         }
@@ -106,7 +123,8 @@ fn place_phi_constants(function: &mut Function, context: Context) {
                 break;
             }
             for at in phi.operands.range().skip(1).step_by(2) {
-                let (value, from) = (function.operands[at].virt(), function.operands[at + 1].block());
+                let (value, from) =
+                    (function.operands[at].virt(), function.operands[at + 1].block());
                 if function.registers[value].floats {
                     let (inst, result) = rematerialize(function, value);
                     let end = function.first_terminator(from, context.machine);
@@ -120,7 +138,12 @@ fn place_phi_constants(function: &mut Function, context: Context) {
 
 impl Selector<'_> {
     /// The block's own list is the work list: what replaces its last instruction goes back on it.
-    fn select_block(&mut self, block: BlockId, epochs: &IdVec<InstId, u32>, selected: &mut Vec<InstId>) -> Result<()> {
+    fn select_block(
+        &mut self,
+        block: BlockId,
+        epochs: &IdVec<InstId, u32>,
+        selected: &mut Vec<InstId>,
+    ) -> Result<()> {
         let mut pending = std::mem::take(&mut self.b.function.block_mut(block).insts);
         (self.block_epoch, self.flags_live) = (epochs[pending[0]], false);
         selected.clear();
@@ -137,7 +160,9 @@ impl Selector<'_> {
                 G_IMPLICIT_DEF => IMPLICIT_DEF,
                 G_FREEZE | G_PTRTOINT | G_INTTOPTR => COPY,
                 opcode if opcode.is_generic() => {
-                    (self.b.location, self.b.flags) = (inst.location, inst.flags & InstFlags::STRICT);
+                    (self.b.location, self.b.flags) =
+                        (inst.location, inst.flags & InstFlags::STRICT);
+                    self.memory = inst.memory;
                     if !self.b.context.target.select(self, id) {
                         return Err(self.refuse(id));
                     }
@@ -158,11 +183,15 @@ impl Selector<'_> {
     fn is_dead(&self, id: InstId) -> bool {
         let (function, machine) = (&*self.b.function, self.b.context.machine);
         let inst = &function.insts[id];
-        let is_read = |operand: &Operand| operand.is_def() && operand.as_virt().is_none_or(|result| self.is_needed(result));
+        let is_read = |operand: &Operand| {
+            operand.is_def() && operand.as_virt().is_none_or(|result| self.is_needed(result))
+        };
         if inst.operands.of(&function.operands).iter().any(is_read) {
             return false;
         }
-        let sets_flags = |info: &InstInfo| machine.registers.unit_set(info.writes).meets(machine.registers.flags);
+        let sets_flags = |info: &InstInfo| {
+            machine.registers.unit_set(info.writes).meets(machine.registers.flags)
+        };
         !(machine.effects(inst.opcode).intersects(Effects::OBSERVABLE)
             || !inst.memory.is_plain()
             || inst.flags.contains(InstFlags::STRICT)
@@ -198,7 +227,8 @@ impl Selector<'_> {
             self.usage[register].needed = true;
         }
         if let Some(info) = context.machine.info(inst.opcode) {
-            let [reads, writes] = [info.reads, info.writes].map(|set| registers.unit_set(set).meets(registers.flags));
+            let [reads, writes] =
+                [info.reads, info.writes].map(|set| registers.unit_set(set).meets(registers.flags));
             self.flags_live = reads || self.flags_live && !writes;
         }
     }
@@ -207,51 +237,12 @@ impl Selector<'_> {
     fn refuse(&self, id: InstId) -> Unsupported {
         let function = &self.b.function;
         let registers = function.operands_of(id).iter().filter_map(|operand| operand.as_virt());
-        let types: Vec<String> = registers.map(|register| function.type_of(register).to_string()).collect();
-        Unsupported::new(format_args!("{} on {}", function.insts[id].opcode.shared_name(), types.join(", ")))
-    }
-
-    /// Whether anything that is selected so far reads `register`.
-    #[inline]
-    pub fn is_needed(&self, register: VirtReg) -> bool {
-        self.usage.get(register).is_some_and(|usage| usage.needed)
-    }
-
-    /// Whether an instruction here must leave the flags alone.
-    pub fn flags_are_live(&self) -> bool {
-        self.flags_live
-    }
-
-    #[inline]
-    pub fn opcode(&self, inst: InstId) -> Opcode {
-        self.b.function.insts[inst].opcode
-    }
-
-    #[inline]
-    pub fn operand(&self, inst: InstId, position: usize) -> Operand {
-        self.b.function.operands[self.b.function.insts[inst].operands.start as usize + position]
-    }
-
-    /// The definition of `register` if it floats or is in the current block, where computing it
-    /// again makes no operand live into another block.
-    #[inline]
-    pub fn nearby_definition(&self, register: VirtReg) -> Option<InstId> {
-        let info = &self.b.function.registers[register];
-        let here = self.usage.get(register).is_some_and(|usage| usage.epoch >= self.block_epoch);
-        (info.floats || here).then_some(info.def)
-    }
-
-    /// The definition of `register`, if the instruction being selected may take over its work: it
-    /// has that opcode, nothing else reads it, and if it loads, memory has not changed since.
-    #[inline]
-    pub fn foldable(&self, register: VirtReg, opcode: Opcode) -> Option<InstId> {
-        let info = &self.b.function.registers[register];
-        let inst = self.b.function.insts.get(info.def).filter(|inst| inst.opcode == opcode)?;
-        if info.floats {
-            return Some(info.def);
-        }
-        let usage = self.usage.get(register)?;
-        let reaches = if opcode == G_LOAD { usage.epoch == self.epoch } else { usage.epoch >= self.block_epoch };
-        (usage.uses == 1 && reaches && !inst.flags.contains(InstFlags::STRICT)).then_some(info.def)
+        let types: Vec<String> =
+            registers.map(|register| function.type_of(register).to_string()).collect();
+        Unsupported::new(format_args!(
+            "{} on {}",
+            function.insts[id].opcode.shared_name(),
+            types.join(", ")
+        ))
     }
 }

@@ -17,7 +17,9 @@ pub(super) type Leaves = SmallVec<[VirtReg; 4]>;
 
 fn leaf_count(types: &Types, ty: TypeId) -> usize {
     match types.kind(ty) {
-        TypeKind::Struct { .. } => types.fields(ty).iter().map(|&field| leaf_count(types, field)).sum(),
+        TypeKind::Struct { .. } => {
+            types.fields(ty).iter().map(|&field| leaf_count(types, field)).sum()
+        }
         TypeKind::Array { len, element } => len as usize * leaf_count(types, element),
         TypeKind::Void => 0,
         _ => 1,
@@ -31,7 +33,10 @@ fn leaf_position(types: &Types, mut ty: TypeId, indices: &[u32]) -> usize {
         let member = types.member(ty, index.into()).expect("a verified index");
         position += match types.kind(ty) {
             TypeKind::Array { .. } => index as usize * leaf_count(types, member),
-            _ => types.fields(ty)[..index as usize].iter().map(|&field| leaf_count(types, field)).sum(),
+            _ => types.fields(ty)[..index as usize]
+                .iter()
+                .map(|&field| leaf_count(types, field))
+                .sum(),
         };
         ty = member;
     }
@@ -42,7 +47,9 @@ impl Translation<'_, '_> {
     /// The leaves of any type. A scalar or a vector is its own, and `void` has none.
     pub(super) fn shape(&mut self, ty: TypeId) -> Result<Shape> {
         if self.ir.types().parts(ty) > MAX_MEMBERS {
-            return Err(Unsupported::new(format_args!("a value with more than {MAX_MEMBERS} members")));
+            return Err(Unsupported::new(format_args!(
+                "a value with more than {MAX_MEMBERS} members"
+            )));
         }
         let mut shape = Shape::new();
         self.add_to_shape(ty, ByteSize::ZERO, &mut shape)?;
@@ -110,15 +117,29 @@ impl Translation<'_, '_> {
         };
     }
 
-    pub(super) fn extract_value(&mut self, inst: &Inst, aggregate: Value, indices: &[u32]) -> Result<()> {
+    pub(super) fn extract_value(
+        &mut self,
+        inst: &Inst,
+        aggregate: Value,
+        indices: &[u32],
+    ) -> Result<()> {
         let types = self.ir.types();
         let leaves = self.leaves(aggregate)?;
         let start = leaf_position(types, self.ir.type_of(aggregate), indices);
-        self.define(inst.result, &leaves[start..][..leaf_count(types, self.ir.body.result_type(inst))]);
+        self.define(
+            inst.result,
+            &leaves[start..][..leaf_count(types, self.ir.body.result_type(inst))],
+        );
         Ok(())
     }
 
-    pub(super) fn insert_value(&mut self, inst: &Inst, aggregate: Value, member: Value, indices: &[u32]) -> Result<()> {
+    pub(super) fn insert_value(
+        &mut self,
+        inst: &Inst,
+        aggregate: Value,
+        member: Value,
+        indices: &[u32],
+    ) -> Result<()> {
         let (mut leaves, new) = (self.leaves(aggregate)?, self.leaves(member)?);
         let start = leaf_position(self.ir.types(), self.ir.type_of(aggregate), indices);
         leaves[start..][..new.len()].copy_from_slice(&new);
@@ -126,7 +147,12 @@ impl Translation<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn load_leaves(&mut self, ty: TypeId, base: VirtReg, memory: MemAccess) -> Result<Leaves> {
+    pub(super) fn load_leaves(
+        &mut self,
+        ty: TypeId,
+        base: VirtReg,
+        memory: MemAccess,
+    ) -> Result<Leaves> {
         let shape = self.shape(ty)?;
         let load = |(leaf, offset)| {
             let (address, memory) = self.leaf_place(leaf, base, offset, memory);
@@ -135,7 +161,12 @@ impl Translation<'_, '_> {
         Ok(shape.into_iter().map(load).collect())
     }
 
-    pub(super) fn store_leaves(&mut self, value: Value, base: VirtReg, memory: MemAccess) -> Result<()> {
+    pub(super) fn store_leaves(
+        &mut self,
+        value: Value,
+        base: VirtReg,
+        memory: MemAccess,
+    ) -> Result<()> {
         let shape = self.shape(self.ir.type_of(value))?;
         for (value, (leaf, offset)) in self.leaves(value)?.into_iter().zip(shape) {
             let (address, memory) = self.leaf_place(leaf, base, offset, memory);
@@ -144,7 +175,13 @@ impl Translation<'_, '_> {
         Ok(())
     }
 
-    fn leaf_place(&mut self, leaf: Type, base: VirtReg, offset: ByteSize, whole: MemAccess) -> (VirtReg, MemAccess) {
+    fn leaf_place(
+        &mut self,
+        leaf: Type,
+        base: VirtReg,
+        offset: ByteSize,
+        whole: MemAccess,
+    ) -> (VirtReg, MemAccess) {
         (self.displace(base, offset), whole.part(leaf, offset.fixed | offset.scalable))
     }
 }

@@ -49,7 +49,8 @@ impl Translation<'_, '_> {
             return Err(Unsupported::new("inline assembly with instructions"));
         }
         let constraints = String::from_utf8_lossy(assembly.constraints);
-        let refuse = || Unsupported::new(format_args!("the inline assembly constraints \"{constraints}\""));
+        let refuse =
+            || Unsupported::new(format_args!("the inline assembly constraints \"{constraints}\""));
         let shape = self.shape(self.ir.body.result_type(inst))?;
         let mut results: Leaves = shape.iter().map(|&(ty, _)| self.b.undefined(ty)).collect();
         let mut arguments = self.ir.operands(call.args).iter();
@@ -58,7 +59,9 @@ impl Translation<'_, '_> {
         let (mut definitions, mut uses) = (Operands::new(), Operands::new());
         let mut passed = SmallVec::<[(usize, VirtReg); 4]>::new();
 
-        for constraint in constraints.split(',').filter(|code| !code.is_empty() && !code.starts_with('!')) {
+        for constraint in
+            constraints.split(',').filter(|code| !code.is_empty() && !code.starts_with('!'))
+        {
             if let Some(name) = constraint.strip_prefix("~{") {
                 uses.extend(self.b.context.target.clobber_constraint(name.trim_end_matches('}')));
             } else if let Some(output) = constraint.strip_prefix('=') {
@@ -71,17 +74,23 @@ impl Translation<'_, '_> {
                 let argument = *arguments.next().ok_or_else(refuse)?;
                 let tie = codes(constraint).find_map(|code| code.parse::<usize>().ok());
                 // Nothing reads an input that is not tied.
-                let Some(&(output, result)) = tie.and_then(|tie| outputs.get(tie)) else { continue };
-                let Some(result) = result.filter(|&result| result < results.len()) else { continue };
+                let Some(&(output, result)) = tie.and_then(|tie| outputs.get(tie)) else {
+                    continue;
+                };
+                let Some(result) = result.filter(|&result| result < results.len()) else {
+                    continue;
+                };
                 let input = self.value(argument)?;
                 let ty = self.b.type_of(input);
-                let pin = codes(output).find_map(|code| self.b.context.target.register_constraint(code, ty));
+                let pin = codes(output)
+                    .find_map(|code| self.b.context.target.register_constraint(code, ty));
                 let Some(pin) = pin.filter(|_| self.b.context.legality.holds(ty)) else {
                     passed.push((result, input));
                     continue;
                 };
                 let copy = self.b.register(ty);
-                definitions.push(Operand::def(copy).with_role(Role::DEF | Role::TIED).pinned_to(pin));
+                definitions
+                    .push(Operand::def(copy).with_role(Role::DEF | Role::TIED).pinned_to(pin));
                 uses.push(Operand::from(input).with_role(Role::TIED).pinned_to(pin));
                 passed.push((result, copy));
             }

@@ -12,16 +12,23 @@ use crate::{Builder, Result};
 
 impl Translation<'_, '_> {
     pub(super) fn atomic(&mut self, inst: &Inst) -> Result<()> {
-        let bits = |ty: Type| if ty.is_pointer() && !ty.is_vector() { ty } else { Type::int(ty.min_bits()) };
+        let bits = |ty: Type| {
+            if ty.is_pointer() && !ty.is_vector() { ty } else { Type::int(ty.min_bits()) }
+        };
         match inst.kind {
             InstKind::Fence { ordering, scope } => {
-                let flags = if scope == SyncScope::SingleThread { MemFlags::SINGLE_THREAD } else { MemFlags::empty() };
+                let flags = if scope == SyncScope::SingleThread {
+                    MemFlags::SINGLE_THREAD
+                } else {
+                    MemFlags::empty()
+                };
                 self.b.emit(G_FENCE, &[]);
                 self.b.accessing(MemAccess { ordering, flags, ..MemAccess::NONE });
             }
             InstKind::Load { address, access } => {
                 let ty = self.ty(self.ir.body.result_type(inst))?;
-                let (place, memory) = (self.value(address)?, self.memory(bits(ty), address, access));
+                let (place, memory) =
+                    (self.value(address)?, self.memory(bits(ty), address, access));
                 let loaded = load(&mut self.b, place, memory)?;
                 self.tables.locals[inst.result] = self.b.bitcast(ty, loaded);
             }
@@ -57,7 +64,9 @@ impl Translation<'_, '_> {
 
 fn is_native(b: &Builder, memory: MemAccess) -> bool {
     let bits = memory.ty.lane_bits();
-    bits.is_power_of_two() && bits <= b.context.legality.max_atomic_bits && memory.align >= memory.ty.natural_align()
+    bits.is_power_of_two()
+        && bits <= b.context.legality.max_atomic_bits
+        && memory.align >= memory.ty.natural_align()
 }
 
 /// The size of the access, and its ordering as C's `memory_order`.
@@ -76,7 +85,8 @@ fn load(b: &mut Builder, address: VirtReg, memory: MemAccess) -> Result<VirtReg>
     if is_native(b, memory) {
         return Ok(b.load(address, memory));
     }
-    let ([size, order], (result, temporary)) = (library_arguments(b, memory), b.temporary(memory.ty));
+    let ([size, order], (result, temporary)) =
+        (library_arguments(b, memory), b.temporary(memory.ty));
     b.runtime_procedure("__atomic_load", &[size, address, result, order])?;
     Ok(b.load(result, temporary))
 }
@@ -90,7 +100,12 @@ fn store(b: &mut Builder, value: VirtReg, address: VirtReg, memory: MemAccess) -
     b.runtime_procedure("__atomic_store", &[size, address, source, order])
 }
 
-fn compare_exchange(b: &mut Builder, address: VirtReg, values: [VirtReg; 2], memory: MemAccess) -> Result<[VirtReg; 2]> {
+fn compare_exchange(
+    b: &mut Builder,
+    address: VirtReg,
+    values: [VirtReg; 2],
+    memory: MemAccess,
+) -> Result<[VirtReg; 2]> {
     if is_native(b, memory) {
         return Ok(b.compare_exchange(address, values, memory));
     }
@@ -99,14 +114,21 @@ fn compare_exchange(b: &mut Builder, address: VirtReg, values: [VirtReg; 2], mem
         AtomicOrdering::AcqRel => AtomicOrdering::Acquire,
         other => other,
     };
-    let ([size, success], [_, failure]) = (library_arguments(b, memory), library_arguments(b, MemAccess { ordering, ..memory }));
+    let ([size, success], [_, failure]) =
+        (library_arguments(b, memory), library_arguments(b, MemAccess { ordering, ..memory }));
     let [(expected, temporary), (new, _)] = values.map(|value| b.spill(value));
     let arguments = [size, address, expected, new, success, failure];
     let exchanged = b.runtime_function("__atomic_compare_exchange", Type::I1, &arguments)?;
     Ok([b.load(expected, temporary), exchanged])
 }
 
-fn read_modify_write(b: &mut Builder, op: RmwOp, address: VirtReg, value: VirtReg, memory: MemAccess) -> Result<VirtReg> {
+fn read_modify_write(
+    b: &mut Builder,
+    op: RmwOp,
+    address: VirtReg,
+    value: VirtReg,
+    memory: MemAccess,
+) -> Result<VirtReg> {
     let opcode = match op {
         RmwOp::Xchg => Some(G_ATOMICRMW_XCHG),
         RmwOp::Add => Some(G_ATOMICRMW_ADD),

@@ -1,6 +1,9 @@
 //! Formal arguments, calls and returns: IR attributes and aggregates as call lowering sees them.
 
-use lanewright_ir::{self as ir, BundleTag, Constant, Inst, InstKind, ParamAttrs, ParamFlags, TailKind, TypeId, Value};
+use lanewright_ir::{
+    self as ir, BundleTag, Constant, Inst, InstKind, ParamAttrs, ParamFlags, TailKind, TypeId,
+    Value,
+};
 use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
 use lanewright_mir::{FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
 use lanewright_support::Align;
@@ -26,17 +29,22 @@ impl Translation<'_, '_> {
         if attrs.flags.is_empty() {
             return Ok(parameter);
         }
-        let refused = ParamFlags::SWIFT_SELF | ParamFlags::SWIFT_ERROR | ParamFlags::SWIFT_ASYNC
-            | ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED;
+        let refused = ParamFlags::SWIFT_SELF
+            | ParamFlags::SWIFT_ERROR
+            | ParamFlags::SWIFT_ASYNC
+            | ParamFlags::IN_ALLOCA
+            | ParamFlags::PREALLOCATED;
         if attrs.flags.intersects(refused) {
             return Err(Unsupported::new("a swift, inalloca or preallocated parameter"));
         } else if attrs.flags.intersects(EXTENSIONS) && ty.is_int() {
-            parameter.extension = Some(if attrs.flags.contains(ParamFlags::SIGN_EXT) { G_SEXT } else { G_ZEXT });
+            parameter.extension =
+                Some(if attrs.flags.contains(ParamFlags::SIGN_EXT) { G_SEXT } else { G_ZEXT });
         } else if attrs.flags.contains(ParamFlags::BY_VAL) {
             let types = self.ir.types();
             let size = types.alloc_size(attrs.ty).fixed().filter(|&size| size < 1 << 30);
             let size = size.ok_or_else(|| self.refuse_type(attrs.ty))? as u32;
-            parameter.purpose = Purpose::ByValue(size, attrs.align.unwrap_or(types.abi_align(attrs.ty)));
+            parameter.purpose =
+                Purpose::ByValue(size, attrs.align.unwrap_or(types.abi_align(attrs.ty)));
         } else if attrs.flags.contains(ParamFlags::STRUCT_RET) {
             parameter.purpose = Purpose::ResultAddress;
         } else if attrs.flags.contains(ParamFlags::NEST) {
@@ -101,17 +109,27 @@ impl Translation<'_, '_> {
         if let Some(intrinsic) = direct.and_then(|global| global.function()?.intrinsic) {
             return self.intrinsic(intrinsic, inst, call).map(|()| Flow::Continues);
         }
-        if direct.is_none() && matches!(self.ir.constant(call.callee), Some(Constant::InlineAsm(_))) {
+        if direct.is_none() && matches!(self.ir.constant(call.callee), Some(Constant::InlineAsm(_)))
+        {
             return self.inline_assembly(inst, call).map(|()| Flow::Continues);
         }
         let mut bundles = call.bundles.of(&self.ir.body.bundles).iter();
-        if let Some(bundle) = bundles.find(|bundle| !matches!(bundle.tag, BundleTag::Other | BundleTag::ConvergenceControl)) {
-            return Err(Unsupported::new(format_args!("the operand bundle \"{}\"", bundle.tag.name())));
+        if let Some(bundle) = bundles
+            .find(|bundle| !matches!(bundle.tag, BundleTag::Other | BundleTag::ConvergenceControl))
+        {
+            return Err(Unsupported::new(format_args!(
+                "the operand bundle \"{}\"",
+                bundle.tag.name()
+            )));
         }
 
         let (types, attributes) = (self.ir.types(), self.ir.attributes());
-        let declared = direct.and_then(|global| global.function()).map_or(ir::AttrsId::EMPTY, |function| function.attrs);
-        if (attributes.flags(call.attrs) | attributes.flags(declared)).contains(ir::FunctionFlags::RETURNS_TWICE) {
+        let declared = direct
+            .and_then(|global| global.function())
+            .map_or(ir::AttrsId::EMPTY, |function| function.attrs);
+        if (attributes.flags(call.attrs) | attributes.flags(declared))
+            .contains(ir::FunctionFlags::RETURNS_TWICE)
+        {
             self.b.function.flags |= FunctionFlags::RETURNS_TWICE;
         }
         let same_type = direct.is_some_and(|global| global.value_type == call.function_type);
@@ -128,30 +146,48 @@ impl Translation<'_, '_> {
             let (size, align) = (types.alloc_size(signature.ret), types.pref_align(signature.ret));
             let own = self.entry.result_address.filter(|_| call.tail == TailKind::MustTail);
             parameters.push(self.hidden_result_parameter());
-            arguments.push(own.unwrap_or_else(|| self.b.stack_object(SlotKind::Local, size, align)));
+            arguments
+                .push(own.unwrap_or_else(|| self.b.stack_object(SlotKind::Local, size, align)));
         }
         for (index, &argument) in self.ir.operands(call.args).iter().enumerate() {
-            let attrs = either(attributes.param(call.attrs, index), attributes.param(declared, index));
+            let attrs =
+                either(attributes.param(call.attrs, index), attributes.param(declared, index));
             for leaf in self.leaves(argument)? {
                 parameters.push(self.parameter(self.b.type_of(leaf), attrs)?);
                 arguments.push(leaf);
             }
         }
         let callee = self.value(call.callee)?;
-        let lowered = Call { callee, convention: call.conv, variadic: signature.vararg, parameters: &parameters, arguments: &arguments };
+        let lowered = Call {
+            callee,
+            convention: call.conv,
+            variadic: signature.vararg,
+            parameters: &parameters,
+            arguments: &arguments,
+        };
 
         let must = call.tail == TailKind::MustTail;
         let as_tail = must
-            || results.is_some() && self.may_be_tail_call(inst, call, returned, rest) && self.b.passes_in_registers(&lowered)?;
+            || results.is_some()
+                && self.may_be_tail_call(inst, call, returned, rest)
+                && self.b.passes_in_registers(&lowered)?;
         if as_tail {
             self.check_guard()?;
             self.b.tail_call(&lowered, &self.entry, must && signature.vararg)?;
         } else {
             let start = self.tables.leaves.len();
-            self.b.call(&lowered, results.as_deref().unwrap_or_default(), &mut self.tables.leaves)?;
+            self.b.call(
+                &lowered,
+                results.as_deref().unwrap_or_default(),
+                &mut self.tables.leaves,
+            )?;
             let leaves = match results {
                 Some(_) => self.tables.leaves.drain(start..).collect(),
-                None => self.load_leaves(signature.ret, arguments[0], MemAccess::new(Type::NONE, Align::ONE))?,
+                None => self.load_leaves(
+                    signature.ret,
+                    arguments[0],
+                    MemAccess::new(Type::NONE, Align::ONE),
+                )?,
             };
             self.define(inst.result, &leaves);
         }
@@ -160,7 +196,13 @@ impl Translation<'_, '_> {
     }
 
     /// Whether returning the callee's result as it is does all that the rest of the block would.
-    fn may_be_tail_call(&self, inst: &Inst, call: &ir::Call, returned: ParamAttrs, rest: &[Inst]) -> bool {
+    fn may_be_tail_call(
+        &self,
+        inst: &Inst,
+        call: &ir::Call,
+        returned: ParamAttrs,
+        rest: &[Inst],
+    ) -> bool {
         if call.tail != TailKind::Tail || !self.b.context.optimize || !self.options.tail_calls {
             return false;
         }

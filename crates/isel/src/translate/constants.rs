@@ -13,9 +13,12 @@ impl Translation<'_, '_> {
         let function = self.ir.body.function;
         let known = match value.kind() {
             ValueKind::BodyConstant(index) => self.tables.body_constants[index].some(),
-            ValueKind::ModuleConstant(index) => {
-                self.tables.module_constants.get(index).filter(|known| known.0 == function).map(|known| known.1)
-            }
+            ValueKind::ModuleConstant(index) => self
+                .tables
+                .module_constants
+                .get(index)
+                .filter(|known| known.0 == function)
+                .map(|known| known.1),
             ValueKind::Local(_) => unreachable!("a constant"),
         };
         if let Some(register) = known {
@@ -43,7 +46,9 @@ impl Translation<'_, '_> {
             Constant::Float(bits) => return Ok(self.b.unsigned(ty, bits)),
             Constant::Null => return Ok(self.b.constant(ty, 0)),
             Constant::Undef | Constant::Poison => return Ok(self.b.undefined(ty)),
-            Constant::Global(global) | Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) => {
+            Constant::Global(global)
+            | Constant::DsoLocalEquivalent(global)
+            | Constant::NoCfi(global) => {
                 return Ok(self.global_address(global));
             }
             Constant::BlockAddress { function, block } => {
@@ -54,15 +59,19 @@ impl Translation<'_, '_> {
                 return Ok(self.b.splat(ty, lane));
             }
             Constant::Aggregate(lanes) => {
-                let lanes: Result<SmallVec<[VirtReg; 16]>> = lanes.iter().map(|&lane| self.value(lane)).collect();
+                let lanes: Result<SmallVec<[VirtReg; 16]>> =
+                    lanes.iter().map(|&lane| self.value(lane)).collect();
                 return Ok(self.b.build_vector(&lanes?));
             }
             Constant::Data(bytes) => {
-                let lanes = (0..ty.count().min as usize).map(|lane| self.data_element(ty.element(), bytes, lane));
+                let lanes = (0..ty.count().min as usize)
+                    .map(|lane| self.data_element(ty.element(), bytes, lane));
                 let lanes: SmallVec<[VirtReg; 16]> = lanes.collect();
                 return Ok(self.b.build_vector(&lanes));
             }
-            Constant::Gep { source, base, indices } => return self.element_address(ty, source, base, indices),
+            Constant::Gep { source, base, indices } => {
+                return self.element_address(ty, source, base, indices);
+            }
             Constant::InlineAsm(_) | Constant::Metadata(_) => {
                 return Err(Unsupported::new("inline assembly or metadata as a value"));
             }
@@ -71,10 +80,18 @@ impl Translation<'_, '_> {
             Constant::FNeg(value) => InstKind::FNeg(value),
             Constant::ICmp { predicate, lhs, rhs } => InstKind::ICmp { predicate, lhs, rhs },
             Constant::FCmp { predicate, lhs, rhs } => InstKind::FCmp { predicate, lhs, rhs },
-            Constant::Select { condition, if_true, if_false } => InstKind::Select { condition, if_true, if_false },
-            Constant::ExtractElement { vector, index } => InstKind::ExtractElement { vector, index },
-            Constant::InsertElement { vector, element, index } => InstKind::InsertElement { vector, element, index },
-            Constant::ShuffleVector { lhs, rhs, mask } => InstKind::ShuffleVector { lhs, rhs, mask },
+            Constant::Select { condition, if_true, if_false } => {
+                InstKind::Select { condition, if_true, if_false }
+            }
+            Constant::ExtractElement { vector, index } => {
+                InstKind::ExtractElement { vector, index }
+            }
+            Constant::InsertElement { vector, element, index } => {
+                InstKind::InsertElement { vector, element, index }
+            }
+            Constant::ShuffleVector { lhs, rhs, mask } => {
+                InstKind::ShuffleVector { lhs, rhs, mask }
+            }
         };
         // The instruction that uses the expression promises nothing about it.
         let flags = std::mem::take(&mut self.b.flags);
@@ -85,7 +102,9 @@ impl Translation<'_, '_> {
 
     pub(super) fn data_element(&mut self, ty: Type, bytes: &[u8], index: usize) -> VirtReg {
         let size = ty.lane_bits() as usize / 8;
-        let bits = bytes[index * size..][..size].iter().rfold(0, |bits, &byte| bits << 8 | i64::from(byte));
+        let bits = bytes[index * size..][..size]
+            .iter()
+            .rfold(0, |bits, &byte| bits << 8 | i64::from(byte));
         self.b.constant(ty, bits)
     }
 

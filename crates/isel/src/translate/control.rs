@@ -21,7 +21,9 @@ impl Translation<'_, '_> {
                 self.b.branch_if(condition, start_of(if_true), start_of(if_false));
             }
             InstKind::Ret(value) => self.return_value(value)?,
-            InstKind::Switch { value, default, cases } => self.switch(value, default, self.ir.edges(cases))?,
+            InstKind::Switch { value, default, cases } => {
+                self.switch(value, default, self.ir.edges(cases))?
+            }
             InstKind::IndirectBr { address, targets } if targets.len > 0 => {
                 let mut operands: Operands = smallvec![self.value(address)?.into()];
                 for &target in targets.of(&body.targets) {
@@ -43,7 +45,12 @@ impl Translation<'_, '_> {
                 }
                 self.b.jump(start_of(default));
             }
-            _ => return Err(Unsupported::new(format_args!("exception handling ({})", inst.kind.name()))),
+            _ => {
+                return Err(Unsupported::new(format_args!(
+                    "exception handling ({})",
+                    inst.kind.name()
+                )));
+            }
         }
         Ok(())
     }
@@ -51,7 +58,12 @@ impl Translation<'_, '_> {
     /// Defines the phi's result. Its operands wait until all blocks and edges exist.
     pub(super) fn phi(&mut self, inst: &Inst, incoming: Span) -> Result<()> {
         let ty = self.ir.body.result_type(inst);
-        self.tables.phis.push((start_of(self.block), self.b.function.insts.next_id(), ty, incoming));
+        self.tables.phis.push((
+            start_of(self.block),
+            self.b.function.insts.next_id(),
+            ty,
+            incoming,
+        ));
         let leaves = self.shape(ty)?.into_iter().map(|(leaf, _)| self.b.value(G_PHI, leaf, []));
         let leaves: Leaves = leaves.collect();
         self.define(inst.result, &leaves);
@@ -75,7 +87,8 @@ impl Translation<'_, '_> {
             for leaf in 0..count {
                 let (function, phi) = (&mut *self.b.function, InstId(first.0 + leaf as u32));
                 function.operands[start + leaf * length] = function.operands_of(phi)[0];
-                function.insts[phi].operands = Span { start: (start + leaf * length) as u32, len: length as u32 };
+                function.insts[phi].operands =
+                    Span { start: (start + leaf * length) as u32, len: length as u32 };
             }
             for position in 0..predecessors {
                 let from = self.b.function.block(block).predecessors[position];
@@ -85,7 +98,8 @@ impl Translation<'_, '_> {
                 }
                 for (leaf, value) in leaves.into_iter().enumerate() {
                     let pair = start + leaf * length + 1 + 2 * position;
-                    self.b.function.operands[pair..pair + 2].copy_from_slice(&[value.into(), from.into()]);
+                    self.b.function.operands[pair..pair + 2]
+                        .copy_from_slice(&[value.into(), from.into()]);
                 }
             }
         }

@@ -2,7 +2,9 @@
 
 use lanewright_ir::{self as ir, BinaryOp, CastOp, Inst, InstKind, TypeId, TypeKind, Value};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{FloatPredicate, FunctionFlags, InstFlags, Opcode, Operand, SlotKind, Type, Unsupported, VirtReg};
+use lanewright_mir::{
+    FloatPredicate, FunctionFlags, InstFlags, Opcode, Operand, SlotKind, Type, Unsupported, VirtReg,
+};
 use lanewright_support::{Align, ByteSize};
 
 use super::aggregates::Leaves;
@@ -62,11 +64,13 @@ impl Translation<'_, '_> {
             InstKind::Load { address, access } if !access.ordering.is_atomic() => {
                 let base = self.value(address)?;
                 if types.is_aggregate(ty) {
-                    let leaves = self.load_leaves(ty, base, self.memory(Type::NONE, address, access))?;
+                    let leaves =
+                        self.load_leaves(ty, base, self.memory(Type::NONE, address, access))?;
                     self.define(inst.result, &leaves);
                 } else {
                     let ty = self.ty(ty)?;
-                    self.tables.locals[inst.result] = self.b.load(base, self.memory(ty, address, access));
+                    self.tables.locals[inst.result] =
+                        self.b.load(base, self.memory(ty, address, access));
                 }
             }
             InstKind::Store { value, address, access } if !access.ordering.is_atomic() => {
@@ -85,7 +89,8 @@ impl Translation<'_, '_> {
             | InstKind::Fence { .. } => self.atomic(inst)?,
             InstKind::Gep { source, base, indices } => {
                 let ty = self.ty(ty)?;
-                self.tables.locals[inst.result] = self.element_address(ty, source, base, self.ir.operands(indices))?;
+                self.tables.locals[inst.result] =
+                    self.element_address(ty, source, base, self.ir.operands(indices))?;
             }
             InstKind::Alloca { ty: object, count, align } => {
                 self.ty(ty)?;
@@ -100,7 +105,8 @@ impl Translation<'_, '_> {
                 self.insert_value(inst, aggregate, value, indices.of(&body.indices))?;
             }
             InstKind::Freeze(value) => {
-                let leaves = self.leaves(value)?.into_iter().map(|leaf| self.b.unary(G_FREEZE, leaf));
+                let leaves =
+                    self.leaves(value)?.into_iter().map(|leaf| self.b.unary(G_FREEZE, leaf));
                 let leaves: Leaves = leaves.collect();
                 self.define(inst.result, &leaves);
             }
@@ -112,7 +118,8 @@ impl Translation<'_, '_> {
             }
             InstKind::VaArg { list } => {
                 let (list, ty) = (self.value(list)?, self.ty(ty)?);
-                self.tables.locals[inst.result] = self.b.context.target.va_arg(&mut self.b, list, ty)?;
+                self.tables.locals[inst.result] =
+                    self.b.context.target.va_arg(&mut self.b, list, ty)?;
             }
             InstKind::LandingPad { .. } => return Err(Unsupported::new("exception handling")),
             ref kind if kind.is_terminator() => self.terminator(inst)?,
@@ -160,7 +167,8 @@ impl Translation<'_, '_> {
                 self.b.value(G_EXTRACT_VECTOR_ELT, ty, [vector.into(), index.into()])
             }
             InstKind::InsertElement { vector, element, index } => {
-                let ([vector, element], index) = (self.values(&[vector, element])?, self.lane_index(index)?);
+                let ([vector, element], index) =
+                    (self.values(&[vector, element])?, self.lane_index(index)?);
                 self.b.value(G_INSERT_VECTOR_ELT, ty, [vector.into(), element.into(), index.into()])
             }
             // The only shuffle of scalable vectors repeats the first lane.
@@ -235,7 +243,13 @@ impl Translation<'_, '_> {
     }
 
     /// A `getelementptr`. The constant part is added last, where an addressing mode can take it.
-    pub(super) fn element_address(&mut self, ty: Type, source: TypeId, base: Value, indices: &[Value]) -> Result<VirtReg> {
+    pub(super) fn element_address(
+        &mut self,
+        ty: Type,
+        source: TypeId,
+        base: Value,
+        indices: &[Value],
+    ) -> Result<VirtReg> {
         let types = self.ir.types();
         let mut address = self.value(base)?;
         if self.b.type_of(address) != ty {
@@ -245,9 +259,12 @@ impl Translation<'_, '_> {
         for (position, &index) in indices.iter().enumerate() {
             match types.kind(current) {
                 _ if position == 0 => {}
-                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => current = element,
+                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+                    current = element
+                }
                 _ => {
-                    let field = self.ir.int(index).or_else(|| self.ir.lane(index, 0)).unwrap_or(0) as usize;
+                    let field =
+                        self.ir.int(index).or_else(|| self.ir.lane(index, 0)).unwrap_or(0) as usize;
                     offset = offset + types.field_offset(current, field);
                     current = types.fields(current)[field];
                     continue;
@@ -285,7 +302,8 @@ impl Translation<'_, '_> {
         if let Some(known) = known.filter(|_| self.block == ir::BlockId::ENTRY)
             && size.fixed.checked_mul(known.into()).is_some()
         {
-            let is_buffer = self.guard.is_some() && (known != 1 || self.largest_array(object, true) > 0);
+            let is_buffer =
+                self.guard.is_some() && (known != 1 || self.largest_array(object, true) > 0);
             let kind = if is_buffer { SlotKind::Buffer } else { SlotKind::Local };
             // Distinct objects have distinct addresses, even empty ones.
             let size = Some(size * known.into()).filter(|&size| size != ByteSize::ZERO);

@@ -78,7 +78,13 @@ enum Flow {
 
 impl Translator {
     /// Makes `function` the translation of the body in `ir`.
-    pub fn run(&mut self, ir: View, options: &FunctionOptions, function: &mut Function, context: Context) -> Result<()> {
+    pub fn run(
+        &mut self,
+        ir: View,
+        options: &FunctionOptions,
+        function: &mut Function,
+        context: Context,
+    ) -> Result<()> {
         function.reset(ir.body.function);
         options.apply(ir, function)?;
         let tables = &mut self.tables;
@@ -89,7 +95,17 @@ impl Translator {
         tables.body_constants.resize(ir.body.constants.len(), VirtReg::NONE);
         let b = Builder::new(function, context, &mut self.steps);
         let block = ir::BlockId::ENTRY;
-        Translation { b, ir, options, tables, block, entry: Entry::default(), returns: None, guard: None }.run()
+        Translation {
+            b,
+            ir,
+            options,
+            tables,
+            block,
+            entry: Entry::default(),
+            returns: None,
+            guard: None,
+        }
+        .run()
     }
 }
 

@@ -27,7 +27,12 @@ impl FunctionOptions {
         if string("use-soft-float") == Some("true") {
             return Err(Unsupported::new("soft floating point"));
         }
-        for key in ["patchable-function-entry", "instrument-function-entry-inlined", "fentry-call", "split-stack"] {
+        for key in [
+            "patchable-function-entry",
+            "instrument-function-entry-inlined",
+            "fentry-call",
+            "split-stack",
+        ] {
             if string(key).is_some_and(|value| value != "0" && value != "false") {
                 return Err(Unsupported::new(format_args!("the attribute \"{key}\"")));
             }
@@ -58,7 +63,10 @@ impl FunctionOptions {
             (attributes.flags.contains(Written::NAKED), "a naked function"),
             (attributes.flags.contains(Written::SAFE_STACK), "a safe stack"),
             (attributes.flags.contains(Written::SHADOW_CALL_STACK), "a shadow call stack"),
-            (attributes.flags.contains(Written::SPECULATIVE_LOAD_HARDENING), "speculative load hardening"),
+            (
+                attributes.flags.contains(Written::SPECULATIVE_LOAD_HARDENING),
+                "speculative load hardening",
+            ),
             (source.prefix.is_some() || source.prologue.is_some(), "prefix or prologue data"),
             (source.gc.is_some(), "garbage collection"),
         ];
@@ -70,9 +78,12 @@ impl FunctionOptions {
         function.frame.frame_pointer = self.frame_pointer;
         function.frame.probe_interval = self.probe_interval;
         function.frame.forced_align = attributes.align_stack;
-        let unwinds = attributes.flags.contains(Written::UW_TABLE) || !attributes.flags.contains(Written::NO_UNWIND);
+        let unwinds = attributes.flags.contains(Written::UW_TABLE)
+            || !attributes.flags.contains(Written::NO_UNWIND);
         function.flags.set(FunctionFlags::UNWIND_TABLE, unwinds);
-        function.flags.set(FunctionFlags::NO_RED_ZONE, attributes.flags.contains(Written::NO_RED_ZONE));
+        function
+            .flags
+            .set(FunctionFlags::NO_RED_ZONE, attributes.flags.contains(Written::NO_RED_ZONE));
         Ok(())
     }
 }

@@ -1,7 +1,9 @@
 //! Stack protectors: a copy of a secret between the buffers and the return address, checked on
 //! every way out.
 
-use lanewright_ir::{self as ir, FunctionFlags, Inst, InstKind, Intrinsic, TypeId, TypeKind, Value};
+use lanewright_ir::{
+    self as ir, FunctionFlags, Inst, InstKind, Intrinsic, TypeId, TypeKind, Value,
+};
 use lanewright_mir::opcode::UNREACHABLE;
 use lanewright_mir::{IntPredicate, MemAccess, MemFlags, SlotKind, VirtReg};
 
@@ -52,13 +54,17 @@ impl Translation<'_, '_> {
     /// is used; `sspreq` every function.
     fn needs_guard(&self) -> bool {
         let flags = self.ir.attributes().flags(self.ir.function().attrs);
-        if !flags.intersects(FunctionFlags::SSP | FunctionFlags::SSP_STRONG) || flags.contains(FunctionFlags::SSP_REQ) {
+        if !flags.intersects(FunctionFlags::SSP | FunctionFlags::SSP_STRONG)
+            || flags.contains(FunctionFlags::SSP_REQ)
+        {
             return flags.contains(FunctionFlags::SSP_REQ);
         }
         let strong = flags.contains(FunctionFlags::SSP_STRONG);
         let least = if strong { 1 } else { self.options.protected_buffer_size };
         self.ir.body.insts.values().iter().any(|inst| match inst.kind {
-            InstKind::Alloca { ty, count, .. } => self.ir.int(count) != Some(1) || self.largest_array(ty, strong) >= least,
+            InstKind::Alloca { ty, count, .. } => {
+                self.ir.int(count) != Some(1) || self.largest_array(ty, strong) >= least
+            }
             _ => strong && self.exposes_object(inst),
         })
     }
@@ -67,22 +73,33 @@ impl Translation<'_, '_> {
     pub(super) fn largest_array(&self, ty: TypeId, any: bool) -> i64 {
         let types = self.ir.types();
         match types.kind(ty) {
-            TypeKind::Array { element, .. } if any || element == TypeId::I8 => types.alloc_size(ty).fixed,
-            _ => types.fields(ty).iter().map(|&field| self.largest_array(field, any)).max().unwrap_or(0),
+            TypeKind::Array { element, .. } if any || element == TypeId::I8 => {
+                types.alloc_size(ty).fixed
+            }
+            _ => types
+                .fields(ty)
+                .iter()
+                .map(|&field| self.largest_array(field, any))
+                .max()
+                .unwrap_or(0),
         }
     }
 
     fn exposes_object(&self, inst: &Inst) -> bool {
         let body: &ir::Body = self.ir.body;
         let is_object = |value: Value| {
-            let definition = value.as_local().and_then(|local| body.insts.get(body.locals[local].definition));
+            let definition =
+                value.as_local().and_then(|local| body.insts.get(body.locals[local].definition));
             definition.is_some_and(|inst| matches!(inst.kind, InstKind::Alloca { .. }))
         };
-        let intrinsic = inst.kind.call().and_then(|call| self.ir.intrinsic(body.calls[call].callee));
+        let intrinsic =
+            inst.kind.call().and_then(|call| self.ir.intrinsic(body.calls[call].callee));
         match inst.kind {
             InstKind::Load { .. } => false,
             InstKind::Store { value, .. } => is_object(value),
-            _ if matches!(intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => false,
+            _ if matches!(intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => {
+                false
+            }
             ref kind => {
                 let mut exposes = false;
                 body.for_each_operand(kind, |operand| exposes |= is_object(operand));

@@ -31,12 +31,18 @@ struct Search {
 }
 
 impl Translation<'_, '_> {
-    pub(super) fn switch(&mut self, value: Value, default: ir::BlockId, cases: &[Edge]) -> Result<()> {
+    pub(super) fn switch(
+        &mut self,
+        value: Value,
+        default: ir::BlockId,
+        cases: &[Edge],
+    ) -> Result<()> {
         let value = self.value(value)?;
         if self.b.type_of(value).lane_bits() > 64 || cases.is_empty() {
             for case in cases {
                 let wanted = self.value(case.value)?;
-                let (found, [next]) = (self.b.icmp(IntPredicate::Eq, value, wanted), self.b.new_blocks());
+                let (found, [next]) =
+                    (self.b.icmp(IntPredicate::Eq, value, wanted), self.b.new_blocks());
                 self.b.branch_if(found, start_of(case.block), next);
                 self.b.begin(next);
             }
@@ -74,10 +80,14 @@ impl Translation<'_, '_> {
         let middle = ranges.len() / 4..=ranges.len() * 3 / 4;
         let gap = |&cut: &usize| {
             let off_centre = cut.abs_diff(ranges.len() / 2);
-            (ranges[cut].low.abs_diff(ranges[cut - 1].high).ilog2() / 3, std::cmp::Reverse(off_centre))
+            (
+                ranges[cut].low.abs_diff(ranges[cut - 1].high).ilog2() / 3,
+                std::cmp::Reverse(off_centre),
+            )
         };
         let (lower, upper) = ranges.split_at(middle.max_by_key(gap).expect("a range of cuts"));
-        let (below, blocks) = (self.b.icmp(IntPredicate::Slt, search.value, upper[0].low), self.b.new_blocks::<2>());
+        let (below, blocks) =
+            (self.b.icmp(IntPredicate::Slt, search.value, upper[0].low), self.b.new_blocks::<2>());
         self.b.branch_if(below, blocks[0], blocks[1]);
         for (block, ranges) in blocks.into_iter().zip([lower, upper]) {
             self.b.begin(block);
@@ -115,7 +125,8 @@ impl Translation<'_, '_> {
         let has_holes = targets[start..].contains(&search.default);
         let table = Span::since(start, targets);
         if !(search.exhaustive && has_holes) {
-            let (inside, [through]) = (self.b.icmp(IntPredicate::Ule, distance, span as i64), self.b.new_blocks());
+            let (inside, [through]) =
+                (self.b.icmp(IntPredicate::Ule, distance, span as i64), self.b.new_blocks());
             self.b.branch_if(inside, through, search.default);
             self.b.begin(through);
         }

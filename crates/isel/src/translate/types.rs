@@ -47,7 +47,13 @@ impl Translation<'_, '_> {
         let mut flags = MemFlags::empty();
         flags.set(MemFlags::VOLATILE, access.volatile);
         flags.set(MemFlags::SINGLE_THREAD, access.scope == SyncScope::SingleThread);
-        MemAccess { ty, align: access.align, ordering: access.ordering, flags, space: self.space_of(address) }
+        MemAccess {
+            ty,
+            align: access.align,
+            ordering: access.ordering,
+            flags,
+            space: self.space_of(address),
+        }
     }
 
     /// The target's number for the address space of a pointer whose type was accepted.

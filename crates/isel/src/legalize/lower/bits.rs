@@ -42,7 +42,8 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
 
 /// `first`, twice that, and so on, below `end`.
 fn doublings(first: u32, end: u32) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(first), |value| Some(value * 2)).take_while(move |&value| value < end)
+    std::iter::successors(Some(first), |value| Some(value * 2))
+        .take_while(move |&value| value < end)
 }
 
 /// Runs of `run` ones and as many zeros in turn, the ones lowest.
@@ -85,7 +86,8 @@ fn population(b: &mut Builder, value: VirtReg) -> VirtReg {
 fn funnel_shift(b: &mut Builder, op: &Op) -> VirtReg {
     let ([high, low, count], width) = (op.take(), op.a.lane_bits());
     let left = op.opcode == G_FSHL;
-    let known = b.uniform_value(count).filter(|&count| count >= 0).map(|count| count % i64::from(width));
+    let known =
+        b.uniform_value(count).filter(|&count| count >= 0).map(|count| count % i64::from(width));
     let (high, low) = match known {
         _ if width == 1 || known == Some(0) => return if left { high } else { low },
         Some(count) => {

@@ -45,7 +45,8 @@ fn saturating(b: &mut Builder, op: &Op) -> VirtReg {
     let converted = b.cast(if signed { G_FPTOSI } else { G_FPTOUI }, op.a, x);
     // Both bounds are powers of two, so they are exact wherever they are finite.
     let beyond = power_of_two(b, op.b, magnitude_bits, false);
-    let (too_high, greatest) = (b.fcmp(FloatPredicate::Oge, x, beyond), b.low_bits(op.a, magnitude_bits));
+    let (too_high, greatest) =
+        (b.fcmp(FloatPredicate::Oge, x, beyond), b.low_bits(op.a, magnitude_bits));
     let mut result = b.select(too_high, greatest, converted);
     let is_zero = if signed {
         let lowest = power_of_two(b, op.b, magnitude_bits, true);
@@ -101,7 +102,10 @@ pub(super) fn from_long(b: &mut Builder, op: &Op, kept: u32) -> VirtReg {
     let layout = Layout::of(op.a);
     let exponent = b.binary(G_UMIN, excess, layout.bias());
     let exponent = b.fit(G_ZEXT, op.a.as_int(), exponent);
-    let (raised, one) = (b.shl(exponent, layout.significand_bits), b.unsigned(op.a.as_int(), layout.with_field(layout.bias())));
+    let (raised, one) = (
+        b.shl(exponent, layout.significand_bits),
+        b.unsigned(op.a.as_int(), layout.with_field(layout.bias())),
+    );
     let scale = b.add(one, raised);
     let scale = b.bitcast(op.a, scale);
     b.binary(G_FMUL, converted, scale)

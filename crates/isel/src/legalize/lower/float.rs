@@ -46,7 +46,8 @@ fn extreme(b: &mut Builder, op: &Op, least: bool, nan_wins: bool) -> VirtReg {
     let mut first = b.fcmp(if least { Olt } else { Ogt }, x, y);
     if !op.flags.contains(InstFlags::NSZ) {
         let (equal, bits) = (b.fcmp(Oeq, x, y), b.as_int(x));
-        let on_its_side = b.icmp(if least { IntPredicate::Slt } else { IntPredicate::Sge }, bits, 0);
+        let on_its_side =
+            b.icmp(if least { IntPredicate::Slt } else { IntPredicate::Sge }, bits, 0);
         let better_zero = b.and(equal, on_its_side);
         first = b.or(first, better_zero);
     }
@@ -72,7 +73,8 @@ fn classify(b: &mut Builder, op: &Op) -> VirtReg {
         (infinity + 1, [0, 0]),
         (infinity | layout.quiet_bit(), [1, 1]),
     ];
-    let symmetric = classes.iter().all(|(_, [plus, minus])| wanted >> plus & 1 == wanted >> minus & 1);
+    let symmetric =
+        classes.iter().all(|(_, [plus, minus])| wanted >> plus & 1 == wanted >> minus & 1);
     let mut bits = b.as_int(op.inputs[0]);
     let ty = b.type_of(bits);
     if symmetric {
@@ -82,7 +84,8 @@ fn classify(b: &mut Builder, op: &Op) -> VirtReg {
     let mut result = b.constant(op.a, 0);
     for (side, offset) in [0, sign].into_iter().enumerate().take(if symmetric { 1 } else { 2 }) {
         let is_wanted = |class: &(u128, [i32; 2])| wanted >> class.1[side] & 1 != 0;
-        let runs: Vec<_> = classes.chunk_by(|x, y| is_wanted(x) == is_wanted(y)).map(|run| run[0]).collect();
+        let runs: Vec<_> =
+            classes.chunk_by(|x, y| is_wanted(x) == is_wanted(y)).map(|run| run[0]).collect();
         for (index, run) in runs.iter().enumerate().filter(|(_, run)| is_wanted(run)) {
             let end = runs.get(index + 1).map_or(sign, |next| next.0);
             let (start, length) = (b.unsigned(ty, offset + run.0), b.unsigned(ty, end - run.0));

@@ -23,7 +23,8 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
             b.apply_sign(x, sign)
         }
         G_UADDSAT | G_USUBSAT => {
-            let (checked, limit) = if op.opcode == G_UADDSAT { (G_UADDO, -1) } else { (G_USUBO, 0) };
+            let (checked, limit) =
+                if op.opcode == G_UADDSAT { (G_UADDO, -1) } else { (G_USUBO, 0) };
             let [result, overflowed] = b.with_overflow(checked, x, y);
             b.select(overflowed, limit, result)
         }
@@ -91,7 +92,8 @@ fn high_product(b: &mut Builder, op: &Op) -> VirtReg {
         && width.next_power_of_two() * 2 <= MAX_UNROLLED_PRODUCT;
     if !expanded || !width.is_power_of_two() {
         let double = op.a.with_element(Type::int(width * 2));
-        let [x, y] = [x, y].map(|value| b.cast(if signed { G_SEXT } else { G_ZEXT }, double, value));
+        let [x, y] =
+            [x, y].map(|value| b.cast(if signed { G_SEXT } else { G_ZEXT }, double, value));
         let product = b.mul(x, y);
         let high = b.lshr(product, width);
         return b.trunc(op.a, high);

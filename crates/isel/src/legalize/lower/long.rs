@@ -63,7 +63,8 @@ fn divide(b: &mut Builder, [dividend, divisor]: [VirtReg; 2]) -> [VirtReg; 2] {
     for_each_bit(b, [dividend, zero], |b, [quotient, remainder]| {
         let remainder = b.ternary(G_FSHL, remainder, quotient, 1);
         let fits = b.icmp(IntPredicate::Uge, remainder, divisor);
-        let (reduced, shifted, bit) = (b.sub(remainder, divisor), b.shl(quotient, 1), b.zext(ty, fits));
+        let (reduced, shifted, bit) =
+            (b.sub(remainder, divisor), b.shl(quotient, 1), b.zext(ty, fits));
         [b.or(shifted, bit), b.select(fits, reduced, remainder)]
     })
 }

@@ -10,6 +10,7 @@ mod integer;
 mod layout;
 mod long;
 mod small_float;
+mod stack;
 
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Type, VirtReg};
@@ -24,6 +25,7 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
     }
     let result = match op.opcode {
         G_SELECT => select(b, op),
+        G_DYN_STACKALLOC => stack::allocate(b, op),
         G_MERGE_VALUES if !op.a.is_vector() => {
             let (low, high) = (b.zext(op.a, op.inputs[0]), b.anyext(op.a, op.inputs[1]));
             let high = b.shl(high, op.b.lane_bits());
@@ -40,7 +42,8 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
         }
         G_TRUNC | G_ANYEXT | G_ZEXT | G_SEXT if op.a.is_vector() => change_lane_width(b, op)?,
         _ => {
-            let lowerings = [integer::lower, bits::lower, long::lower, float::lower, convert::lower];
+            let lowerings =
+                [integer::lower, bits::lower, long::lower, float::lower, convert::lower];
             lowerings.into_iter().find_map(|lower| lower(b, op))?
         }
     };

@@ -12,7 +12,10 @@ use crate::legalize::promote::promote;
 use crate::{Builder, Op, Results};
 
 pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
-    let small = [op.a, op.b].map(Type::element).into_iter().find(|&ty| ty == Type::HALF || ty == Type::BFLOAT)?;
+    let small = [op.a, op.b]
+        .map(Type::element)
+        .into_iter()
+        .find(|&ty| ty == Type::HALF || ty == Type::BFLOAT)?;
     let (x, single) = (*op.inputs.first()?, op.a.with_element(Type::F32));
     let result = match (op.opcode, small) {
         (G_FPEXT, Type::BFLOAT) if op.a == single => {

@@ -2,7 +2,10 @@
 
 use lanewright_ir::Intrinsic::*;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{BlockFlags, FunctionFlags, MemAccess, Operand, SlotKind, SymbolTarget, Type, Unsupported, VirtReg};
+use lanewright_mir::{
+    BlockFlags, FunctionFlags, MemAccess, Operand, SlotKind, SymbolTarget, Type, Unsupported,
+    VirtReg,
+};
 
 use super::{IntrinsicCall, Translated, Translation, nothing, one};
 
@@ -43,7 +46,9 @@ impl Translation<'_, '_> {
             ReadRegister | ReadVolatileRegister => {
                 let name = self.metadata(call, 0);
                 let value = target.read_register(&mut self.b, &name);
-                let value = value.ok_or_else(|| Unsupported::new(format_args!("reading the register \"{name}\"")))?;
+                let value = value.ok_or_else(|| {
+                    Unsupported::new(format_args!("reading the register \"{name}\""))
+                })?;
                 one(self.b.fit(G_ZEXT, call.results[0].0, value))
             }
             EhUnwindInit => {
@@ -56,7 +61,8 @@ impl Translation<'_, '_> {
             }
             EhSjLjLongJmp => {
                 let (buffer, word) = (self.value(call.arguments[0])?, pointer.store_size().fixed);
-                let [frame, address, stack] = [0, 1, 2].map(|index| self.load_pointer(buffer, index * word));
+                let [frame, address, stack] =
+                    [0, 1, 2].map(|index| self.load_pointer(buffer, index * word));
                 self.b.function.flags |= FunctionFlags::EXPOSES_FRAME;
                 target.long_jump(&mut self.b, frame, stack, address);
                 nothing()
@@ -82,14 +88,20 @@ impl Translation<'_, '_> {
     /// to resume, a block that is entered with every register lost.
     fn set_jump(&mut self, buffer: VirtReg) -> VirtReg {
         let (pointer, b) = (self.b.pointer_type(), &mut self.b);
-        b.function.flags |= FunctionFlags::EXPOSES_FRAME | FunctionFlags::RETURNS_TWICE | FunctionFlags::CALLS;
+        b.function.flags |=
+            FunctionFlags::EXPOSES_FRAME | FunctionFlags::RETURNS_TWICE | FunctionFlags::CALLS;
         let [resumed, first, done] = b.new_blocks();
         let [resume_address, first_address] = [resumed, first].map(|block| {
             b.function.block_mut(block).label = Some(block.0);
             b.symbol_address(SymbolTarget::Label { function: b.function.global, label: block.0 })
         });
         b.function.block_mut(resumed).flags = BlockFlags::LANDING_PAD;
-        b.store_part(resume_address, buffer, pointer.store_size().fixed, MemAccess::new(pointer, pointer.natural_align()));
+        b.store_part(
+            resume_address,
+            buffer,
+            pointer.store_size().fixed,
+            MemAccess::new(pointer, pointer.natural_align()),
+        );
         b.emit(G_BRINDIRECT, &[first_address.into(), first.into(), resumed.into()]);
         b.begin(resumed);
         b.emit(INLINEASM, &[Operand::clobbers(b.context.target.all_registers())]);

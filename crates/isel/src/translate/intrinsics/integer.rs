@@ -10,17 +10,28 @@ impl Translation<'_, '_> {
     pub(super) fn integer_intrinsic(&mut self, call: &IntrinsicCall) -> Translated {
         let rotates = call.arguments.len() == 3 && call.arguments[0] == call.arguments[1];
         match call.intrinsic {
-            Ctlz => self.direct(if self.immediate(call, 1) == 0 { G_CTLZ } else { G_CTLZ_ZERO_UNDEF }, call),
-            Cttz => self.direct(if self.immediate(call, 1) == 0 { G_CTTZ } else { G_CTTZ_ZERO_UNDEF }, call),
+            Ctlz => self.direct(
+                if self.immediate(call, 1) == 0 { G_CTLZ } else { G_CTLZ_ZERO_UNDEF },
+                call,
+            ),
+            Cttz => self.direct(
+                if self.immediate(call, 1) == 0 { G_CTTZ } else { G_CTTZ_ZERO_UNDEF },
+                call,
+            ),
             Fshl | Fshr if rotates => {
                 let [value, _, count] = self.values(call.arguments)?;
-                one(self.b.binary(if call.intrinsic == Fshl { G_ROTL } else { G_ROTR }, value, count))
+                one(self.b.binary(
+                    if call.intrinsic == Fshl { G_ROTL } else { G_ROTR },
+                    value,
+                    count,
+                ))
             }
             Fshl => self.direct(G_FSHL, call),
             Fshr => self.direct(G_FSHR, call),
             SCmp | UCmp => {
                 let [x, y] = self.values(call.arguments)?;
-                let greater = if call.intrinsic == SCmp { IntPredicate::Sgt } else { IntPredicate::Ugt };
+                let greater =
+                    if call.intrinsic == SCmp { IntPredicate::Sgt } else { IntPredicate::Ugt };
                 let [above, below] = [greater, greater.swapped()].map(|predicate| {
                     let holds = self.b.icmp(predicate, x, y);
                     self.b.zext(call.results[0].0, holds)
@@ -44,7 +55,8 @@ impl Translation<'_, '_> {
                     self.b.xor(sum, term)
                 }))
             }
-            SMulFix | UMulFix | SMulFixSat | UMulFixSat | SDivFix | UDivFix | SDivFixSat | UDivFixSat => self.fixed_point(call),
+            SMulFix | UMulFix | SMulFixSat | UMulFixSat | SDivFix | UDivFix | SDivFixSat
+            | UDivFixSat => self.fixed_point(call),
             _ => Ok(None),
         }
     }
@@ -57,7 +69,9 @@ impl Translation<'_, '_> {
             return Err(Unsupported::new(format_args!("fixed-point arithmetic on {ty}")));
         }
         let wide = ty.with_element(Type::int(ty.lane_bits() * 2));
-        let [x, y] = self.values(call.arguments)?.map(|value| self.b.cast(if signed { G_SEXT } else { G_ZEXT }, wide, value));
+        let [x, y] = self
+            .values(call.arguments)?
+            .map(|value| self.b.cast(if signed { G_SEXT } else { G_ZEXT }, wide, value));
         let b = &mut self.b;
         let mut result = if matches!(call.intrinsic, SMulFix | UMulFix | SMulFixSat | UMulFixSat) {
             let product = b.mul(x, y);

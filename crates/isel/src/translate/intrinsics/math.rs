@@ -12,13 +12,18 @@ use crate::{Builder, Result};
 impl Translation<'_, '_> {
     pub(super) fn math_intrinsic(&mut self, call: &IntrinsicCall) -> Translated {
         let count = match call.intrinsic {
-            Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Exp | Exp2 | Exp10 | Log | Log2
-            | Log10 | LRound | LLRound | LRint | LLRint | Frexp | Modf | SinCos => 1,
+            Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Exp | Exp2 | Exp10
+            | Log | Log2 | Log10 | LRound | LLRound | LRint | LLRint | Frexp | Modf | SinCos => 1,
             Pow | Atan2 | Powi | Ldexp => 2,
             Constrained(op) => return self.constrained(op, call),
             IsFpClass => {
-                let (value, classes) = (self.value(call.arguments[0])?, self.immediate(call, 1) as i32);
-                return one(self.b.value(G_IS_FPCLASS, call.results[0].0, [value.into(), Operand::imm(classes)]));
+                let (value, classes) =
+                    (self.value(call.arguments[0])?, self.immediate(call, 1) as i32);
+                return one(self.b.value(
+                    G_IS_FPCLASS,
+                    call.results[0].0,
+                    [value.into(), Operand::imm(classes)],
+                ));
             }
             // Multiplying by one quiets a signalling NaN and flushes what the machine flushes.
             Canonicalize => {
@@ -42,7 +47,8 @@ impl Translation<'_, '_> {
             }
             _ => return Ok(None),
         };
-        let arguments: Result<Leaves> = call.arguments[..count].iter().map(|&value| self.value(value)).collect();
+        let arguments: Result<Leaves> =
+            call.arguments[..count].iter().map(|&value| self.value(value)).collect();
         let results: SmallVec<[Type; 2]> = call.results.iter().map(|result| result.0).collect();
         call_by_lanes(&mut self.b, call.intrinsic, &arguments?, &results).map(Some)
     }
@@ -63,32 +69,48 @@ impl Translation<'_, '_> {
             ConstrainedOp::FpTrunc => G_FPTRUNC,
             ConstrainedOp::FpExt => G_FPEXT,
             ConstrainedOp::FCmp | ConstrainedOp::FCmpSignaling => {
-                let Some(predicate) = FloatPredicate::from_name(&self.metadata(call, 2)) else { return Ok(None) };
+                let Some(predicate) = FloatPredicate::from_name(&self.metadata(call, 2)) else {
+                    return Ok(None);
+                };
                 let [x, y] = self.values(call.arguments)?;
                 self.b.flags.set(InstFlags::SIGNALING, op == ConstrainedOp::FCmpSignaling);
                 return one(self.b.fcmp(predicate, x, y));
             }
             _ => {
-                let Some(intrinsic) = Intrinsic::of_function(format!("llvm.{}", call.intrinsic.name()).as_bytes()) else {
+                let Some(intrinsic) =
+                    Intrinsic::of_function(format!("llvm.{}", call.intrinsic.name()).as_bytes())
+                else {
                     return Ok(None);
                 };
-                return self.known_intrinsic(&IntrinsicCall { intrinsic, results: call.results.clone(), ..*call });
+                return self.known_intrinsic(&IntrinsicCall {
+                    intrinsic,
+                    results: call.results.clone(),
+                    ..*call
+                });
             }
         };
         self.direct(opcode, call)
     }
 }
 
-fn call_by_lanes(b: &mut Builder, intrinsic: Intrinsic, arguments: &[VirtReg], results: &[Type]) -> Result<Leaves> {
+fn call_by_lanes(
+    b: &mut Builder,
+    intrinsic: Intrinsic,
+    arguments: &[VirtReg],
+    results: &[Type],
+) -> Result<Leaves> {
     if !results[0].is_vector() {
         return call_library(b, intrinsic, arguments, results);
     }
     let count = results[0].count().fixed();
-    let count = count.ok_or_else(|| Unsupported::new(format_args!("{} on {}", intrinsic.name(), results[0])))?;
+    let count = count
+        .ok_or_else(|| Unsupported::new(format_args!("{} on {}", intrinsic.name(), results[0])))?;
     let elements: SmallVec<[Type; 2]> = results.iter().map(|ty| ty.element()).collect();
     let mut columns: SmallVec<[Vec<VirtReg>; 2]> = smallvec![Vec::new(); results.len()];
     for lane in 0..count {
-        let of_lane = |&value: &VirtReg| if b.type_of(value).is_vector() { b.extract(value, lane) } else { value };
+        let of_lane = |&value: &VirtReg| {
+            if b.type_of(value).is_vector() { b.extract(value, lane) } else { value }
+        };
         let arguments: Leaves = arguments.iter().map(of_lane).collect();
         let values = call_library(b, intrinsic, &arguments, &elements)?;
         columns.iter_mut().zip(values).for_each(|(column, value)| column.push(value));
@@ -96,12 +118,21 @@ fn call_by_lanes(b: &mut Builder, intrinsic: Intrinsic, arguments: &[VirtReg], r
     Ok(columns.iter().map(|column| b.build_vector(column)).collect())
 }
 
-fn call_library(b: &mut Builder, intrinsic: Intrinsic, arguments: &[VirtReg], results: &[Type]) -> Result<Leaves> {
+fn call_library(
+    b: &mut Builder,
+    intrinsic: Intrinsic,
+    arguments: &[VirtReg],
+    results: &[Type],
+) -> Result<Leaves> {
     let written = b.type_of(arguments[0]);
     let ty = if written.lane_bits() < 32 { Type::F32 } else { written };
     let mut arguments: Leaves = arguments.into();
     for argument in &mut arguments {
-        *argument = if b.type_of(*argument).is_float() { b.cast(G_FPEXT, ty, *argument) } else { to_c_int(b, *argument) };
+        *argument = if b.type_of(*argument).is_float() {
+            b.cast(G_FPEXT, ty, *argument)
+        } else {
+            to_c_int(b, *argument)
+        };
     }
     let name = match (intrinsic, ty) {
         (Powi, Type::F32) => Some("__powisf2".into()),
@@ -111,19 +142,29 @@ fn call_library(b: &mut Builder, intrinsic: Intrinsic, arguments: &[VirtReg], re
         (LRound, _) => math_routine(b, "llround", ty),
         (LRint, _) => math_routine(b, "llrint", ty),
         (SinCos, _) => {
-            let halves = [Sin, Cos].into_iter().map(|half| Ok(call_library(b, half, &arguments, &results[..1])?[0]));
+            let halves = [Sin, Cos]
+                .into_iter()
+                .map(|half| Ok(call_library(b, half, &arguments, &results[..1])?[0]));
             return halves.collect();
         }
         _ => math_routine(b, intrinsic.name(), ty),
     };
-    let name = name.ok_or_else(|| Unsupported::new(format_args!("{} on {written}", intrinsic.name())))?;
+    let name =
+        name.ok_or_else(|| Unsupported::new(format_args!("{} on {written}", intrinsic.name())))?;
 
     // A second result comes back through a pointer.
-    let second = results.get(1).map(|result| b.temporary(if result.is_float() { ty } else { Type::I32 }));
+    let second =
+        results.get(1).map(|result| b.temporary(if result.is_float() { ty } else { Type::I32 }));
     arguments.extend(second.map(|(address, _)| address));
-    let mut values: Leaves = smallvec![b.runtime_function(&name, if results[0].is_float() { ty } else { Type::I64 }, &arguments)?];
+    let mut values: Leaves = smallvec![b.runtime_function(
+        &name,
+        if results[0].is_float() { ty } else { Type::I64 },
+        &arguments
+    )?];
     values.extend(second.map(|(address, memory)| b.load(address, memory)));
-    let narrow = |(value, &ty): (VirtReg, &Type)| if ty.is_float() { b.cast(G_FPTRUNC, ty, value) } else { b.fit(G_SEXT, ty, value) };
+    let narrow = |(value, &ty): (VirtReg, &Type)| {
+        if ty.is_float() { b.cast(G_FPTRUNC, ty, value) } else { b.fit(G_SEXT, ty, value) }
+    };
     Ok(values.into_iter().zip(results).map(narrow).collect())
 }
 

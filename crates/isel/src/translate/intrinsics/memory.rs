@@ -13,12 +13,14 @@ impl Translation<'_, '_> {
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => self.copy_or_fill(call),
             Prefetch => {
                 let address = self.value(call.arguments[0])?;
-                let [write, locality, data] = [1, 2, 3].map(|at| Operand::imm(self.immediate(call, at) as i32));
+                let [write, locality, data] =
+                    [1, 2, 3].map(|at| Operand::imm(self.immediate(call, at) as i32));
                 self.b.emit(G_PREFETCH, &[address.into(), write, locality, data]);
                 nothing()
             }
             LoadRelative => {
-                let (base, offset) = (self.value(call.arguments[0])?, self.value(call.arguments[1])?);
+                let (base, offset) =
+                    (self.value(call.arguments[0])?, self.value(call.arguments[1])?);
                 let offset = self.b.fit(G_SEXT, self.b.index_type(), offset);
                 let entry = self.b.ptr_add(base, offset);
                 let distance = self.b.load(entry, MemAccess::new(Type::I32, Align::covering(4)));
@@ -40,16 +42,24 @@ impl Translation<'_, '_> {
         let [writing, reading] = [0, 1].map(|position| MemAccess {
             flags: if volatile { MemFlags::VOLATILE } else { MemFlags::empty() },
             space: self.space_of(call.arguments[position]),
-            ..MemAccess::new(Type::NONE, self.ir.attributes().param(call.call.attrs, position).align.unwrap_or_default())
+            ..MemAccess::new(
+                Type::NONE,
+                self.ir.attributes().param(call.call.attrs, position).align.unwrap_or_default(),
+            )
         });
         let fills = matches!(call.intrinsic, Memset | MemsetInline);
-        let no_call = matches!(call.intrinsic, MemcpyInline | MemsetInline) || writing.space | reading.space != 0;
-        let inline = |&size: &u64| self.b.is_short(size) || no_call && call.intrinsic != Memmove && size <= 1 << 20;
+        let no_call = matches!(call.intrinsic, MemcpyInline | MemsetInline)
+            || writing.space | reading.space != 0;
+        let inline = |&size: &u64| {
+            self.b.is_short(size) || no_call && call.intrinsic != Memmove && size <= 1 << 20
+        };
         match self.ir.int(call.arguments[2]).filter(inline) {
             Some(size) if fills => self.b.fill_inline(to, writing, source, size),
             Some(size) => self.b.copy_inline((to, writing), (source, reading), size),
             None if no_call => {
-                return Err(Unsupported::new("a copy or fill of unbounded size that may not be a call"));
+                return Err(Unsupported::new(
+                    "a copy or fill of unbounded size that may not be a call",
+                ));
             }
             None => {
                 let size = self.lane_index(call.arguments[2])?;

@@ -92,22 +92,46 @@ fn direct_opcode(intrinsic: Intrinsic) -> Option<Opcode> {
 }
 
 impl Translation<'_, '_> {
-    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, inst: &Inst, call: &ir::Call) -> Result<()> {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        inst: &Inst,
+        call: &ir::Call,
+    ) -> Result<()> {
         use Intrinsic::*;
         if matches!(
             intrinsic,
-            LifetimeStart | LifetimeEnd | InvariantEnd | Assume | DoNothing | SideEffect | FakeUse
-                | PseudoProbe | NoAliasScopeDecl | DbgDeclare | DbgValue | DbgAssign | DbgLabel
-                | VarAnnotation | CodeViewAnnotation | PcMarker | VaEnd
+            LifetimeStart
+                | LifetimeEnd
+                | InvariantEnd
+                | Assume
+                | DoNothing
+                | SideEffect
+                | FakeUse
+                | PseudoProbe
+                | NoAliasScopeDecl
+                | DbgDeclare
+                | DbgValue
+                | DbgAssign
+                | DbgLabel
+                | VarAnnotation
+                | CodeViewAnnotation
+                | PcMarker
+                | VaEnd
         ) {
             return Ok(());
         }
         let results = self.shape(self.ir.body.result_type(inst))?;
-        let call = IntrinsicCall { intrinsic, call, arguments: self.ir.operands(call.args), results };
+        let call =
+            IntrinsicCall { intrinsic, call, arguments: self.ir.operands(call.args), results };
         self.b.flags = machine_flags(inst.flags);
         let results = self.known_intrinsic(&call)?.ok_or_else(|| {
-            let callee = self.ir.as_global(call.call.callee).expect("an intrinsic is called directly");
-            Unsupported::new(format_args!("the intrinsic {}", self.ir.module.globals[callee].display_name()))
+            let callee =
+                self.ir.as_global(call.call.callee).expect("an intrinsic is called directly");
+            Unsupported::new(format_args!(
+                "the intrinsic {}",
+                self.ir.module.globals[callee].display_name()
+            ))
         })?;
         self.b.flags = InstFlags::empty();
         self.define(inst.result, &results);
@@ -118,7 +142,14 @@ impl Translation<'_, '_> {
         if let Some(opcode) = direct_opcode(call.intrinsic) {
             return self.direct(opcode, call);
         }
-        let families = [Self::memory_intrinsic, Self::hint, Self::integer_intrinsic, Self::math_intrinsic, Self::frame_intrinsic, Self::vector_intrinsic];
+        let families = [
+            Self::memory_intrinsic,
+            Self::hint,
+            Self::integer_intrinsic,
+            Self::math_intrinsic,
+            Self::frame_intrinsic,
+            Self::vector_intrinsic,
+        ];
         families.into_iter().find_map(|family| family(self, call).transpose()).transpose()
     }
 
@@ -137,15 +168,31 @@ impl Translation<'_, '_> {
     fn hint(&mut self, call: &IntrinsicCall) -> Translated {
         use Intrinsic::*;
         let answer = match call.intrinsic {
-            Expect | ExpectWithProbability | SsaCopy | LaunderInvariantGroup | StripInvariantGroup
-            | PtrAnnotation | Annotation | ThreadLocalAddress | CallBrLandingPad => {
+            Expect
+            | ExpectWithProbability
+            | SsaCopy
+            | LaunderInvariantGroup
+            | StripInvariantGroup
+            | PtrAnnotation
+            | Annotation
+            | ThreadLocalAddress
+            | CallBrLandingPad => {
                 return self.leaves(call.arguments[0]).map(Some);
             }
             InvariantStart => 0,
             WidenableCondition | AllowRuntimeCheck | AllowUbsanCheck => 1,
             IsConstant => {
                 let constant = self.ir.constant(call.arguments[0]);
-                matches!(constant, Some(Constant::Int(_) | Constant::WideInt(_) | Constant::Float(_) | Constant::Null)).into()
+                matches!(
+                    constant,
+                    Some(
+                        Constant::Int(_)
+                            | Constant::WideInt(_)
+                            | Constant::Float(_)
+                            | Constant::Null
+                    )
+                )
+                .into()
             }
             ObjectSize => i64::from(self.immediate(call, 1) != 0) - 1,
             _ => return Ok(None),

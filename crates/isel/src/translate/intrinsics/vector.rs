@@ -12,7 +12,9 @@ impl Translation<'_, '_> {
     pub(super) fn vector_intrinsic(&mut self, call: &IntrinsicCall) -> Translated {
         let types = self.ir.types();
         let mut mentioned = call.arguments.iter().map(|&argument| self.ir.type_of(argument));
-        if mentioned.any(|ty| types.is_scalable(ty)) || call.results.iter().any(|result| result.0.is_scalable()) {
+        if mentioned.any(|ty| types.is_scalable(ty))
+            || call.results.iter().any(|result| result.0.is_scalable())
+        {
             return Ok(None);
         }
         let opcode = match call.intrinsic {
@@ -34,7 +36,8 @@ impl Translation<'_, '_> {
                 let [start, vector] = self.values(call.arguments)?;
                 return one(reduce_floats(&mut self.b, opcode, start, vector));
             }
-            MaskedLoad | MaskedGather | MaskedExpandLoad | MaskedStore | MaskedScatter | MaskedCompressStore => {
+            MaskedLoad | MaskedGather | MaskedExpandLoad | MaskedStore | MaskedScatter
+            | MaskedCompressStore => {
                 return self.masked_memory(call);
             }
             _ => return self.rearrangement(call),
@@ -53,34 +56,58 @@ impl Translation<'_, '_> {
                 self.b.permute(vector, (0..count).rev())
             }
             VectorSplice => {
-                let ([x, y], start) = (self.values(call.arguments)?, self.immediate(call, 2).rem_euclid(count.into()) as i32);
+                let ([x, y], start) = (
+                    self.values(call.arguments)?,
+                    self.immediate(call, 2).rem_euclid(count.into()) as i32,
+                );
                 self.b.shuffle(x, y, start..start + count)
             }
             VectorExtract => {
                 let (vector, start) = (self.value(call.arguments[0])?, self.immediate(call, 1));
                 let length = i64::from(self.b.type_of(vector).count().min);
-                let lane = |lane: i32| start.checked_add(lane.into()).filter(|lane| (0..length).contains(lane));
-                self.b.permute(vector, (0..count).map(|index| lane(index).map_or(-1, |lane| lane as i32)))
+                let lane = |lane: i32| {
+                    start.checked_add(lane.into()).filter(|lane| (0..length).contains(lane))
+                };
+                self.b.permute(
+                    vector,
+                    (0..count).map(|index| lane(index).map_or(-1, |lane| lane as i32)),
+                )
             }
             VectorInsert => {
-                let ([vector, part], start) = (self.values(call.arguments)?, self.immediate(call, 2) as i32);
+                let ([vector, part], start) =
+                    (self.values(call.arguments)?, self.immediate(call, 2) as i32);
                 let inside = start..start.saturating_add(self.b.type_of(part).count().min as i32);
                 let part = self.b.resize(ty.count(), part);
-                self.b.shuffle(vector, part, (0..count).map(|lane| if inside.contains(&lane) { count + lane - start } else { lane }))
+                self.b.shuffle(
+                    vector,
+                    part,
+                    (0..count).map(|lane| {
+                        if inside.contains(&lane) { count + lane - start } else { lane }
+                    }),
+                )
             }
-            VectorInterleave2 | VectorInterleave3 | VectorInterleave4 | VectorInterleave5 | VectorInterleave6
-            | VectorInterleave7 | VectorInterleave8 => {
+            VectorInterleave2 | VectorInterleave3 | VectorInterleave4 | VectorInterleave5
+            | VectorInterleave6 | VectorInterleave7 | VectorInterleave8 => {
                 let (ways, mut result) = (call.arguments.len() as i32, self.b.undefined(ty));
                 for (&argument, way) in call.arguments.iter().zip(0..) {
                     let part = self.value(argument)?;
                     let part = self.b.resize(ty.count(), part);
-                    let lane = |lane| if lane % ways == way { count + lane / ways } else if lane % ways < way { lane } else { -1 };
+                    let lane = |lane| {
+                        if lane % ways == way {
+                            count + lane / ways
+                        } else if lane % ways < way {
+                            lane
+                        } else {
+                            -1
+                        }
+                    };
                     result = self.b.shuffle(result, part, (0..count).map(lane));
                 }
                 result
             }
-            VectorDeinterleave2 | VectorDeinterleave3 | VectorDeinterleave4 | VectorDeinterleave5
-            | VectorDeinterleave6 | VectorDeinterleave7 | VectorDeinterleave8 => {
+            VectorDeinterleave2 | VectorDeinterleave3 | VectorDeinterleave4
+            | VectorDeinterleave5 | VectorDeinterleave6 | VectorDeinterleave7
+            | VectorDeinterleave8 => {
                 let (vector, ways) = (self.value(call.arguments[0])?, call.results.len() as i32);
                 let part = |way| self.b.permute(vector, (0..count).map(|lane| lane * ways + way));
                 return Ok(Some((0..ways).map(part).collect::<Leaves>()));
@@ -116,10 +143,18 @@ impl Translation<'_, '_> {
         let stores = call.results.is_empty();
         let (pointer, last) = (usize::from(stores), call.arguments.len() - 1);
         let (data, mask) = if stores { (0, last) } else { (last, last - 1) };
-        let [mut address, mut data, mask] = self.values(&[pointer, data, mask].map(|position| call.arguments[position]))?;
+        let [mut address, mut data, mask] =
+            self.values(&[pointer, data, mask].map(|position| call.arguments[position]))?;
         let ty = self.b.type_of(data);
-        let Some(stride) = ty.lane_bits().is_multiple_of(8).then_some(i64::from(ty.lane_bits() / 8)) else { return Ok(None) };
-        let memory = MemAccess { space: self.space_of(call.arguments[pointer]), ..MemAccess::new(ty.element(), Align::ONE) };
+        let Some(stride) =
+            ty.lane_bits().is_multiple_of(8).then_some(i64::from(ty.lane_bits() / 8))
+        else {
+            return Ok(None);
+        };
+        let memory = MemAccess {
+            space: self.space_of(call.arguments[pointer]),
+            ..MemAccess::new(ty.element(), Align::ONE)
+        };
         let packed = matches!(call.intrinsic, MaskedExpandLoad | MaskedCompressStore);
         let b = &mut self.b;
         for lane in 0..ty.count().min {
@@ -165,7 +200,9 @@ fn reduce(b: &mut Builder, opcode: Opcode, mut vector: VirtReg) -> VirtReg {
         if count <= 3 {
             let first = b.extract(vector, 0);
             odd_lanes.extend((1..count).map(|lane| b.extract(vector, lane)));
-            return odd_lanes.into_iter().fold(first, |result, lane| b.binary(opcode, result, lane));
+            return odd_lanes
+                .into_iter()
+                .fold(first, |result, lane| b.binary(opcode, result, lane));
         }
         if count % 2 == 1 {
             odd_lanes.push(b.extract(vector, count - 1));

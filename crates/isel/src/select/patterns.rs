@@ -1,0 +1,111 @@
+//! What selection patterns, generated or written by hand, may ask and do.
+
+use lanewright_mir::opcode::{COPY, G_LOAD};
+use lanewright_mir::{
+    Effects, Features, InstFlags, InstId, MemAccess, Opcode, Operand, Role, SlotId, SlotKind, Type,
+    VirtReg,
+};
+use lanewright_support::{Align, ByteSize};
+
+use super::Selector;
+
+impl Selector<'_> {
+    #[inline]
+    pub fn has(&self, features: Features) -> bool {
+        self.b.function.features.has(features)
+    }
+
+    /// The type of a register operand as rules see it, packed.
+    #[inline]
+    pub fn raw_type(&self, operand: Operand) -> u32 {
+        self.b.type_of(operand.virt()).without_pointers().raw()
+    }
+
+    #[inline]
+    pub fn is_number(&self, operand: Operand, value: i64) -> bool {
+        self.b.uniform_value(operand.virt()) == Some(value)
+    }
+
+    pub fn temporary(&mut self, raw_type: u32) -> Operand {
+        self.b.register(Type::from_raw(raw_type)).into()
+    }
+
+    /// Appends a target instruction. If it touches memory, it takes over the root's access or the
+    /// one last given to [`will_access`](Self::will_access).
+    pub fn emit(&mut self, opcode: Opcode, operands: &[Operand]) {
+        let inst = self.b.emit_target(opcode, operands);
+        if self.memory.ty != Type::NONE
+            && self.b.context.machine.effects(opcode).intersects(Effects::LOADS | Effects::STORES)
+        {
+            self.b.function.insts[inst].memory = self.memory;
+        }
+    }
+
+    pub fn access(&self) -> MemAccess {
+        self.memory
+    }
+
+    pub fn will_access(&mut self, memory: MemAccess) {
+        self.memory = memory;
+    }
+
+    pub fn copy_to_result(&mut self, root: InstId, value: Operand) {
+        self.b.emit(COPY, &[self.operand(root, 0), value.with_role(Role::empty())]);
+    }
+
+    /// Sixteen bytes of stack whose contents last only through the replacement of one instruction.
+    pub fn scratch_slot(&mut self) -> SlotId {
+        let frame = &mut self.b.function.frame;
+        *self.scratch.get_or_insert_with(|| {
+            frame.add(SlotKind::Local, ByteSize::of(16), Align::covering(16))
+        })
+    }
+
+    /// Whether anything that is selected so far reads `register`.
+    #[inline]
+    pub fn is_needed(&self, register: VirtReg) -> bool {
+        self.usage.get(register).is_some_and(|usage| usage.needed)
+    }
+
+    /// Whether an instruction here must leave the flags alone.
+    pub fn flags_are_live(&self) -> bool {
+        self.flags_live
+    }
+
+    #[inline]
+    pub fn opcode(&self, inst: InstId) -> Opcode {
+        self.b.function.insts[inst].opcode
+    }
+
+    #[inline]
+    pub fn operand(&self, inst: InstId, position: usize) -> Operand {
+        self.b.function.operands[self.b.function.insts[inst].operands.start as usize + position]
+    }
+
+    /// The definition of `register` if it floats or is in the current block, where computing it
+    /// again makes no operand live into another block.
+    #[inline]
+    pub fn nearby_definition(&self, register: VirtReg) -> Option<InstId> {
+        let info = &self.b.function.registers[register];
+        let here = self.usage.get(register).is_some_and(|usage| usage.epoch >= self.block_epoch);
+        (info.floats || here).then_some(info.def)
+    }
+
+    /// The definition of `register`, if the instruction being selected may take over its work: it
+    /// has that opcode, nothing else reads it, and if it loads, memory has not changed since.
+    #[inline]
+    pub fn foldable(&self, register: VirtReg, opcode: Opcode) -> Option<InstId> {
+        let info = &self.b.function.registers[register];
+        let inst = self.b.function.insts.get(info.def).filter(|inst| inst.opcode == opcode)?;
+        if info.floats {
+            return Some(info.def);
+        }
+        let usage = self.usage.get(register)?;
+        let reaches = if opcode == G_LOAD {
+            usage.epoch == self.epoch
+        } else {
+            usage.epoch >= self.block_epoch
+        };
+        (usage.uses == 1 && reaches && !inst.flags.contains(InstFlags::STRICT)).then_some(info.def)
+    }
+}

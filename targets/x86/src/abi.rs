@@ -1,0 +1,189 @@
+//! The System V calling convention (psABI section 3.2.3), as LLVM IR's types meet it.
+//!
+//! The front end has already classified C's aggregates. What is left is to hand out registers in
+//! order, and to put the rest on the stack.
+
+use lanewright_isel::call::{Abi, Entry, Part, Pinned, Place, Purpose, Usage};
+use lanewright_isel::{Builder, Result};
+use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
+use lanewright_support::Align;
+
+use crate::reg::*;
+use crate::{SEGMENT_FS, X86, feature, inst, unit_set, variadic, x87};
+
+pub(crate) const GENERAL_ARGUMENTS: [PhysReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
+pub(crate) const FLOAT_ARGUMENTS: [PhysReg; 8] = [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7];
+const GENERAL_RESULTS: [PhysReg; 3] = [RAX, RDX, RCX];
+
+const SLOT: Align = Align::covering(8);
+const STACK: Align = Align::covering(16);
+
+pub(crate) fn is_general(ty: Type) -> bool {
+    !ty.is_float() && !ty.is_vector()
+}
+
+/// With AVX a long vector travels in one register, which code that only knows SSE cannot match.
+fn refuse_long_vector(features: Features, ty: Type) -> Result<()> {
+    if features.has(feature::AVX) && ty.is_vector() && ty.min_bits() > 128 {
+        return Err(Unsupported::new(format_args!("passing {ty} in an AVX register")));
+    }
+    Ok(())
+}
+
+fn take(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
+    let register = registers.get(usize::from(*used))?;
+    *used += 1;
+    Some(Place::Register(*register))
+}
+
+fn on_stack(usage: &mut Usage, size: u32, align: Align) -> Result<Place> {
+    let align = align.max(SLOT);
+    let offset = align.round_up(usage.stack_size.into());
+    let end = offset + SLOT.round_up(size.into());
+    if end >= 1 << 30 {
+        return Err(Unsupported::new("a gigabyte of stack arguments"));
+    }
+    usage.stack_size = end as u32;
+    usage.stack_align = usage.stack_align.max(align);
+    Ok(Place::Stack(offset as u32))
+}
+
+impl Abi for X86 {
+    fn place_arguments(
+        &self,
+        convention: CallingConv,
+        features: Features,
+        parts: &mut [Part],
+    ) -> Result<Usage> {
+        use CallingConv::*;
+        if !matches!(convention, C | Fast | Cold | X86_64SysV | PreserveMost | PreserveAll) {
+            return Err(Unsupported::new(format_args!(
+                "the calling convention {}",
+                convention.name()
+            )));
+        }
+        let mut usage = Usage::default();
+        // An `i128` is never split between registers and the stack.
+        let mut pair_on_stack = false;
+        for part in parts {
+            refuse_long_vector(features, part.whole.ty)?;
+            let starts_pair = part.whole.ty == Type::I128 && part.index == 0;
+            pair_on_stack = match part.index {
+                0 => {
+                    starts_pair
+                        && usize::from(usage.general_registers) + 2 > GENERAL_ARGUMENTS.len()
+                }
+                _ => pair_on_stack,
+            };
+            let register = match part.whole.purpose {
+                Purpose::ByValue(size, align) => Some(on_stack(&mut usage, size.max(1), align)?),
+                Purpose::Nest => Some(Place::Register(R10)),
+                _ if pair_on_stack || part.ty == Type::F80 => None,
+                _ if is_general(part.ty) => take(&GENERAL_ARGUMENTS, &mut usage.general_registers),
+                _ => take(&FLOAT_ARGUMENTS, &mut usage.float_registers),
+            };
+            let align = if starts_pair { STACK } else { part.ty.natural_align() };
+            part.place = match register {
+                Some(place) => place,
+                None => on_stack(&mut usage, part.ty.natural_align().bytes() as u32, align)?,
+            };
+        }
+        Ok(usage)
+    }
+
+    fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool> {
+        let (mut general, mut float, mut extended) = (0, 0, 0);
+        for part in parts {
+            refuse_long_vector(features, part.whole.ty)?;
+            let place = match part.ty {
+                Type::F80 => take(&[X87; 2], &mut extended).map(|_| Place::Special),
+                ty if is_general(ty) => take(&GENERAL_RESULTS, &mut general),
+                _ => take(&FLOAT_ARGUMENTS[..4], &mut float),
+            };
+            let Some(place) = place else { return Ok(false) };
+            part.place = place;
+        }
+        Ok(true)
+    }
+
+    fn clobbers(&self, convention: CallingConv) -> UnitSetId {
+        match convention {
+            CallingConv::PreserveMost => unit_set::CLOBBERED_MOST,
+            CallingConv::PreserveAll => unit_set::CLOBBERED_ALL,
+            CallingConv::PreserveNone => unit_set::CLOBBERED_NONE,
+            _ => unit_set::CLOBBERED_C,
+        }
+    }
+
+    fn all_registers(&self) -> UnitSetId {
+        unit_set::CLOBBERED_NONE
+    }
+
+    fn extended_type(&self) -> Type {
+        Type::I32
+    }
+
+    fn result_address_register(&self) -> Option<PhysReg> {
+        Some(RAX)
+    }
+
+    fn tail_call_register(&self) -> PhysReg {
+        R11
+    }
+
+    fn push_result(&self, b: &mut Builder, value: VirtReg) {
+        let slot = x87::new_slot(b);
+        x87::push(b, slot, value);
+    }
+
+    fn pop_result(&self, b: &mut Builder, ty: Type) -> VirtReg {
+        let slot = x87::new_slot(b);
+        x87::pop(b, slot, ty)
+    }
+
+    fn variadic_extras(&self, b: &mut Builder, usage: Usage) -> Pinned {
+        [(EAX, b.constant(Type::I32, usage.float_registers.into()))].into_iter().collect()
+    }
+
+    fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned {
+        variadic::registers(b, usage)
+    }
+
+    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg {
+        variadic::save_registers(b, entry)
+    }
+
+    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry) {
+        variadic::start(b, list, entry);
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
+        variadic::next(b, list, ty)
+    }
+
+    fn va_list_size(&self) -> u64 {
+        variadic::LIST_SIZE
+    }
+
+    fn stack_align(&self) -> Align {
+        STACK
+    }
+
+    fn frame_record(&self) -> (i64, i64) {
+        (0, 8)
+    }
+
+    fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg) {
+        b.emit_target(inst::MOV64RR, &[RBP.into(), frame.into()]);
+        b.emit_target(inst::MOV64RR, &[RSP.into(), stack.into()]);
+        b.emit_target(inst::LONG_JUMP, &[address.into()]);
+    }
+
+    fn thread_stack_guard(&self, b: &mut Builder) -> Option<(VirtReg, u8)> {
+        Some((b.constant(b.pointer_type(), 0x28), SEGMENT_FS as u8))
+    }
+
+    fn long_double(&self) -> Type {
+        Type::F80
+    }
+}

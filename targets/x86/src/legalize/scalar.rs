@@ -1,0 +1,44 @@
+//! Scalar operations that are a fixed sequence of x86 instructions.
+
+use lanewright_isel::{Builder, Op, Results};
+use lanewright_mir::{Operand, VirtReg};
+
+use super::{I1, I64};
+use crate::select::Condition;
+use crate::{inst, x87};
+
+pub(super) fn compare_exchange_pair(b: &mut Builder, op: &Op) -> Results {
+    let [address, expected, new] = op.take();
+    let old = [I64; 2].map(|ty| b.register(ty));
+    let [expected, new] = [expected, new].map(|value| b.unmerge(value).map(Operand::from));
+    let address = [
+        address.into(),
+        Operand::NONE,
+        Operand::imm(1 + i32::from(op.memory.space)),
+        Operand::imm(0),
+    ];
+    b.emit_target(
+        inst::LOCK_CMPXCHG16B,
+        &[&old.map(Operand::from)[..], &address, &expected, &new].concat(),
+    );
+    b.accessing(op.memory);
+    let exchanged = b.value(inst::SETCC, I1, [Condition::EQUAL.into()]);
+    [b.merge(old[0], old[1]), exchanged].into()
+}
+
+pub(super) fn read_cycle_counter(b: &mut Builder) -> VirtReg {
+    let [low, high] = [I64; 2].map(|ty| b.register(ty));
+    b.emit_target(inst::RDTSC, &[low.into(), high.into()]);
+    let high = b.shl(high, 32);
+    b.or(high, low)
+}
+
+/// The x87 numbers nearest, down, up and zero 0 to 3, and C numbers them 1, 3, 2 and 0.
+pub(super) fn rounding_mode(b: &mut Builder) -> VirtReg {
+    let slot = x87::new_slot(b);
+    let control = x87::control_word(b, slot);
+    let (mode, table) = (b.lshr(control, 9), b.constant(super::I32, 0b00_10_11_01));
+    let position = b.and(mode, 6);
+    let entry = b.lshr(table, position);
+    b.and(entry, 3)
+}

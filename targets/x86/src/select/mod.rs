@@ -1,0 +1,23 @@
+//! Instruction selection: the matchers generated from `select.rules`, and the Rust that they name.
+
+mod address;
+mod condition;
+mod constant;
+mod control;
+mod extended;
+mod memory;
+
+pub(crate) use condition::Condition;
+pub(crate) use rules::select;
+
+#[expect(clippy::just_underscores_and_digits, reason = "generated names")]
+mod rules {
+    use lanewright_isel::select::Selector;
+    use lanewright_mir::opcode::*;
+    use lanewright_mir::{Features, InstId, Operand};
+
+    use super::{address::*, condition::*, constant::*, control::*, extended::*, memory::*};
+    use crate::inst;
+
+    include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+}
