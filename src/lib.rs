@@ -1,1 +1,34 @@
-//! A fast back end for LLVM IR.
+//! A fast back end for LLVM IR: it reads text or bitcode, and writes an ELF object or assembly.
+//!
+//! ```
+//! let mut options = lanewright::Options::default();
+//! options.triple = Some("x86_64-unknown-linux-gnu".into());
+//! let object = lanewright::compile(b"define i32 @main() { ret i32 0 }", &options)?;
+//! assert!(object.starts_with(b"\x7fELF"));
+//! # Ok::<(), lanewright::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod command;
+mod driver;
+mod error;
+mod options;
+mod pipeline;
+mod settings;
+mod suggestion;
+mod targets;
+mod threads;
+mod timing;
+mod worker;
+
+pub use error::{Error, ErrorKind, Position};
+pub use options::{CodeModel, FileType, FramePointer, OptLevel, Options, RelocationModel};
+
+/// Compiles a module of LLVM IR, text or bitcode, and returns the contents of the output file.
+///
+/// The result, be it bytes or an error, does not depend on the number of threads.
+pub fn compile(input: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
+    command::compile(input, options, &command::Extras::default(), |report| report.output)
+}

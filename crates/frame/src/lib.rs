@@ -1,1 +1,19 @@
-//! Stack frame layout.
+//! Frame lowering: takes a function from `Stage::Allocated` to `Stage::Final`.
+//!
+//! A frame's [`Shape`] is known before allocation, because it reserves registers. Afterwards one
+//! scan finds what the code uses, the [`Layout`] gives each slot an address, and the [`Target`]
+//! writes the prologue and the epilogues.
+//!
+//! Internal to Lanewright, with no stable interface.
+
+mod layout;
+mod lowering;
+mod shape;
+mod target;
+
+pub use layout::{Anchor, Layout};
+pub use lowering::FrameLowering;
+pub use shape::Shape;
+pub use target::{Stack, Target};
+
+pub type Result<T> = std::result::Result<T, lanewright_mir::Unsupported>;

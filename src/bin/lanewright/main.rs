@@ -1,1 +1,100 @@
-fn main() {}
+//! The `lanewright` command, which takes llc's flags. `docs/command.md` is the manual.
+
+mod arguments;
+mod diagnostics;
+mod files;
+mod flags;
+
+use std::fmt::Write as _;
+use std::io::{self, Write as _};
+use std::process;
+use std::time::Duration;
+
+use arguments::{Action, Invocation};
+use lanewright::command::{self, Extras, Report};
+
+fn main() {
+    let invocation =
+        arguments::parse(std::env::args_os().skip(1)).unwrap_or_else(|message| fail(&message));
+    let text = match invocation.action {
+        Action::Compile => compile(&invocation),
+        Action::Help => flags::help(),
+        Action::Version => {
+            format!(
+                "lanewright {}\ntargets: {}\n",
+                env!("CARGO_PKG_VERSION"),
+                command::target_names().join(", ")
+            )
+        }
+        Action::ListCpus => match command::cpu_and_feature_names(&invocation.options) {
+            Ok([cpus, features]) => format!(
+                "CPUs:\n  {}\n\nfeatures:\n  {}\n",
+                cpus.join("\n  "),
+                features.join("\n  ")
+            ),
+            Err(error) => fail(error.message()),
+        },
+    };
+    // Whoever closed the pipe has read all that they wanted.
+    let _ = io::stdout().write_all(text.as_bytes());
+}
+
+fn compile(invocation: &Invocation) -> ! {
+    let jobserver = jobserver();
+    let claim_core =
+        |client: &jobserver::Client| Some(Box::new(client.try_acquire().ok()??) as Box<dyn Send>);
+    let cores = jobserver.map(|client| move || claim_core(&client));
+    let extras =
+        Extras { cores: cores.as_ref().map(|cores| cores as _), ..invocation.extras.clone() };
+
+    let name = invocation.input.as_ref().map_or("<stdin>".into(), |path| path.to_string_lossy());
+    let input = files::read(invocation.input.as_deref())
+        .unwrap_or_else(|error| fail(&format!("cannot read {name}: {error}")));
+    // Exiting from inside leaves all the memory to the kernel, which is much the quickest.
+    command::compile(&input, &invocation.options, &extras, |Report { output, dumps, times }| {
+        complain(&dumps);
+        let bytes = output.unwrap_or_else(|error| {
+            complain(&diagnostics::render(&error, &name, &input));
+            process::exit(1)
+        });
+        if extras.time {
+            complain(&time_table(&times));
+        }
+        if let Some(destination) = invocation.destination() {
+            match files::write(&destination, &bytes) {
+                Ok(()) => {}
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(1),
+                Err(error) => fail(&format!("cannot write {destination}: {error}")),
+            }
+        }
+        process::exit(0)
+    })
+}
+
+/// The jobserver of the make or cargo that started this process.
+#[expect(unsafe_code)]
+fn jobserver() -> Option<jobserver::Client> {
+    // SAFETY: this process has opened nothing yet, so a descriptor that the environment names is
+    // either inherited or closed, and the crate checks that it is an open pipe.
+    unsafe { jobserver::Client::from_env_ext(true) }.client.ok()
+}
+
+fn time_table(times: &[(&str, Duration)]) -> String {
+    let total: Duration = times.iter().map(|&(_, time)| time).sum();
+    let mut table = format!("{:>10}  {:>6}  step\n", "ms", "share");
+    for (step, time) in times.iter().chain(&[("total, over all threads", total)]) {
+        let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
+        let _ = writeln!(table, "{:10.3}  {share:5.1}%  {step}", time.as_secs_f64() * 1e3);
+    }
+    table
+}
+
+/// Writes to standard error, whose own failure cannot be reported anywhere.
+fn complain(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn fail(message: &str) -> ! {
+    complain(&diagnostics::plain(message));
+    process::exit(1)
+}

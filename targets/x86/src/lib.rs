@@ -2,8 +2,17 @@
 //!
 //! Internal to Lanewright, with no stable interface.
 
+mod abi;
+mod legalize;
+mod select;
+mod target;
+mod variadic;
+mod x87;
+mod branches;
+pub mod cpu;
 mod elf;
 mod encode;
+mod frame;
 mod operands;
 mod print;
 mod spill;

@@ -1,0 +1,187 @@
+//! The pass. It reads each instruction once, and afterwards visits only what it noted.
+
+use lanewright_mir::opcode::{ARGUMENTS, CFI_REMEMBER_STATE, CFI_RESTORE_STATE, COPY, INLINEASM};
+use lanewright_mir::{
+    BlockId, Effects, Function, FunctionFlags, InstId, Location, Machine, Opcode, OperandKind,
+    SlotId, Stage, UnitSet, Unsupported,
+};
+use lanewright_support::IdVec;
+
+use crate::{Layout, Result, Shape, Target};
+
+/// One worker's frame lowering.
+#[derive(Debug, Default)]
+pub struct FrameLowering {
+    layout: Layout,
+    use_counts: IdVec<SlotId, u32>,
+    /// The positions of slots in the operand pool.
+    slot_uses: Vec<u32>,
+    /// The positions in the layout of the blocks that leave the function.
+    exits: Vec<usize>,
+    /// The instructions that destroy the base pointer, by block and position.
+    base_pointer_losses: Vec<(BlockId, usize)>,
+    sequence: Vec<InstId>,
+}
+
+/// What the body does to the registers.
+#[derive(Default)]
+struct Usage {
+    calls: bool,
+    clobbered: UnitSet,
+}
+
+impl FrameLowering {
+    /// `callee_saved` is what the function's convention promises to keep.
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        machine: &Machine,
+        target: &dyn Target,
+        callee_saved: UnitSet,
+    ) -> Result<()> {
+        let (stack, registers) = (target.stack(), &machine.registers);
+        let shape = Shape::of(function, stack);
+        let frame_pointer = Shape { realign: None, ..shape }.reserved(stack, registers);
+        let base_pointer = shape.reserved(stack, registers) & !frame_pointer;
+        let usage = self.survey(function, machine, target, base_pointer);
+
+        let written = function.written_units | usage.clobbered | base_pointer;
+        let mut saved = written & callee_saved & !frame_pointer;
+        for &position in &self.exits {
+            saved &= !target.results(function, last_inst(function, function.layout[position]));
+        }
+        (self.layout.shape, self.layout.saved) = (shape, saved);
+        let save_area = target.save_area_size(&self.layout);
+        let calls = usage.calls || function.flags.contains(FunctionFlags::CALLS);
+        self.layout.place_slots(function, stack, save_area, calls, &self.use_counts)?;
+        target.resolve_slots(function, &self.layout, &self.slot_uses)?;
+
+        self.recover_base_pointer(function, target);
+        self.insert_epilogues(function, machine, target)?;
+        self.insert_prologue(function, target);
+        function.stage = Stage::Final;
+        Ok(())
+    }
+
+    /// Lowers the copies and notes everything else that needs work.
+    fn survey(
+        &mut self,
+        function: &mut Function,
+        machine: &Machine,
+        target: &dyn Target,
+        base_pointer: UnitSet,
+    ) -> Usage {
+        let registers = &machine.registers;
+        let mut usage = Usage::default();
+        self.use_counts.reset(function.frame.slots.len(), 0);
+        self.slot_uses.clear();
+        self.exits.clear();
+        self.base_pointer_losses.clear();
+        for position in 0..function.layout.len() {
+            let block = function.layout[position];
+            let mut insts = std::mem::take(&mut function.block_mut(block).insts);
+            let mut kept = 0;
+            for index in 0..insts.len() {
+                let id = insts[index];
+                let (opcode, span) = (function.insts[id].opcode, function.insts[id].operands);
+                let operands = span.of(&function.operands);
+                let mut destroyed = UnitSet::EMPTY;
+                if opcode == COPY {
+                    let units =
+                        |index: usize| operands[index].as_phys().map(|each| registers.units(each));
+                    if units(0) == units(1) {
+                        continue;
+                    }
+                    target.lower_copy(function, id);
+                } else {
+                    for (operand, at) in operands.iter().zip(span.start..) {
+                        if operand.kind == OperandKind::Slot {
+                            self.use_counts[operand.slot()] += 1;
+                            self.slot_uses.push(at);
+                        } else if operand.kind == OperandKind::Clobbers {
+                            destroyed |= registers.unit_set(operand.unit_set());
+                            usage.calls |= machine.effects(opcode).contains(Effects::CALL);
+                        }
+                    }
+                    if opcode == INLINEASM {
+                        let defined = operands.iter().filter(|operand| operand.is_def());
+                        for register in defined.filter_map(|operand| operand.as_phys()) {
+                            destroyed |= registers.units(register);
+                        }
+                    }
+                }
+                insts[kept] = id;
+                kept += 1;
+                usage.clobbered |= destroyed;
+                if destroyed.meets(base_pointer) {
+                    self.base_pointer_losses.push((block, kept));
+                }
+            }
+            insts.truncate(kept);
+            let effects = insts.last().map(|&last| machine.effects(function.insts[last].opcode));
+            if effects.is_some_and(|effects| effects.contains(Effects::RETURN)) {
+                self.exits.push(position);
+            }
+            function.block_mut(block).insts = insts;
+        }
+        usage
+    }
+
+    fn recover_base_pointer(&mut self, function: &mut Function, target: &dyn Target) {
+        for &(block, after) in self.base_pointer_losses.iter().rev() {
+            let location = function.insts[function.block(block).insts[after - 1]].location;
+            target.recover_base_pointer(function, &self.layout, location, &mut self.sequence);
+            function.block_mut(block).insts.splice(after..after, self.sequence.drain(..));
+        }
+    }
+
+    fn insert_epilogues(
+        &mut self,
+        function: &mut Function,
+        machine: &Machine,
+        target: &dyn Target,
+    ) -> Result<()> {
+        for &position in &self.exits {
+            let block = function.layout[position];
+            let exit = last_inst(function, block);
+            let read = function.operands_of(exit).iter().filter_map(|operand| operand.as_phys());
+            if read
+                .map(|register| machine.registers.units(register))
+                .any(|units| units.meets(self.layout.saved))
+            {
+                return Err(Unsupported::new(
+                    "a tail call with an operand in a callee-saved register",
+                ));
+            }
+            let location = function.insts[exit].location;
+            target.epilogue(function, &self.layout, location, &mut self.sequence);
+            let changes_rules = |&id: &InstId| function.insts[id].opcode.0 < Opcode::FIRST_TARGET;
+            // Unwind rules follow addresses, not control flow, so the next block needs its own back.
+            if let Some(&next) = function.layout.get(position + 1)
+                && self.sequence.iter().any(changes_rules)
+            {
+                self.sequence.insert(0, function.add_inst(CFI_REMEMBER_STATE, location, &[]));
+                let restore = function.add_inst(CFI_RESTORE_STATE, Location::default(), &[]);
+                function.block_mut(next).insts.insert(0, restore);
+            }
+            let insts = &mut function.block_mut(block).insts;
+            insts.pop();
+            insts.append(&mut self.sequence);
+            insts.push(exit);
+        }
+        Ok(())
+    }
+
+    fn insert_prologue(&mut self, function: &mut Function, target: &dyn Target) {
+        let entry = function.layout[0];
+        let first = function.block(entry).insts.first().copied();
+        self.sequence.extend(first.filter(|&first| function.insts[first].opcode == ARGUMENTS));
+        let moved = self.sequence.len();
+        target.prologue(function, &self.layout, &mut self.sequence);
+        function.block_mut(entry).insts.splice(..moved, self.sequence.drain(..));
+    }
+}
+
+fn last_inst(function: &Function, exit: BlockId) -> InstId {
+    *function.block(exit).insts.last().expect("a block that returns is not empty")
+}

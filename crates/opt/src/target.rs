@@ -1,0 +1,11 @@
+//! What the passes of this crate need from a target.
+
+use lanewright_mir::{Function, InstId, Opcode};
+
+pub trait Target {
+    /// The unconditional jump, whose only operand is a block.
+    fn jump_opcode(&self) -> Opcode;
+
+    /// If `branch` is conditional, makes it taken exactly when it was not, and says so.
+    fn invert_branch(&self, function: &mut Function, branch: InstId) -> bool;
+}

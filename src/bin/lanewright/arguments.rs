@@ -1,0 +1,142 @@
+//! Reads the command line by llc's conventions, which no common parser follows.
+
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+use lanewright::command::{Extras, unknown};
+use lanewright::{FileType, Options};
+
+use crate::files::Destination;
+use crate::flags::{Effect, FLAGS, Flag, choose};
+
+#[derive(Clone, Copy, Default)]
+pub enum Action {
+    #[default]
+    Compile,
+    Help,
+    Version,
+    ListCpus,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OutputKind {
+    File(FileType),
+    /// An object that is not written.
+    Null,
+}
+
+#[derive(Default)]
+pub struct Invocation {
+    pub action: Action,
+    /// `None` is standard input.
+    pub input: Option<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub output_kind: Option<OutputKind>,
+    pub options: Options,
+    pub extras: Extras<'static>,
+}
+
+pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Invocation, String> {
+    let mut invocation = Invocation::default();
+    let mut inputs = Vec::new();
+    while let Some(word) = words.next() {
+        match word.as_encoded_bytes() {
+            b"--" => inputs.extend(words.by_ref()),
+            [b'-', _, ..] => invocation.apply(&word, &mut words)?,
+            _ => inputs.push(word),
+        }
+    }
+    if let [first, second, ..] = &inputs[..] {
+        return Err(format!(
+            "more than one input: '{}' and '{}'",
+            first.display(),
+            second.display()
+        ));
+    }
+    invocation.input = inputs.pop().filter(|input| input != "-").map(PathBuf::from);
+
+    let extension = invocation.output.as_ref().and_then(|path| path.extension());
+    invocation.options.file_type = match invocation.output_kind {
+        Some(OutputKind::File(file_type)) => file_type,
+        None if extension != Some("o".as_ref()) => FileType::Assembly,
+        _ => FileType::Object,
+    };
+    Ok(invocation)
+}
+
+impl Invocation {
+    fn apply(
+        &mut self,
+        word: &OsStr,
+        rest: &mut impl Iterator<Item = OsString>,
+    ) -> Result<(), String> {
+        let word =
+            word.to_str().ok_or_else(|| format!("the flag '{}' is not Unicode", word.display()))?;
+        let (name, value) = split(word.strip_prefix("--").unwrap_or(&word[1..]));
+        let Some(Flag(_, _, effect)) = FLAGS.iter().find(|flag| flag.0 == name) else {
+            let known: Vec<_> = FLAGS
+                .iter()
+                .filter(|flag| flag.0.len() > 1)
+                .map(|flag| format!("-{}", flag.0))
+                .collect();
+            return Err(unknown(
+                "flag",
+                &format!("-{name}"),
+                &known.iter().map(String::as_str).collect::<Vec<_>>(),
+            ));
+        };
+        let mut required = || {
+            value
+                .map(OsString::from)
+                .or_else(|| rest.next())
+                .ok_or_else(|| format!("-{name} needs a value"))
+        };
+        match effect {
+            Effect::Output => self.output = Some(required()?.into()),
+            Effect::Value(_, apply) => apply(self, &required()?.to_string_lossy())?,
+            Effect::Switch(apply) => {
+                let choices = [("true", true), ("false", false), ("1", true), ("0", false)];
+                apply(
+                    self,
+                    choose("truth value", &value.unwrap_or("true").to_ascii_lowercase(), &choices)?,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the output goes, if anywhere. By default that is beside the input.
+    pub fn destination(&self) -> Option<Destination> {
+        if self.output_kind == Some(OutputKind::Null) {
+            return None;
+        }
+        Some(match (&self.output, &self.input) {
+            (Some(path), _) if path.as_os_str() != "-" => Destination::File(path.clone()),
+            (None, Some(input)) => {
+                let extension = match self.options.file_type {
+                    _ if self.extras.stop.is_some() => "mir",
+                    FileType::Assembly => "s",
+                    FileType::Object => "o",
+                };
+                let known = input.extension().is_some_and(|old| {
+                    old != extension && (old == "ll" || old == "bc" || old == "mir")
+                });
+                let mut name =
+                    if known { input.with_extension("") } else { input.clone() }.into_os_string();
+                name.extend([".".as_ref(), OsStr::new(extension)]);
+                Destination::File(name.into())
+            }
+            _ => Destination::StandardOutput,
+        })
+    }
+}
+
+/// A flag's name and the value that is joined to it, as in `mcpu=native`, `O2` and `j8`.
+fn split(flag: &str) -> (&str, Option<&str>) {
+    match (flag.split_once('='), flag.as_bytes()) {
+        (Some((name, value)), _) => (name, Some(value)),
+        (None, [b'O', _, ..] | [b'j', b'0'..=b'9', ..]) => (&flag[..1], Some(&flag[1..])),
+        (None, b"h") => ("help", None),
+        (None, _) => (flag, None),
+    }
+}

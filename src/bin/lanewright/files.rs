@@ -1,0 +1,94 @@
+//! Reads the input, and writes the output so that a failure leaves an earlier file as it was.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::{fmt, process};
+
+use memmap2::{Mmap, MmapOptions};
+
+/// Below this size a copy is quicker than a mapping.
+const LEAST_MAPPED_SIZE: u64 = 32 << 10;
+
+pub enum Input {
+    Mapped(Mmap),
+    Copied(Vec<u8>),
+}
+
+impl Deref for Input {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(bytes) => bytes,
+            Self::Copied(bytes) => bytes,
+        }
+    }
+}
+
+/// Reads a file, or without one standard input.
+#[expect(unsafe_code)]
+pub fn read(path: Option<&Path>) -> io::Result<Input> {
+    let mut bytes = Vec::new();
+    let Some(path) = path else {
+        io::stdin().read_to_end(&mut bytes)?;
+        return Ok(Input::Copied(bytes));
+    };
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() && metadata.len() >= LEAST_MAPPED_SIZE {
+        // SAFETY: like every compiler that maps its input, this one requires that nothing changes
+        // the file meanwhile. Its own output replaces a file and never writes into one.
+        if let Ok(mapping) = unsafe { MmapOptions::new().populate().map(&file) } {
+            return Ok(Input::Mapped(mapping));
+        }
+    }
+    file.read_to_end(&mut bytes)?;
+    Ok(Input::Copied(bytes))
+}
+
+pub enum Destination {
+    StandardOutput,
+    File(PathBuf),
+}
+
+impl fmt::Display for Destination {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::StandardOutput => f.write_str("to standard output"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+pub fn write(destination: &Destination, bytes: &[u8]) -> io::Result<()> {
+    let Destination::File(path) = destination else {
+        let mut output = io::stdout().lock();
+        return output.write_all(bytes).and_then(|()| output.flush());
+    };
+    match fs::symlink_metadata(path) {
+        Err(_) => replace(path, bytes),
+        Ok(metadata) if metadata.is_file() => replace(path, bytes),
+        // A link stays a link. Those under /dev lead to a descriptor that someone holds open.
+        Ok(_) if path.is_file() && !path.starts_with("/dev") && !path.starts_with("/proc") => {
+            replace(&fs::canonicalize(path)?, bytes)
+        }
+        Ok(_) => fs::write(path, bytes),
+    }
+}
+
+/// Writes a new file beside `path` and renames it.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut attempt = 0u32;
+    let (temporary, mut file) = loop {
+        let temporary = path.with_file_name(format!(".lanewright-{}-{attempt}.tmp", process::id()));
+        match File::create_new(&temporary) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
+            outcome => break (temporary, outcome?),
+        }
+    };
+    file.write_all(bytes).and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| {
+        let _ = fs::remove_file(&temporary);
+    })
+}

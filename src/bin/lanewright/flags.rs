@@ -1,0 +1,203 @@
+//! Every flag: its name, its line of help, and what it does.
+
+use std::fmt::Write as _;
+
+use lanewright::command::{CODE_MODELS, pass_names, unknown};
+use lanewright::{FileType, FramePointer, OptLevel, RelocationModel};
+
+use crate::arguments::{Action, Invocation, OutputKind};
+
+type Outcome = Result<(), String>;
+
+pub enum Effect {
+    /// Stands alone, or with `=true` or `=false`.
+    Switch(fn(&mut Invocation, bool)),
+    /// Takes a value, which the help shows as this text.
+    Value(&'static str, fn(&mut Invocation, &str) -> Outcome),
+    /// Takes the output's path, which need not be Unicode.
+    Output,
+}
+
+use Effect::{Output, Switch, Value};
+
+pub struct Flag(pub &'static str, pub &'static str, pub Effect);
+
+#[rustfmt::skip]
+pub const FLAGS: &[Flag] = &[
+    Flag("o", "the output, or - for standard output", Output),
+    Flag("O", "the optimisation level; 2 by default", Value("0|1|2|3", level)),
+    Flag("filetype", "asm by default, obj for -o FILE.o", Value("asm|obj|null", file_type)),
+    Flag("j", "the most threads; by default the free cores", Value("N", threads)),
+    Flag("mtriple", "the target; by default the module's, then the host",
+        Value("TRIPLE", |to, value| name(&mut to.options.triple, value))),
+    Flag("march", "the architecture, in place of the triple's",
+        Value("NAME", |to, value| name(&mut to.options.architecture, value))),
+    Flag("mcpu", "the processor, or native; help lists them", Value("NAME", cpu)),
+    Flag("mattr", "features to switch on and off", Value("+A,-B", features)),
+    Flag("target-abi", "the ABI", Value("NAME", |to, value| name(&mut to.options.abi, value))),
+    Flag("relocation-model", "pic by default", Value("static|pic", relocation_model)),
+    Flag("code-model", "small by default", Value("NAME", code_model)),
+    Flag("frame-pointer", "all, non-leaf or none", Value("WHERE", frame_pointer)),
+    Flag("regalloc", "the register allocator", Value("fast", allocator)),
+    Flag("function-sections", "a section for each function",
+        Switch(|to, on| to.options.function_sections = on)),
+    Flag("data-sections", "a section for each variable",
+        Switch(|to, on| to.options.data_sections = on)),
+    Flag("disable-verify", "trust the input", Switch(|to, on| to.options.disable_verify = on)),
+    Flag("global-isel", "no effect", Switch(|_, _| {})),
+    Flag("time-passes", "print the time of each step", Switch(|to, on| to.extras.time = on)),
+    Flag("verify-machineinstrs", "check the machine IR after each pass",
+        Switch(|to, on| to.extras.verify = on)),
+    Flag("stop-before", "write machine IR from before this pass",
+        Value("PASS", |to, value| once(&mut to.extras.stop, pass(value)?))),
+    Flag("stop-after", "write machine IR from after this pass",
+        Value("PASS", |to, value| once(&mut to.extras.stop, pass(value)? + 1))),
+    Flag("start-before", "start machine IR at this pass",
+        Value("PASS", |to, value| once(&mut to.extras.start, pass(value)?))),
+    Flag("start-after", "start machine IR after this pass",
+        Value("PASS", |to, value| once(&mut to.extras.start, pass(value)? + 1))),
+    Flag("run-pass", "run only these and write machine IR", Value("PASS,...", run_passes)),
+    Flag("print-after", "print machine IR after these", Value("PASS,...", print_after)),
+    Flag("print-after-all", "print machine IR after every pass",
+        Switch(|to, on| to.extras.print_after.extend((0..pass_names().len()).filter(|_| on)))),
+    Flag("version", "print the version and the targets",
+        Switch(|to, _| to.action = Action::Version)),
+    Flag("help", "print this", Switch(|to, _| to.action = Action::Help)),
+];
+
+pub fn help() -> String {
+    let mut text = String::from(
+        "usage: lanewright [FLAG]... [INPUT]\n\n\
+         Compiles LLVM IR, as text or bitcode, from INPUT or standard input.\n\
+         A flag takes one dash or two, and its value after '=' or a space.\n\n",
+    );
+    for Flag(name, help, effect) in FLAGS {
+        let usage = match effect {
+            Output => format!("-{name} FILE"),
+            Switch(_) => format!("-{name}"),
+            Value(value, _) if name.len() == 1 => format!("-{name}{value}"),
+            Value(value, _) => format!("-{name}={value}"),
+        };
+        let _ = writeln!(text, "  {usage:29} {help}");
+    }
+    text + "\npasses: " + &pass_names().join(" ") + "\n"
+}
+
+pub fn choose<T: Copy>(what: &str, value: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    let found = choices.iter().find(|(name, _)| *name == value).map(|&(_, choice)| choice);
+    found.ok_or_else(|| {
+        unknown(what, value, &choices.iter().map(|&(name, _)| name).collect::<Vec<_>>())
+    })
+}
+
+fn name(field: &mut Option<String>, value: &str) -> Outcome {
+    *field = Some(value.into());
+    Ok(())
+}
+
+fn level(to: &mut Invocation, value: &str) -> Outcome {
+    to.options.level = match value {
+        "0" => OptLevel::None,
+        "1" => OptLevel::Less,
+        "2" => OptLevel::Default,
+        "3" => OptLevel::Aggressive,
+        _ => return Err(format!("unknown level '-O{value}'; the choices are: -O0, -O1, -O2, -O3")),
+    };
+    Ok(())
+}
+
+fn file_type(to: &mut Invocation, value: &str) -> Outcome {
+    let choices = [
+        ("asm", OutputKind::File(FileType::Assembly)),
+        ("obj", OutputKind::File(FileType::Object)),
+        ("null", OutputKind::Null),
+    ];
+    to.output_kind = Some(choose("file type", value, &choices)?);
+    Ok(())
+}
+
+fn threads(to: &mut Invocation, value: &str) -> Outcome {
+    let count = value.parse().map_err(|_| format!("-j takes a number from 1 up, not '{value}'"))?;
+    to.options.threads = Some(count);
+    Ok(())
+}
+
+fn cpu(to: &mut Invocation, value: &str) -> Outcome {
+    if value == "help" {
+        to.action = Action::ListCpus;
+    }
+    name(&mut to.options.cpu, value)
+}
+
+fn features(to: &mut Invocation, value: &str) -> Outcome {
+    if value == "help" {
+        to.action = Action::ListCpus;
+    }
+    to.options.features.extend([value, ","]);
+    Ok(())
+}
+
+fn relocation_model(to: &mut Invocation, value: &str) -> Outcome {
+    let choices = [("static", RelocationModel::Static), ("pic", RelocationModel::Pic)];
+    to.options.relocation_model = choose("relocation model", value, &choices)?;
+    Ok(())
+}
+
+fn code_model(to: &mut Invocation, value: &str) -> Outcome {
+    to.options.code_model = Some(choose("code model", value, &CODE_MODELS)?);
+    Ok(())
+}
+
+fn frame_pointer(to: &mut Invocation, value: &str) -> Outcome {
+    let choices = [
+        ("all", FramePointer::All),
+        ("non-leaf", FramePointer::NonLeaf),
+        ("none", FramePointer::None),
+    ];
+    to.options.frame_pointer = Some(choose("frame pointer policy", value, &choices)?);
+    Ok(())
+}
+
+fn allocator(_: &mut Invocation, value: &str) -> Outcome {
+    match value {
+        "fast" | "default" => Ok(()),
+        "basic" | "greedy" | "pbqp" => {
+            Err(format!("there is no {value} register allocator yet; use -regalloc=fast"))
+        }
+        _ => Err(unknown("register allocator", value, &["fast", "default"])),
+    }
+}
+
+fn pass(name: &str) -> Result<usize, String> {
+    let names = pass_names();
+    names.iter().position(|each| *each == name).ok_or_else(|| unknown("pass", name, &names))
+}
+
+fn once(bound: &mut Option<usize>, pass: usize) -> Outcome {
+    match bound.replace(pass) {
+        None => Ok(()),
+        Some(_) => {
+            Err("give one flag that starts the pipeline and one that stops it, or one -run-pass"
+                .into())
+        }
+    }
+}
+
+fn run_passes(to: &mut Invocation, value: &str) -> Outcome {
+    let passes = value.split(',').map(pass).collect::<Result<Vec<_>, _>>()?;
+    if passes.windows(2).any(|pair| pair[1] != pair[0] + 1) {
+        return Err(format!(
+            "-run-pass takes neighbours in this order: {}",
+            pass_names().join(", ")
+        ));
+    }
+    once(&mut to.extras.start, passes[0])?;
+    once(&mut to.extras.stop, passes[0] + passes.len())
+}
+
+fn print_after(to: &mut Invocation, value: &str) -> Outcome {
+    for name in value.split(',') {
+        to.extras.print_after.push(pass(name)?);
+    }
+    Ok(())
+}

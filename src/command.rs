@@ -1,0 +1,56 @@
+//! What the `lanewright` command needs beyond the public API. None of it is stable.
+
+use std::ops::Range;
+use std::time::Duration;
+
+pub use crate::driver::compile;
+use crate::pipeline::PIPELINE;
+pub use crate::settings::CODE_MODELS;
+pub use crate::suggestion::unknown;
+use crate::targets::TARGETS;
+use crate::{Error, Options};
+
+/// Gives leave to use one more core, which lasts until it is dropped.
+pub type CoreSource<'a> = &'a (dyn Fn() -> Option<Box<dyn Send>> + Sync);
+
+/// Passes are known by their positions in [`pass_names`].
+#[derive(Clone, Default)]
+pub struct Extras<'a> {
+    /// The first pass to run. By default it is the one that the input is ready for.
+    pub start: Option<usize>,
+    /// The first pass not to run. If it is given, the output is machine IR.
+    pub stop: Option<usize>,
+    pub print_after: Vec<usize>,
+    /// Runs the machine verifier after each pass, and the checker after allocation.
+    pub verify: bool,
+    pub time: bool,
+    pub cores: Option<CoreSource<'a>>,
+}
+
+impl Extras<'_> {
+    pub(crate) fn passes(&self, default_start: usize) -> Range<usize> {
+        self.start.unwrap_or(default_start)..self.stop.unwrap_or(PIPELINE.len())
+    }
+}
+
+pub struct Report {
+    pub output: Result<Vec<u8>, Error>,
+    /// What `print_after` asked for, in the module's order and up to the first error.
+    pub dumps: String,
+    /// If asked for, the time of each step, summed over the threads.
+    pub times: Vec<(&'static str, Duration)>,
+}
+
+pub fn pass_names() -> Vec<&'static str> {
+    PIPELINE.iter().map(|pass| pass.name).collect()
+}
+
+pub fn target_names() -> Vec<&'static str> {
+    TARGETS.iter().map(|target| target.name).collect()
+}
+
+/// The processors and the features of the target that `options` name.
+pub fn cpu_and_feature_names(options: &Options) -> Result<[Vec<&'static str>; 2], Error> {
+    let (target, _) = crate::settings::find_target(options, "")?;
+    Ok([(target.cpu_names)(), (target.feature_names)()])
+}

@@ -1,0 +1,129 @@
+//! Compiles a whole module: reads it, deals its functions out to workers, and merges their work.
+
+use lanewright_ir::GlobalId;
+use lanewright_ir::verify::Place;
+use lanewright_reader as reader;
+
+use crate::command::{Extras, Report};
+use crate::settings::{Settings, find_target};
+use crate::threads::{self, Queue};
+use crate::timing::Stopwatch;
+use crate::worker::{Job, Products, Worker};
+use crate::{Error, Options};
+
+/// The bytes of function bodies that take about as long as a thread needs to start and warm up.
+const BITCODE_PER_THREAD: usize = 16 << 10;
+const TEXT_PER_THREAD: usize = 96 << 10;
+
+/// Hands the report to `finish` before anything is freed, so that a command can exit from there.
+pub fn compile<T>(
+    input: &[u8],
+    options: &Options,
+    extras: &Extras,
+    finish: impl FnOnce(Report) -> T,
+) -> T {
+    let driver = Driver { input, options, extras, stopwatch: Stopwatch::new(extras.time) };
+    let mut finish = Some(finish);
+    let mut finish = |report| finish.take().expect("there is one report")(report);
+    driver.compile_ir(&mut finish).unwrap_or_else(|error| {
+        finish(Report { output: Err(error), dumps: String::new(), times: Vec::new() })
+    })
+}
+
+struct Driver<'a> {
+    input: &'a [u8],
+    options: &'a Options,
+    extras: &'a Extras<'a>,
+    stopwatch: Stopwatch,
+}
+
+impl Driver<'_> {
+    fn compile_ir<T>(mut self, finish: impl FnOnce(Report) -> T) -> Result<T, Error> {
+        let Self { input, options, extras, .. } = self;
+        let default_data_layout = &|triple: &str| {
+            find_target(options, triple)
+                .map(|(target, _)| target.data_layout.into())
+                .unwrap_or_default()
+        };
+        let reading = reader::Options { verify: !options.disable_verify, default_data_layout };
+        let program = reader::read(input, reading).map_err(|error| Error::reading(input, error))?;
+        self.stopwatch.lap("read module");
+
+        let source = program.module();
+        let settings = Settings::new(options, &source.triple)?;
+        let (relocation_model, code_model) =
+            (settings.relocation_model(source), settings.code_model(source)?);
+        let mut module = lanewright_emit::lower_module(source, relocation_model, code_model)
+            .map_err(|construct| settings.unsupported(None, construct))?;
+        module.triple = settings.triple.as_str().into();
+        let functions: Vec<GlobalId> = source.definitions().collect();
+        let size: usize = functions
+            .iter()
+            .filter_map(|&id| source.globals[id].body())
+            .map(|body| body.size)
+            .sum();
+        let per_thread =
+            if reader::is_bitcode(input) { BITCODE_PER_THREAD } else { TEXT_PER_THREAD };
+        self.stopwatch.lap("lower globals");
+
+        let job = Job { settings: &settings, extras, module: &module, passes: extras.passes(0) };
+        let queue = Queue::new(functions.len());
+        let useful = functions.len().min(size / per_thread);
+        let products = threads::run(useful, options.threads, extras.cores, || {
+            let (mut worker, mut bodies) = (Worker::new(&job), program.body_reader());
+            let failed = queue.drain(|number| {
+                let function = functions[number];
+                let body = bodies.read(function).map_err(|error| Error::reading(input, error))?;
+                worker.products.stopwatch.lap("read functions");
+                if !source.globals[function].is_emitted() {
+                    return Ok(());
+                }
+                let outcome = worker.compile(number, Some(body.view(source)));
+                outcome.map_err(|error| {
+                    error.at(input, program.position(Place::Global(function), None))
+                })
+            });
+            worker.finish(failed)
+        });
+        Ok(self.gather(&job, products, finish))
+    }
+
+    fn gather<T>(
+        mut self,
+        job: &Job,
+        products: Vec<Products>,
+        finish: impl FnOnce(Report) -> T,
+    ) -> T {
+        self.stopwatch.skip();
+        let (mut blobs, mut texts, mut dumps, mut failures) = (vec![], vec![], vec![], vec![]);
+        for each in products {
+            blobs.push(each.blobs);
+            texts.extend(each.texts);
+            dumps.extend(each.dumps);
+            failures.extend(each.failed);
+            each.stopwatch
+                .times
+                .into_iter()
+                .for_each(|(step, time)| self.stopwatch.add(step, time));
+        }
+        let failed = failures.into_iter().min_by_key(|&(number, _)| number);
+        dumps.retain(|(number, _)| failed.as_ref().is_none_or(|(first, _)| number <= first));
+        let Options { file_type, function_sections, data_sections, .. } = *self.options;
+        let output = match failed {
+            Some((_, error)) => Err(error),
+            None => {
+                let options =
+                    lanewright_emit::Options { file_type, function_sections, data_sections };
+                lanewright_emit::merge(job.settings.target.hooks, job.module, &options, &blobs)
+                    .map_err(|construct| job.settings.unsupported(None, construct))
+            }
+        };
+        self.stopwatch.lap("merge");
+        finish(Report { output, dumps: in_order(dumps), times: self.stopwatch.times })
+    }
+}
+
+fn in_order(mut texts: Vec<(usize, String)>) -> String {
+    texts.sort_by_key(|&(number, _)| number);
+    texts.into_iter().map(|(_, text)| text).collect()
+}

@@ -1,0 +1,55 @@
+//! What a user can choose.
+
+use std::num::NonZeroUsize;
+
+pub use lanewright_emit::FileType;
+pub use lanewright_mir::{CodeModel, FramePointer, RelocationModel};
+
+/// How much compile time to spend on better code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OptLevel {
+    /// `-O0`
+    None,
+    /// `-O1`
+    Less,
+    /// `-O2`
+    #[default]
+    Default,
+    /// `-O3`
+    Aggressive,
+}
+
+/// How to compile. Start from `Options::default()`, where each `None` leaves the choice to the
+/// module and then to the host.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The optimisation level.
+    pub level: OptLevel,
+    /// An object or assembly text.
+    pub file_type: FileType,
+    /// A target triple such as `x86_64-unknown-linux-gnu`.
+    pub triple: Option<String>,
+    /// An architecture such as `x86-64`, in place of the triple's.
+    pub architecture: Option<String>,
+    /// The processor for functions that have no `"target-cpu"`. `native` is the host's.
+    pub cpu: Option<String>,
+    /// Switches such as `+avx2,-fma`, applied after each function's `"target-features"`.
+    pub features: String,
+    /// The name of the target's ABI, where it has several.
+    pub abi: Option<String>,
+    /// `Pic` becomes `Pie` for a module that has a `PIE Level`.
+    pub relocation_model: RelocationModel,
+    /// How far apart code and data may be.
+    pub code_model: Option<CodeModel>,
+    /// The policy for functions that have no `"frame-pointer"`.
+    pub frame_pointer: Option<FramePointer>,
+    /// Gives each function a section of its own.
+    pub function_sections: bool,
+    /// Gives each variable a section of its own.
+    pub data_sections: bool,
+    /// The most threads to use; `None` is one for each core. A small input uses fewer.
+    pub threads: Option<NonZeroUsize>,
+    /// Skips the verifier. Invalid input may then give a panic or wrong code.
+    pub disable_verify: bool,
+}

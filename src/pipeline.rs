@@ -1,0 +1,122 @@
+//! The passes that take one function from LLVM IR to machine code, from first to last.
+
+use lanewright_frame::{FrameLowering, Shape};
+use lanewright_ir::View;
+use lanewright_isel::{
+    self as isel, Combiner, FunctionOptions, InstructionSelector, Legalizer, Translator,
+};
+use lanewright_mir::{Function, Stage, Unsupported};
+use lanewright_opt::BranchFolder;
+use lanewright_regalloc::{Allocator, Environment};
+
+use crate::targets::Hooks;
+
+pub(crate) struct Pass {
+    pub name: &'static str,
+    /// The stage of the machine IR that the pass takes; `None` for LLVM IR.
+    pub takes: Option<Stage>,
+    pub run: fn(&mut Passes, &mut Function, &Task) -> Result<(), Unsupported>,
+}
+
+/// Emission follows the last.
+pub(crate) const PIPELINE: [Pass; 8] = [
+    Pass {
+        name: "irtranslator",
+        takes: None,
+        run: |passes, function, task| {
+            let (ir, options) = task.source.expect("machine IR starts after this pass");
+            passes.translator.run(ir, options, function, task.context)
+        },
+    },
+    Pass {
+        name: "combiner",
+        takes: Some(Stage::Generic),
+        run: |passes, function, task| {
+            passes.combiner.run(function, task.context);
+            Ok(())
+        },
+    },
+    Pass {
+        name: "legalizer",
+        takes: Some(Stage::Generic),
+        run: |passes, function, task| passes.legalizer.run(function, task.context),
+    },
+    Pass {
+        name: "regbankselect",
+        takes: Some(Stage::Legal),
+        run: |_, function, task| {
+            isel::select_banks(function, task.context);
+            Ok(())
+        },
+    },
+    Pass {
+        name: "instruction-select",
+        takes: Some(Stage::Banked),
+        run: |passes, function, task| passes.selector.run(function, task.context),
+    },
+    Pass {
+        name: "regalloc",
+        takes: Some(Stage::Selected),
+        run: |passes, function, task| {
+            passes.allocator.allocate(function, &task.registers(function))
+        },
+    },
+    Pass {
+        name: "frame-lowering",
+        takes: Some(Stage::Allocated),
+        run: |passes, function, task| {
+            passes.frame.run(
+                function,
+                task.context.machine,
+                task.hooks,
+                task.callee_saved(function),
+            )
+        },
+    },
+    Pass {
+        name: "branch-folder",
+        takes: Some(Stage::Final),
+        run: |passes, function, task| {
+            passes.branch_folder.run(function, task.context.machine, task.hooks);
+            Ok(())
+        },
+    },
+];
+
+/// The memory that each pass reuses from one function to the next.
+#[derive(Default)]
+pub(crate) struct Passes {
+    translator: Translator,
+    combiner: Combiner,
+    legalizer: Legalizer,
+    selector: InstructionSelector,
+    allocator: Allocator,
+    frame: FrameLowering,
+    branch_folder: BranchFolder,
+}
+
+/// What the passes read while they work on one function.
+pub(crate) struct Task<'a> {
+    pub hooks: &'static dyn Hooks,
+    pub context: isel::Context<'a>,
+    /// `None` if the input is machine IR.
+    pub source: Option<(View<'a>, &'a FunctionOptions)>,
+}
+
+impl Task<'_> {
+    pub fn registers(&self, function: &Function) -> Environment<'static> {
+        let (machine, stack) = (self.context.machine, self.hooks.stack());
+        let reserved = Shape::of(function, stack).reserved(stack, &machine.registers);
+        Environment {
+            machine,
+            target: self.hooks,
+            reserved,
+            callee_saved: self.callee_saved(function),
+        }
+    }
+
+    fn callee_saved(&self, function: &Function) -> lanewright_mir::UnitSet {
+        let registers = &self.context.machine.registers;
+        !(registers.unit_set(self.hooks.clobbers(function.convention)) | registers.reserved)
+    }
+}

@@ -1,0 +1,89 @@
+//! The targets that this build has, each a cargo feature, and how a triple picks one.
+
+use lanewright_mir::{CodeModel, Features, Unsupported};
+
+use crate::suggestion::unknown;
+use crate::{Error, ErrorKind};
+
+/// All that the shared crates ask of a target.
+pub(crate) trait Hooks:
+    lanewright_isel::Target
+    + lanewright_regalloc::Target
+    + lanewright_frame::Target
+    + lanewright_opt::Target
+    + lanewright_emit::Emission
+{
+}
+
+/// A feature's name, and whether it is switched on.
+pub(crate) type Switch<'a> = (&'a str, bool);
+
+pub(crate) struct Target {
+    /// As `-march` spells it.
+    pub name: &'static str,
+    /// As triples spell it, the usual way first.
+    architectures: &'static [&'static str],
+    pub data_layout: &'static str,
+    pub code_models: &'static [CodeModel],
+    pub abis: &'static [&'static str],
+    pub default_cpu: &'static str,
+    pub features_of: fn(&str) -> Option<Features>,
+    pub switch_features: fn(Features, &[Switch]) -> Result<Features, Unsupported>,
+    pub cpu_names: fn() -> Vec<&'static str>,
+    pub feature_names: fn() -> Vec<&'static str>,
+    pub hooks: &'static dyn Hooks,
+}
+
+#[cfg(feature = "x86")]
+impl Hooks for lanewright_x86::X86 {}
+
+pub(crate) const TARGETS: &[Target] = &[
+    #[cfg(feature = "x86")]
+    Target {
+        name: "x86-64",
+        architectures: &["x86_64", "amd64"],
+        data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+        code_models: &[CodeModel::Small],
+        abis: &["sysv"],
+        default_cpu: "x86-64",
+        features_of: lanewright_x86::cpu::features_of,
+        switch_features: lanewright_x86::cpu::switch_features,
+        cpu_names: lanewright_x86::cpu::cpu_names,
+        feature_names: lanewright_x86::cpu::feature_names,
+        hooks: &lanewright_x86::X86,
+    },
+];
+
+/// The words that may follow the architecture in a triple for ELF with Linux's conventions.
+const SYSTEM_WORDS: &[&str] = &["", "unknown", "none", "pc", "linux", "elf", "gnu", "musl"];
+
+/// The target and its whole triple. `triple` may be empty; `architecture` overrides its first word.
+pub(crate) fn find(
+    triple: &str,
+    architecture: Option<&str>,
+) -> Result<(&'static Target, String), Error> {
+    let (written, system) = triple.split_once('-').unwrap_or((triple, "unknown-linux-gnu"));
+    let named = |name| {
+        TARGETS.iter().find(|target| target.name == name || target.architectures.contains(&name))
+    };
+    let names = || TARGETS.iter().map(|target| target.name).collect::<Vec<_>>();
+    let refuse = |reason: &str| {
+        Error::new(ErrorKind::Unsupported, format_args!("unsupported target '{triple}': {reason}"))
+    };
+    let target = match (architecture, written) {
+        (Some(name), _) => named(name).ok_or_else(|| {
+            Error::new(ErrorKind::Options, unknown("architecture", name, &names()))
+        })?,
+        (None, "" | "unknown") => named(std::env::consts::ARCH).ok_or_else(|| {
+            Error::new(ErrorKind::Options, "this build has no target for the host; name a triple")
+        })?,
+        (None, name) => named(name)
+            .ok_or_else(|| refuse(&format!("this build compiles for {}", names().join(", "))))?,
+    };
+    // Whatever stands before "linux" is the vendor, which changes nothing.
+    let after_vendor = system.find("-linux").map_or(system, |end| &system[end..]);
+    if !after_vendor.split('-').all(|word| SYSTEM_WORDS.contains(&word)) {
+        return Err(refuse("only Linux and bare ELF systems with the usual ABI are supported"));
+    }
+    Ok((target, format!("{}-{system}", target.architectures[0])))
+}

@@ -1,0 +1,164 @@
+//! One thread's state, and what happens around each pass: checks, dumps and timing.
+
+use std::ops::Range;
+
+use lanewright_emit::{Blobs, Emitter};
+use lanewright_ir::{StringAttrs, View};
+use lanewright_isel::legalize::Legality;
+use lanewright_isel::{Context, FunctionOptions};
+use lanewright_mir::{Features, Function, GlobalId, Module, Stage, Unsupported};
+
+use crate::command::Extras;
+use crate::pipeline::{PIPELINE, Passes, Task};
+use crate::settings::Settings;
+use crate::threads::Failed;
+use crate::timing::Stopwatch;
+use crate::{Error, ErrorKind, OptLevel};
+
+/// What all workers share.
+pub(crate) struct Job<'a> {
+    pub settings: &'a Settings<'a>,
+    pub extras: &'a Extras<'a>,
+    pub module: &'a Module<'a>,
+    pub passes: Range<usize>,
+}
+
+/// What a worker has made.
+#[derive(Default)]
+pub(crate) struct Products {
+    pub blobs: Blobs,
+    /// The machine IR of each task, if the pipeline stops early.
+    pub texts: Vec<(usize, String)>,
+    pub dumps: Vec<(usize, String)>,
+    pub stopwatch: Stopwatch,
+    pub failed: Option<Failed>,
+}
+
+pub(crate) struct Worker<'a> {
+    job: &'a Job<'a>,
+    pub function: Function,
+    passes: Passes,
+    emitter: Emitter<'a>,
+    /// A module has few distinct entries for either cache, so both are searched in order.
+    legalities: Vec<(Features, Legality)>,
+    function_options: Vec<(StringAttrs, FunctionOptions)>,
+    pub products: Products,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(job: &'a Job<'a>) -> Self {
+        Self {
+            job,
+            function: Function::default(),
+            passes: Passes::default(),
+            emitter: Emitter::new(
+                job.settings.target.hooks,
+                job.module,
+                job.settings.options.file_type,
+            ),
+            legalities: Vec::new(),
+            function_options: Vec::new(),
+            products: Products {
+                stopwatch: Stopwatch::new(job.extras.time),
+                ..Products::default()
+            },
+        }
+    }
+
+    pub fn finish(self, failed: Option<Failed>) -> Products {
+        Products { blobs: self.emitter.finish(), failed, ..self.products }
+    }
+
+    /// Compiles task `number`: the body in `ir` or, without one, the machine IR in `self.function`.
+    pub fn compile(&mut self, number: usize, ir: Option<View>) -> Result<(), Error> {
+        let (job, hooks) = (self.job, self.job.settings.target.hooks);
+        let global = ir.map_or(self.function.global, |ir| ir.body.function);
+        let unsupported =
+            |construct| job.settings.unsupported(Some(&job.name_of(global)), construct);
+        let source = match ir {
+            Some(ir) => {
+                Some((ir, job.options_of(ir, &mut self.function_options).map_err(unsupported)?))
+            }
+            None => None,
+        };
+        let features = source.map_or(self.function.features, |(_, options)| options.features);
+        let Ok(legality) = cached(&mut self.legalities, features, || {
+            Ok::<_, std::convert::Infallible>(hooks.legality(features))
+        });
+        let optimize = job.settings.options.level > OptLevel::None;
+        let context = Context {
+            target: hooks,
+            machine: hooks.machine(),
+            module: job.module,
+            legality,
+            optimize,
+        };
+        let task = Task { hooks, context, source };
+
+        let Self { function, products, .. } = self;
+        for index in job.passes.clone() {
+            let pass = &PIPELINE[index];
+            let unallocated = (job.extras.verify && pass.takes == Some(Stage::Selected))
+                .then(|| function.clone());
+            (pass.run)(&mut self.passes, function, &task).map_err(unsupported)?;
+            products.stopwatch.lap(pass.name);
+            if job.extras.verify {
+                verify(function, unallocated.as_ref(), &task).map_err(|message| {
+                    let name = job.name_of(global);
+                    Error::new(
+                        ErrorKind::Internal,
+                        format_args!(
+                            "bad machine code in function '{name}' after {}: {message}",
+                            pass.name
+                        ),
+                    )
+                })?;
+                products.stopwatch.lap("verify machine IR");
+            }
+        }
+        let _ = number;
+        self.emitter.emit(function);
+        products.stopwatch.lap("emit");
+        Ok(())
+    }
+}
+
+impl Job<'_> {
+    pub fn name_of(&self, function: GlobalId) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.module.globals[function].name)
+    }
+
+    fn options_of<'c>(
+        &self,
+        ir: View,
+        cache: &'c mut Vec<(StringAttrs, FunctionOptions)>,
+    ) -> Result<&'c FunctionOptions, Unsupported> {
+        let (attributes, attrs) = (&ir.module.attributes, ir.function().attrs);
+        cached(cache, attributes.function(attrs).strings, || {
+            let string = |key| attributes.string(attrs, key);
+            let features =
+                self.settings.features(string("target-cpu"), string("target-features"))?;
+            FunctionOptions::new(ir, features, self.settings.options.frame_pointer)
+        })
+    }
+}
+
+fn verify(function: &Function, unallocated: Option<&Function>, task: &Task) -> Result<(), String> {
+    if let Some(before) = unallocated.filter(|_| function.stage == Stage::Allocated) {
+        lanewright_regalloc::check(before, function, &task.registers(before))
+            .map_err(|error| error.to_string())?;
+    }
+    Ok(())
+}
+
+fn cached<K: PartialEq, V, E>(
+    cache: &mut Vec<(K, V)>,
+    key: K,
+    make: impl FnOnce() -> Result<V, E>,
+) -> Result<&V, E> {
+    let position = cache.iter().rposition(|(each, _)| *each == key).unwrap_or(cache.len());
+    if position == cache.len() {
+        cache.push((key, make()?));
+    }
+    Ok(&cache[position].1)
+}

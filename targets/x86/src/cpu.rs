@@ -1,0 +1,205 @@
+//! LLVM's names for x86 processors and features, in terms of the features that this target uses.
+//!
+//! A row of a table holds several names, separated by spaces, to keep pointers out of the data.
+
+use lanewright_mir::{Features, Unsupported};
+
+use crate::feature::*;
+
+const NONE: Features = Features(0);
+
+// An extension together with all that it implies.
+const TO_SSE3: Features = SSE2.with(SSE3);
+const TO_SSSE3: Features = TO_SSE3.with(SSSE3);
+const TO_SSE4_1: Features = TO_SSSE3.with(SSE4_1);
+const TO_SSE4_2: Features = TO_SSE4_1.with(SSE4_2);
+const TO_AVX: Features = TO_SSE4_2.with(AVX);
+const TO_AVX2: Features = TO_AVX.with(AVX2);
+const TO_AVX512F: Features = TO_AVX2.with(FMA).with(F16C).with(AVX512F);
+
+// The micro-architecture levels of the psABI.
+const LEVEL_1: Features = SSE2;
+const LEVEL_2: Features = TO_SSE4_2.with(POPCNT).with(CX16);
+const LEVEL_3: Features =
+    LEVEL_2.with(TO_AVX2).with(FMA).with(F16C).with(BMI).with(BMI2).with(LZCNT);
+const LEVEL_4: Features = LEVEL_3.with(AVX512F);
+
+const BULLDOZER: Features = LEVEL_2.with(AVX).with(LZCNT);
+
+#[rustfmt::skip]
+const CPUS: &[(Features, &str)] = &[
+    (LEVEL_1, "x86-64 generic k8 opteron athlon64 athlon-fx"),
+    (TO_SSE3.with(CX16), "nocona k8-sse3 opteron-sse3 athlon64-sse3"),
+    (TO_SSE3.with(CX16).with(POPCNT).with(LZCNT), "amdfam10 barcelona"),
+    (TO_SSSE3.with(CX16), "core2 bonnell atom"),
+    (TO_SSSE3.with(CX16).with(POPCNT).with(LZCNT), "btver1"),
+    (TO_SSE4_1.with(CX16), "penryn"),
+    (LEVEL_2, "x86-64-v2 nehalem corei7 westmere silvermont slm goldmont goldmont-plus tremont"),
+    (LEVEL_2.with(AVX), "sandybridge corei7-avx"),
+    (LEVEL_2.with(AVX).with(F16C), "ivybridge core-avx-i"),
+    (BULLDOZER, "bdver1"),
+    (BULLDOZER.with(F16C).with(BMI), "btver2"),
+    (BULLDOZER.with(F16C).with(BMI).with(FMA), "bdver2 bdver3"),
+    (LEVEL_3, "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake \
+        arrowlake arrowlake-s lunarlake pantherlake wildcatlake gracemont sierraforest \
+        grandridge clearwaterforest bdver4 znver1 znver2 znver3"),
+    (LEVEL_4, "x86-64-v4 skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client \
+        icelake-server rocketlake tigerlake sapphirerapids emeraldrapids graniterapids \
+        graniterapids-d diamondrapids novalake knl knm znver4 znver5"),
+];
+
+/// The feature's own bit, if this target uses it; what it implies; its names.
+#[rustfmt::skip]
+const FEATURES: &[(Features, Features, &str)] = &[
+    (SSE2, NONE, "sse2"),
+    (SSE3, SSE2, "sse3"),
+    (SSSE3, TO_SSE3, "ssse3"),
+    (SSE4_1, TO_SSSE3, "sse4.1"),
+    (SSE4_2, TO_SSE4_1, "sse4.2"),
+    (AVX, TO_SSE4_2, "avx"),
+    (AVX2, TO_AVX, "avx2"),
+    (FMA, TO_AVX, "fma"),
+    (F16C, TO_AVX, "f16c"),
+    (AVX512F, TO_AVX512F, "avx512f"),
+    (POPCNT, NONE, "popcnt"),
+    (LZCNT, NONE, "lzcnt"),
+    (BMI, NONE, "bmi"),
+    (BMI2, NONE, "bmi2"),
+    (CX16, NONE, "cx16"),
+    (NONE, NONE, "sse"),
+    (NONE, TO_SSE3, "sse4a"),
+    (NONE, TO_AVX, "fma4 sm3 vpclmulqdq xop"),
+    (NONE, TO_AVX2, "avxifma avxneconvert avxvnni avxvnniint16 avxvnniint8 sha512 sm4 vaes"),
+    (NONE, TO_AVX512F, "\
+        avx10.1 avx10.1-512 avx10.2 avx10.2-512 avx512bf16 avx512bitalg avx512bw avx512cd \
+        avx512dq avx512fp16 avx512ifma avx512vbmi avx512vbmi2 avx512vl avx512vnni \
+        avx512vp2intersect avx512vpopcntdq avx512er avx512pf avx10.1-256 avx10.2-256"),
+    (NONE, NONE, "\
+        64bit 64bit-mode adx aes allow-light-256-bit amx-avx512 amx-bf16 amx-complex amx-fp16 \
+        amx-fp8 amx-int8 amx-movrs amx-tf32 amx-tile branch-hint branchfusion ccmp cf cldemote \
+        clflushopt clwb clzero cmov cmpccxadd crc32 cx8 egpr enqcmd ermsb evex512 \
+        false-deps-getmant false-deps-lzcnt-tzcnt false-deps-mulc false-deps-mullq \
+        false-deps-perm false-deps-popcnt false-deps-range fast-11bytenop fast-15bytenop \
+        fast-7bytenop fast-bextr fast-dpwssd fast-gather fast-hops fast-imm16 fast-lzcnt \
+        fast-movbe fast-scalar-fsqrt fast-scalar-shift-masks fast-shld-rotate \
+        fast-variable-crosslane-shuffle fast-variable-perlane-shuffle fast-vector-fsqrt \
+        fast-vector-shift-masks faster-shift-than-shuffle fsgsbase fsrm fxsr gfni hreset \
+        idivl-to-divb idivq-to-divl inline-asm-use-gpr32 invpcid kl lea-sp lea-uses-ag lwp \
+        macrofusion mmx movbe movdir64b movdiri movrs mwaitx ndd nf no-bypass-delay \
+        no-bypass-delay-blend no-bypass-delay-mov no-bypass-delay-shuffle nopl \
+        pad-short-functions pclmul pconfig pku ppx prefer-128-bit prefer-256-bit \
+        prefer-legacy-setcc prefer-mask-registers prefer-movmsk-over-vtest prefer-no-gather \
+        prefer-no-scatter prefetchi prfchw ptwrite push2pop2 raoint rdpid rdpru rdrnd rdseed \
+        rtm sahf sbb-dep-breaking serialize sgx sha shstk slow-3ops-lea slow-incdec slow-lea \
+        slow-pmaddwd slow-pmulld slow-pmullq slow-shld slow-two-mem-ops slow-unaligned-mem-16 \
+        slow-unaligned-mem-32 sse-unaligned-mem tbm tsxldtrk tuning-fast-imm-vector-shift \
+        uintr use-glm-div-sqrt-costs use-slm-arith-costs usermsr vzeroupper waitpkg wbnoinvd \
+        widekl x87 xsave xsavec xsaveopt xsaves zu 3dnow 3dnowa prefetchwt1 amx-transpose mpx"),
+];
+
+/// Features that change the calling convention or promise protection, so that ignoring them would
+/// be wrong.
+const REFUSED: &str = "\
+    16bit-mode 32bit-mode harden-sls-ijmp harden-sls-ret lvi-cfi lvi-load-hardening retpoline \
+    retpoline-external-thunk retpoline-indirect-branches retpoline-indirect-calls seses \
+    soft-float tagged-globals x32";
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|each| each == name)
+}
+
+pub fn cpu_names() -> Vec<&'static str> {
+    CPUS.iter().flat_map(|(_, names)| names.split(' ')).chain(["native"]).collect()
+}
+
+pub fn feature_names() -> Vec<&'static str> {
+    FEATURES.iter().map(|row| row.2).chain([REFUSED]).flat_map(|names| names.split(' ')).collect()
+}
+
+/// The features of a processor, or `None` if there is none of that name.
+pub fn features_of(cpu: &str) -> Option<Features> {
+    match cpu {
+        "native" => Some(host_features()),
+        _ => CPUS.iter().find(|(_, names)| lists(names, cpu)).map(|&(features, _)| features),
+    }
+}
+
+/// Applies switches in order. Switching a feature on brings what it implies, and switching it off
+/// takes away what implies it. An unknown name changes nothing.
+pub fn switch_features(
+    mut features: Features,
+    switches: &[(&str, bool)],
+) -> Result<Features, Unsupported> {
+    let mut refused = Vec::new();
+    for &(name, on) in switches {
+        let name = if name == "sse" && !on { "sse2" } else { name };
+        match FEATURES.iter().find(|row| lists(row.2, name)) {
+            Some(&(own, implied, _)) if on => features = features.with(own).with(implied),
+            Some(&(NONE, ..)) => {}
+            Some(&(own, ..)) => {
+                let dependents = FEATURES.iter().filter(|row| row.1.has(own));
+                features.0 &= !dependents.fold(own, |all, row| all.with(row.0)).0;
+            }
+            None if !on => refused.retain(|&each| each != name),
+            None => refused.extend(lists(REFUSED, name).then_some(name)),
+        }
+    }
+    match refused.first() {
+        Some(name) => Err(Unsupported::new(format_args!("the feature +{name}"))),
+        None if !features.has(SSE2) => Err(Unsupported::new("code without SSE2")),
+        None => Ok(features),
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn host_features() -> Features {
+    use std::arch::is_x86_feature_detected as has;
+    let detected = [
+        (SSE3, has!("sse3")),
+        (SSSE3, has!("ssse3")),
+        (SSE4_1, has!("sse4.1")),
+        (SSE4_2, has!("sse4.2")),
+        (AVX, has!("avx")),
+        (AVX2, has!("avx2")),
+        (FMA, has!("fma")),
+        (F16C, has!("f16c")),
+        (AVX512F, has!("avx512f")),
+        (POPCNT, has!("popcnt")),
+        (LZCNT, has!("lzcnt")),
+        (BMI, has!("bmi1")),
+        (BMI2, has!("bmi2")),
+        (CX16, has!("cmpxchg16b")),
+    ];
+    detected.iter().filter(|(_, present)| *present).fold(LEVEL_1, |all, &(one, _)| all.with(one))
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn host_features() -> Features {
+    LEVEL_1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_feature_brings_what_it_implies() {
+        assert_eq!(switch_features(LEVEL_1, &[("avx2", true)]), Ok(TO_AVX2));
+        assert_eq!(switch_features(LEVEL_1, &[("avx512vl", true)]), Ok(TO_AVX512F));
+    }
+
+    #[test]
+    fn a_feature_takes_away_what_implies_it() {
+        let left = LEVEL_2.with(BMI).with(BMI2).with(LZCNT);
+        assert_eq!(switch_features(LEVEL_4, &[("avx", false)]), Ok(left));
+        assert_eq!(switch_features(LEVEL_4, &[("avx512vl", false)]), Ok(LEVEL_4));
+    }
+
+    #[test]
+    fn only_the_last_word_on_a_feature_is_refused() {
+        assert!(switch_features(LEVEL_1, &[("sse", false)]).is_err());
+        assert!(switch_features(LEVEL_1, &[("soft-float", true)]).is_err());
+        assert!(switch_features(LEVEL_1, &[("sse2", false), ("avx", true)]).is_ok());
+        assert!(switch_features(LEVEL_1, &[("soft-float", true), ("soft-float", false)]).is_ok());
+    }
+}
