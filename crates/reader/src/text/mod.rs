@@ -1,34 +1,95 @@
 //! Reads LLVM IR text.
+//!
+//! Anything at the top level may be used before it is defined, so the module takes three steps:
+//! [`outline`] finds where each entity is without parsing it, [`module`] parses them in the order
+//! of their dependencies, and [`survey`] looks into the few bodies that add something to the
+//! module. Every other body is first parsed when a worker asks for it.
 
-use lanewright_ir::{Body, BodyExtent, Module};
+mod attributes;
+mod constants;
+mod cursor;
+mod function;
+mod globals;
+mod metadata;
+mod mistaken_input;
+mod module;
+mod numbers;
+mod outline;
+mod parser;
+mod skim;
+mod survey;
+mod types;
 
-use crate::{Options, ReadError};
+use lanewright_ir::{BlockId, ComdatId, GlobalId, Name, TypeId, Value};
+use lanewright_support::{IdVec, Span};
+use rustc_hash::FxHashMap;
 
-/// What reading a body needs beyond the module. Shared between threads.
-pub struct Index<'a>(std::marker::PhantomData<&'a [u8]>);
+use crate::ReadError;
+use attributes::AttributeGroup;
+use cursor::Symbol;
+use types::WrittenType;
 
-/// Reads everything but the bodies. The caller runs `Module::finish` and the verifier.
-pub fn read_module<'a>(
-    _input: &'a [u8],
-    options: &Options,
-) -> Result<(Module<'a>, Index<'a>), ReadError> {
-    let _ = options.data_layout("", "");
-    Err(ReadError::in_text(0, "text cannot be read yet"))
+pub use function::BodyParser;
+pub use module::read_module;
+
+/// The error is boxed so that a result fits in registers.
+type Result<T, E = Box<ReadError>> = std::result::Result<T, E>;
+
+#[cold]
+fn fail<T>(offset: usize, message: impl Into<String>) -> Result<T> {
+    Err(Box::new(ReadError::in_text(offset, message)))
 }
 
-/// One worker's reused state.
-#[derive(Default)]
-pub struct BodyParser<'a>(std::marker::PhantomData<&'a [u8]>);
+/// Gives a position to the bare messages of the type table.
+trait Locate<T> {
+    fn at(self, offset: usize) -> Result<T>;
+}
 
-impl<'a> BodyParser<'a> {
-    /// Fills `body`, between the caller's `Body::start` and `Body::finish`.
-    pub fn read(
-        &mut self,
-        _index: &Index<'a>,
-        _module: &Module<'a>,
-        extent: BodyExtent,
-        _body: &mut Body,
-    ) -> Result<(), ReadError> {
-        Err(ReadError::in_text(extent.offset, "text cannot be read yet"))
+impl<T> Locate<T> for Result<T, &'static str> {
+    #[inline(always)]
+    fn at(self, offset: usize) -> Result<T> {
+        self.or_else(|message| fail(offset, message))
     }
+}
+
+/// What reading a body needs beyond the module. Shared between threads.
+#[derive(Default)]
+pub struct Index<'a> {
+    input: &'a [u8],
+    /// The address of each global is the module's constant with the same number.
+    globals: FxHashMap<Symbol<'a>, GlobalId>,
+    comdats: FxHashMap<Symbol<'a>, ComdatId>,
+    /// Positions in `named_types`.
+    type_names: FxHashMap<Symbol<'a>, usize>,
+    /// `None` until the definition has been read.
+    named_types: Vec<Option<WrittenType>>,
+    attribute_groups: FxHashMap<u32, AttributeGroup>,
+    /// The number of each metadata node and the offset of its definition, sorted.
+    metadata: Vec<(u32, u32)>,
+    /// For each function with a body, its part of `parameters`.
+    parameter_lists: IdVec<GlobalId, Span>,
+    parameters: Vec<Parameter<'a>>,
+    /// The intrinsics that are called without a declaration, by name and function type.
+    undeclared_intrinsics: FxHashMap<(Name<'a>, TypeId), Value>,
+    /// The blocks whose address is taken outside their function.
+    exported_blocks: FxHashMap<(GlobalId, Symbol<'a>), BlockId>,
+}
+
+struct Parameter<'a> {
+    name: Option<Symbol<'a>>,
+    offset: usize,
+}
+
+/// A `blockaddress` whose label cannot be looked up yet.
+struct BlockReference<'a> {
+    function: GlobalId,
+    label: Symbol<'a>,
+    /// Of the label.
+    offset: usize,
+}
+
+/// The constant that is the address of `global`.
+#[inline]
+fn address_of(global: GlobalId) -> Value {
+    Value::module_constant(global.0 as usize)
 }
