@@ -327,6 +327,11 @@ impl Function {
         }
     }
 
+    /// Whether a wide immediate is one of this function's.
+    pub(crate) fn has_immediate(&self, operand: Operand) -> bool {
+        operand.wide_index() < self.wide_immediates.len()
+    }
+
     /// The value of a scalar integer or pointer constant, sign-extended, if that fits.
     #[inline]
     pub fn constant_value(&self, register: VirtReg) -> Option<i64> {

@@ -16,7 +16,9 @@ pub mod opcode;
 mod operand;
 mod register;
 mod symbol;
+pub mod text;
 mod types;
+mod verify;
 
 pub use error::Unsupported;
 pub use frame::{Frame, FramePointer, Slot, SlotId, SlotKind};
@@ -36,3 +38,4 @@ pub use register::{
 };
 pub use symbol::{JumpTableId, Modifier, Symbol, SymbolId, SymbolTarget};
 pub use types::{ScalarKind, Type};
+pub use verify::{VerifyError, verify};
