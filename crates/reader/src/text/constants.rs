@@ -369,15 +369,21 @@ impl<'a, S: Scope<'a>> Parser<'_, 'a, S> {
         self.text.expect(b'(')?;
         let (source, mut ty) = self.accessed_and_pointer_types()?;
         let base = self.nested_constant(ty, depth + 1)?;
-        let first = self.scratch.values.len();
+        let (first, base_type, mut is_base) = (self.scratch.values.len(), ty, true);
         while self.text.list_continues(b')', false)? {
             self.text.eat_keyword("inrange");
             let (index, index_type) = self.typed_constant(depth + 1)?;
             self.scratch.values.push(index);
+            is_base &= self.uniform(index) == Some(Constant::Null);
             ty = self.indexed_pointer_type(ty, index_type).at(start)?;
         }
         let constant = Constant::Gep { source, base, indices: &self.scratch.values[first..] };
-        let value = self.scope.constants().push(ty, constant);
+        // With typed pointers, zero indices were the way to take the address of a string.
+        let value = if is_base && ty == base_type {
+            base
+        } else {
+            self.scope.constants().push(ty, constant)
+        };
         self.scratch.values.truncate(first);
         Ok((value, ty))
     }
@@ -419,8 +425,10 @@ impl<'a, S: Scope<'a>> Parser<'_, 'a, S> {
     #[inline]
     pub fn flags(&mut self, allowed: InstFlags) -> Result<InstFlags> {
         let mut flags = InstFlags::empty();
-        // No flag has a digit for its second letter, as the integer type that is usually next has.
-        while self.text.peek_second().is_ascii_lowercase() {
+        // This rules out the commonest types, which are what is usually next.
+        while self.text.peek_second().is_ascii_lowercase()
+            && !matches!(self.text.peek(), b'%' | b'p' | b'v')
+        {
             let word = self.text.word();
             let flag = match word {
                 b"nsw" => InstFlags::NSW,

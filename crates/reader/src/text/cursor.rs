@@ -41,6 +41,16 @@ static WORD_BYTES: [bool; 256] = {
     table
 };
 
+/// The bytes that can start a space or a comment.
+static GAP_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b' ' | b'\t'..=b'\r' | b';' | b'/');
+        byte += 1;
+    }
+    table
+};
+
 /// Whether `byte` can be part of a keyword, a number or a name without quotes.
 #[inline(always)]
 pub fn is_word_byte(byte: u8) -> bool {
@@ -78,18 +88,32 @@ impl<'a> Cursor<'a> {
     /// Goes to the first token at or after `position`.
     #[inline(always)]
     pub fn move_to(&mut self, mut position: usize) {
-        loop {
-            match self.byte_at(position) {
-                b' ' => position += 1,
-                b'\t'..=b'\r' => position += 1,
-                b';' | b'/' => match self.comment_end(position) {
-                    Some(end) => position = end,
-                    None => break,
-                },
-                _ => break,
-            }
+        if self.byte_at(position) == b' ' {
+            position += 1;
+        }
+        if GAP_BYTES[self.byte_at(position) as usize] {
+            position = self.gap_end(position);
         }
         self.position = position;
+    }
+
+    /// The end of the spaces and comments at `position`.
+    #[inline(never)]
+    fn gap_end(&self, mut position: usize) -> usize {
+        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+        loop {
+            match self.byte_at(position) {
+                b' ' | b'\t'..=b'\r' => position += 1,
+                b';' | b'/' => match self.comment_end(position) {
+                    Some(end) => position = end,
+                    None => return position,
+                },
+                _ => return position,
+            }
+            if let Some(&next) = self.bytes[position..].first_chunk() {
+                position += (u64::from_le_bytes(next) ^ SPACES).trailing_zeros() as usize / 8;
+            }
+        }
     }
 
     /// The end of the comment that starts at `start`, if one does.
@@ -190,7 +214,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn is_at(&self, keyword: &str) -> bool {
-        self.rest().starts_with(keyword.as_bytes())
+        self.rest().get(..keyword.len()) == Some(keyword.as_bytes())
             && !is_word_byte(self.byte_at(self.position + keyword.len()))
     }
 
@@ -199,6 +223,20 @@ impl<'a> Cursor<'a> {
         let found = self.is_at(keyword);
         if found {
             self.advance(keyword.len());
+        }
+        found
+    }
+
+    /// Consumes tokens that are spaced exactly as LLVM prints them, in one comparison. `printed`
+    /// ends with a space. This is only ever a shortcut: other spacing must have a path too.
+    #[inline(always)]
+    pub fn eat_printed<const N: usize>(&mut self, printed: &[u8; N]) -> bool {
+        let found = self.rest().first_chunk() == Some(printed);
+        if found {
+            self.position += N;
+            if GAP_BYTES[self.peek() as usize] {
+                self.position = self.gap_end(self.position);
+            }
         }
         found
     }
@@ -298,7 +336,7 @@ impl<'a> Cursor<'a> {
         if word.is_empty() {
             return fail(self.position, format!("expected a name after '{sigil}'"));
         }
-        if word.iter().all(u8::is_ascii_digit) {
+        if word[0].is_ascii_digit() && word.iter().all(u8::is_ascii_digit) {
             return fail(self.position, "this number is too large");
         }
         self.advance(1 + word.len());

@@ -37,6 +37,7 @@ impl<'a> FunctionParser<'_, '_, 'a> {
         self.call(tail, is_named)
     }
 
+    #[inline(always)]
     pub(super) fn call(&mut self, tail: TailKind, is_named: bool) -> Result<Parsed> {
         let flags = self.flags(InstFlags::FAST)?;
         let (call, ty) = self.call_site(tail, is_named)?;

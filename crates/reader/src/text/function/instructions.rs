@@ -32,41 +32,48 @@ pub fn effect(kind: InstKind) -> Result<Parsed> {
 }
 
 impl<'a> FunctionParser<'_, '_, 'a> {
-    /// Handles the instructions that make up nearly all of any function.
+    /// Handles the instructions that make up nearly all of any function. Their parsers are inlined,
+    /// because a result that is stored by fields and loaded by words stalls the processor.
     #[inline(always)]
     pub(super) fn instruction(&mut self, is_named: bool) -> Result<Parsed> {
-        let (start, word) = (self.text.position, self.text.word());
+        let start = self.text.position;
+        let word = match self.text.peek() {
+            b'l' if self.text.eat_keyword("load") => return self.load(),
+            b's' if self.text.eat_keyword("store") => return self.store(),
+            b'g' if self.text.eat_keyword("getelementptr") => return self.get_element_pointer(),
+            b'a' if self.text.eat_keyword("alloca") => return self.alloca(),
+            b'b' if self.text.eat_keyword("br") => return self.branch(),
+            b'c' if self.text.eat_keyword("call") => return self.call(TailKind::None, is_named),
+            b'p' if self.text.eat_keyword("phi") => return self.phi(),
+            b'i' if self.text.eat_keyword("icmp") => return self.compare_integers(start),
+            _ => self.text.word(),
+        };
         if self.text.byte_at(start + word.len()) == b':' {
             return not_an_instruction(self.text, is_named);
         }
         self.text.advance(word.len());
-        match word {
-            b"load" => self.load(),
-            b"store" => self.store(),
-            b"getelementptr" => self.get_element_pointer(),
-            b"alloca" => self.alloca(),
-            b"br" => self.branch(),
-            b"call" => self.call(TailKind::None, is_named),
-            b"phi" => self.phi(),
-            b"icmp" => {
-                let flags = self.flags(InstFlags::SAME_SIGN)?;
-                let predicate = self.int_predicate()?;
-                let (lhs, rhs, ty) = self.operand_pair()?;
-                let ty = self.scope.body.types.shaped_like(ty, TypeId::I1).at(start)?;
-                Ok((InstKind::ICmp { predicate, lhs, rhs }, flags, ty))
-            }
-            _ => self.other_instruction(spelling(word), start, is_named),
+        let word = spelling(word);
+        if let Some(op) = CastOp::from_name(word) {
+            self.cast(op)
+        } else if let Some(op) = BinaryOp::from_name(word) {
+            self.binary(op)
+        } else {
+            self.other_instruction(word, start, is_named)
         }
+    }
+
+    #[inline(always)]
+    fn compare_integers(&mut self, start: usize) -> Result<Parsed> {
+        let has_flag = self.text.eat_keyword("samesign");
+        let flags = if has_flag { InstFlags::SAME_SIGN } else { NO_FLAGS };
+        let predicate = self.int_predicate()?;
+        let (lhs, rhs, ty) = self.operand_pair()?;
+        let ty = self.scope.body.types.shaped_like(ty, TypeId::I1).at(start)?;
+        Ok((InstKind::ICmp { predicate, lhs, rhs }, flags, ty))
     }
 
     #[inline(never)]
     fn other_instruction(&mut self, word: &str, start: usize, is_named: bool) -> Result<Parsed> {
-        if let Some(op) = BinaryOp::from_name(word) {
-            return self.binary(op);
-        }
-        if let Some(op) = CastOp::from_name(word) {
-            return self.cast(op);
-        }
         match word {
             "ret" => {
                 let ty = self.ty()?;
@@ -176,6 +183,7 @@ impl<'a> FunctionParser<'_, '_, 'a> {
         Ok((lhs, self.value(ty)?, ty))
     }
 
+    #[inline(always)]
     fn binary(&mut self, op: BinaryOp) -> Result<Parsed> {
         use BinaryOp::*;
         let flags = self.flags(match op {
@@ -189,6 +197,7 @@ impl<'a> FunctionParser<'_, '_, 'a> {
         Ok((InstKind::Binary { op, lhs, rhs }, flags, ty))
     }
 
+    #[inline(always)]
     fn cast(&mut self, op: CastOp) -> Result<Parsed> {
         let flags = self.flags(match op {
             CastOp::Trunc => WRAP,
@@ -201,6 +210,7 @@ impl<'a> FunctionParser<'_, '_, 'a> {
         Ok((InstKind::Cast { op, value }, flags, self.ty()?))
     }
 
+    #[inline(always)]
     fn phi(&mut self) -> Result<Parsed> {
         let (flags, ty) = (self.flags(InstFlags::FAST)?, self.ty()?);
         let first = self.scope.body.edges.len();
@@ -218,7 +228,7 @@ impl<'a> FunctionParser<'_, '_, 'a> {
         Ok((InstKind::Phi { incoming: Span::since(first, &self.scope.body.edges) }, flags, ty))
     }
 
-    #[inline]
+    #[inline(always)]
     fn branch(&mut self) -> Result<Parsed> {
         if self.text.eat_keyword("label") {
             return effect(InstKind::Br(self.label()?));

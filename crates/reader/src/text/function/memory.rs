@@ -10,6 +10,7 @@ use super::{FunctionParser, Parsed};
 use crate::text::{Locate, Result};
 
 impl FunctionParser<'_, '_, '_> {
+    #[inline(always)]
     pub(super) fn alloca(&mut self) -> Result<Parsed> {
         self.text.eat_keyword("inalloca");
         self.text.eat_keyword("swifterror");
@@ -39,7 +40,14 @@ impl FunctionParser<'_, '_, '_> {
     #[inline(always)]
     pub(super) fn get_element_pointer(&mut self) -> Result<Parsed> {
         let start = self.text.position;
-        let flags = self.flags(InstFlags::IN_BOUNDS | InstFlags::NSW | InstFlags::NUW)?;
+        const IN_BOUNDS: InstFlags = InstFlags::IN_BOUNDS.union(InstFlags::NSW);
+        let mut flags = InstFlags::empty();
+        if self.text.eat_printed(b"inbounds nuw ") {
+            flags = IN_BOUNDS | InstFlags::NUW;
+        } else if self.text.eat_printed(b"inbounds ") {
+            flags = IN_BOUNDS;
+        }
+        flags |= self.flags(IN_BOUNDS | InstFlags::NUW)?;
         let (source, mut ty) = self.accessed_and_pointer_types()?;
         let (base, first) = (self.value(ty)?, self.scope.body.operands.len());
         while self.text.eat_operand_comma() {
@@ -110,6 +118,9 @@ impl FunctionParser<'_, '_, '_> {
 
     #[inline(always)]
     fn access_alignment(&mut self, ty: TypeId, atomic: bool) -> Result<Align> {
+        if self.text.eat_printed(b", align ") {
+            return self.alignment();
+        }
         if self.text.eat_operand_comma() {
             self.text.expect_keyword("align")?;
             return self.alignment();

@@ -221,7 +221,9 @@ impl<'a> FunctionParser<'_, '_, 'a> {
         let name = match self.text.peek() {
             b'%' => {
                 let name = self.text.symbol()?;
-                self.text.expect(b'=')?;
+                if !self.text.eat_printed(b"= ") {
+                    self.text.expect(b'=')?;
+                }
                 Some(name)
             }
             b'#' if self.text.rest().starts_with(b"#dbg_") => {
