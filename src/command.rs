@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use lanewright_mir::Stage;
+
 pub use crate::driver::compile;
 use crate::pipeline::PIPELINE;
 pub use crate::settings::CODE_MODELS;
@@ -28,8 +30,28 @@ pub struct Extras<'a> {
 }
 
 impl Extras<'_> {
-    pub(crate) fn passes(&self, default_start: usize) -> Range<usize> {
-        self.start.unwrap_or(default_start)..self.stop.unwrap_or(PIPELINE.len())
+    /// The passes to run on machine IR at `stage` or, without one, on LLVM IR.
+    pub(crate) fn passes(&self, stage: Option<Stage>) -> Result<Range<usize>, String> {
+        let ready =
+            PIPELINE.iter().position(|pass| pass.takes == stage).expect("every stage has a pass");
+        let passes = self.start.unwrap_or(ready)..self.stop.unwrap_or(PIPELINE.len());
+        let (name, takes) = match PIPELINE.get(passes.start) {
+            Some(pass) => (pass.name, pass.takes),
+            None => ("emission", Some(Stage::Final)),
+        };
+        let describe = |stage: Option<Stage>| match stage {
+            Some(stage) => format!("{} machine IR", format!("{stage:?}").to_lowercase()),
+            None => "LLVM IR".into(),
+        };
+        if takes != stage {
+            Err(format!("{name} takes {}, but the input is {}", describe(takes), describe(stage)))
+        } else if passes.start > passes.end {
+            Err(format!("the pipeline would stop before it starts at {name}"))
+        } else if passes.end == 0 {
+            Err(format!("there is no machine IR before {name}"))
+        } else {
+            Ok(passes)
+        }
     }
 }
 

@@ -2,14 +2,15 @@
 
 use lanewright_ir::GlobalId;
 use lanewright_ir::verify::Place;
-use lanewright_reader as reader;
+use lanewright_mir::text;
+use lanewright_reader::{self as reader, ReadError};
 
 use crate::command::{Extras, Report};
 use crate::settings::{Settings, find_target};
 use crate::threads::{self, Queue};
 use crate::timing::Stopwatch;
 use crate::worker::{Job, Products, Worker};
-use crate::{Error, Options};
+use crate::{Error, ErrorKind, Options};
 
 /// The bytes of function bodies that take about as long as a thread needs to start and warm up.
 const BITCODE_PER_THREAD: usize = 16 << 10;
@@ -25,7 +26,12 @@ pub fn compile<T>(
     let driver = Driver { input, options, extras, stopwatch: Stopwatch::new(extras.time) };
     let mut finish = Some(finish);
     let mut finish = |report| finish.take().expect("there is one report")(report);
-    driver.compile_ir(&mut finish).unwrap_or_else(|error| {
+    let outcome = if text::is_machine_ir(input) {
+        driver.compile_machine_ir(&mut finish)
+    } else {
+        driver.compile_ir(&mut finish)
+    };
+    outcome.unwrap_or_else(|error| {
         finish(Report { output: Err(error), dumps: String::new(), times: Vec::new() })
     })
 }
@@ -40,6 +46,8 @@ struct Driver<'a> {
 impl Driver<'_> {
     fn compile_ir<T>(mut self, finish: impl FnOnce(Report) -> T) -> Result<T, Error> {
         let Self { input, options, extras, .. } = self;
+        let passes =
+            extras.passes(None).map_err(|message| Error::new(ErrorKind::Options, message))?;
         let default_data_layout = &|triple: &str| {
             find_target(options, triple)
                 .map(|(target, _)| target.data_layout.into())
@@ -66,7 +74,7 @@ impl Driver<'_> {
             if reader::is_bitcode(input) { BITCODE_PER_THREAD } else { TEXT_PER_THREAD };
         self.stopwatch.lap("lower globals");
 
-        let job = Job { settings: &settings, extras, module: &module, passes: extras.passes(0) };
+        let job = Job::new(&settings, extras, &module);
         let queue = Queue::new(functions.len());
         let useful = functions.len().min(size / per_thread);
         let products = threads::run(useful, options.threads, extras.cores, || {
@@ -78,10 +86,46 @@ impl Driver<'_> {
                 if !source.globals[function].is_emitted() {
                     return Ok(());
                 }
-                let outcome = worker.compile(number, Some(body.view(source)));
+                let outcome = worker.compile(number, passes.clone(), Some(body.view(source)));
                 outcome.map_err(|error| {
                     error.at(input, program.position(Place::Global(function), None))
                 })
+            });
+            worker.finish(failed)
+        });
+        Ok(self.gather(&job, products, finish))
+    }
+
+    /// The text has already settled the relocation model and each function's features.
+    fn compile_machine_ir<T>(mut self, finish: impl FnOnce(Report) -> T) -> Result<T, Error> {
+        let Self { input, options, extras, .. } = self;
+        let mut settings = None;
+        let parsed = text::parse(input, |triple| {
+            let found = settings.insert(Settings::new(options, triple));
+            Some(found.as_ref().ok()?.target.hooks.machine())
+        });
+        let settings = settings.transpose()?;
+        let (mut module, functions) = parsed.map_err(|error| {
+            Error::reading(input, ReadError::in_text(error.offset, error.message))
+        })?;
+        let settings = settings.expect("the parser has asked for the target");
+        module.code_model = settings.code_model_or(module.code_model)?;
+        module.triple = settings.triple.as_str().into();
+        self.stopwatch.lap("read module");
+
+        let job = Job::new(&settings, extras, &module);
+        let queue = Queue::new(functions.len());
+        let useful = functions.len().min(input.len() / TEXT_PER_THREAD);
+        let products = threads::run(useful, options.threads, extras.cores, || {
+            let mut worker = Worker::new(&job);
+            let failed = queue.drain(|number| {
+                let function = &functions[number];
+                let passes = extras.passes(Some(function.stage)).map_err(|message| {
+                    let name = job.name_of(function.global);
+                    Error::new(ErrorKind::Options, format_args!("in function '{name}': {message}"))
+                })?;
+                worker.function.clone_from(function);
+                worker.compile(number, passes, None)
             });
             worker.finish(failed)
         });
@@ -111,6 +155,9 @@ impl Driver<'_> {
         let Options { file_type, function_sections, data_sections, .. } = *self.options;
         let output = match failed {
             Some((_, error)) => Err(error),
+            None if self.extras.stop.is_some() => {
+                Ok((job.header() + &in_order(texts)).into_bytes())
+            }
             None => {
                 let options =
                     lanewright_emit::Options { file_type, function_sections, data_sections };

@@ -63,8 +63,12 @@ impl<'a> Settings<'a> {
     pub fn code_model(&self, module: &ir::Module) -> Result<CodeModel, Error> {
         let written =
             module.int_flag("Code Model").and_then(|number| CODE_MODELS.get(number as usize));
-        let model =
-            self.options.code_model.or(written.map(|&(_, model)| model)).unwrap_or_default();
+        self.code_model_or(written.map(|&(_, model)| model).unwrap_or_default())
+    }
+
+    /// The options' code model or else `written`, if the target has it.
+    pub fn code_model_or(&self, written: CodeModel) -> Result<CodeModel, Error> {
+        let model = self.options.code_model.unwrap_or(written);
         match CODE_MODELS.iter().find(|&&(_, each)| each == model) {
             Some((name, _)) if !self.target.code_models.contains(&model) => {
                 Err(self.unsupported(None, format_args!("the {name} code model")))

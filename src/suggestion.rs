@@ -1,5 +1,7 @@
 //! Messages for mistyped names.
 
+use std::cmp::Reverse;
+
 /// Longer lists are left out of a message.
 const LISTED_CHOICES: usize = 8;
 
@@ -8,8 +10,9 @@ pub fn unknown(what: &str, name: &str, choices: &[&str]) -> String {
     let lowered = name.to_ascii_lowercase();
     let scored =
         choices.iter().map(|choice| (distance(&lowered, &choice.to_ascii_lowercase()), choice));
+    // A character is more often left out than added.
     let near = scored
-        .min_by_key(|&(distance, _)| distance)
+        .min_by_key(|&(distance, choice)| (distance, Reverse(choice.len())))
         .filter(|&(distance, _)| distance <= name.len().div_ceil(3));
     let completed = || choices.iter().find(|choice| name.len() > 2 && choice.starts_with(name));
     match near.map(|(_, choice)| choice).or_else(completed) {

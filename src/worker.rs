@@ -6,6 +6,7 @@ use lanewright_emit::{Blobs, Emitter};
 use lanewright_ir::{StringAttrs, View};
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::{Context, FunctionOptions};
+use lanewright_mir::text::Printer;
 use lanewright_mir::{Features, Function, GlobalId, Module, Stage, Unsupported};
 
 use crate::command::Extras;
@@ -20,7 +21,8 @@ pub(crate) struct Job<'a> {
     pub settings: &'a Settings<'a>,
     pub extras: &'a Extras<'a>,
     pub module: &'a Module<'a>,
-    pub passes: Range<usize>,
+    /// Present if any machine IR is printed.
+    printer: Option<Printer<'a>>,
 }
 
 /// What a worker has made.
@@ -69,8 +71,13 @@ impl<'a> Worker<'a> {
         Products { blobs: self.emitter.finish(), failed, ..self.products }
     }
 
-    /// Compiles task `number`: the body in `ir` or, without one, the machine IR in `self.function`.
-    pub fn compile(&mut self, number: usize, ir: Option<View>) -> Result<(), Error> {
+    /// Runs `passes` on task `number`: the body in `ir` or, without one, the machine IR in `self.function`.
+    pub fn compile(
+        &mut self,
+        number: usize,
+        passes: Range<usize>,
+        ir: Option<View>,
+    ) -> Result<(), Error> {
         let (job, hooks) = (self.job, self.job.settings.target.hooks);
         let global = ir.map_or(self.function.global, |ir| ir.body.function);
         let unsupported =
@@ -96,12 +103,17 @@ impl<'a> Worker<'a> {
         let task = Task { hooks, context, source };
 
         let Self { function, products, .. } = self;
-        for index in job.passes.clone() {
+        for index in passes {
             let pass = &PIPELINE[index];
             let unallocated = (job.extras.verify && pass.takes == Some(Stage::Selected))
                 .then(|| function.clone());
             (pass.run)(&mut self.passes, function, &task).map_err(unsupported)?;
             products.stopwatch.lap(pass.name);
+            if job.extras.print_after.contains(&index) {
+                let heading = format!("; after {}", pass.name);
+                products.dumps.push((number, job.print(heading, function) + "\n"));
+                products.stopwatch.lap("print machine IR");
+            }
             if job.extras.verify {
                 verify(function, unallocated.as_ref(), &task).map_err(|message| {
                     let name = job.name_of(global);
@@ -116,14 +128,36 @@ impl<'a> Worker<'a> {
                 products.stopwatch.lap("verify machine IR");
             }
         }
-        let _ = number;
-        self.emitter.emit(function);
-        products.stopwatch.lap("emit");
+        if job.extras.stop.is_some() {
+            products.texts.push((number, job.print(String::new(), function)));
+            products.stopwatch.lap("print machine IR");
+        } else {
+            self.emitter.emit(function);
+            products.stopwatch.lap("emit");
+        }
         Ok(())
     }
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub fn new(settings: &'a Settings<'a>, extras: &'a Extras<'a>, module: &'a Module<'a>) -> Self {
+        let prints = extras.stop.is_some() || !extras.print_after.is_empty();
+        let printer = prints.then(|| Printer::new(module, settings.target.hooks.machine()));
+        Self { settings, extras, module, printer }
+    }
+
+    /// Everything that precedes the functions in machine IR.
+    pub fn header(&self) -> String {
+        let mut text = String::new();
+        self.printer.iter().for_each(|printer| printer.header(&mut text));
+        text
+    }
+
+    fn print(&self, mut text: String, function: &Function) -> String {
+        self.printer.iter().for_each(|printer| printer.function(&mut text, function));
+        text
+    }
+
     pub fn name_of(&self, function: GlobalId) -> std::borrow::Cow<'_, str> {
         String::from_utf8_lossy(&self.module.globals[function].name)
     }
@@ -144,7 +178,9 @@ impl Job<'_> {
 }
 
 fn verify(function: &Function, unallocated: Option<&Function>, task: &Task) -> Result<(), String> {
-    if let Some(before) = unallocated.filter(|_| function.stage == Stage::Allocated) {
+    let Context { module, machine, .. } = task.context;
+    lanewright_mir::verify(function, module, machine).map_err(|error| error.to_string())?;
+    if let Some(before) = unallocated {
         lanewright_regalloc::check(before, function, &task.registers(before))
             .map_err(|error| error.to_string())?;
     }

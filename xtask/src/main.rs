@@ -3,6 +3,7 @@
 mod abi;
 mod backend;
 mod bench;
+mod bless;
 mod cache;
 mod cases;
 mod corpus;
@@ -32,6 +33,7 @@ tasks:
   abi        calls to and from gcc over random signatures  [--seed N] [--count N]
   ci         cases, programs, torture --sample and abi
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
+  bless      rewrite the expected output of the file tests in tests/passes
   corpus     only make the bitcode of the programs, and print its paths
 
 options:
@@ -64,6 +66,7 @@ fn dispatch() -> Result<bool> {
     let name = words.next().unwrap_or_default();
     let options = Options::parse(words)?;
     let task: Task = match name.as_str() {
+        "bless" => return bless::run(&options),
         "corpus" => return corpus::run(&options),
         "torture" if options.prepare => return torture::prepare(&options),
         "cases" => cases::run,

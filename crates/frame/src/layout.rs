@@ -36,7 +36,7 @@ pub struct Layout {
     /// The units that the prologue saves, apart from a frame pointer in use.
     pub saved: UnitSet,
     /// How far the prologue leaves the stack pointer below the frame address, before any
-    /// realignment. It covers the saved registers, except those in the red zone.
+    /// realignment. It covers the saved registers.
     pub depth: u64,
     /// The bytes below that which the frame uses too.
     pub red_zone: u64,

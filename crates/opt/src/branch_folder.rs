@@ -21,7 +21,7 @@ pub struct BranchFolder {
 impl BranchFolder {
     pub fn run(&mut self, function: &mut Function, machine: &Machine, target: &dyn Target) {
         let jump = target.jump_opcode();
-        if self.find_detours(function, jump) {
+        if self.find_detours(function, machine, jump) {
             self.remove_detours(function, machine);
         }
         for position in 1..function.layout.len() {
@@ -41,9 +41,9 @@ impl BranchFolder {
     }
 
     /// Says whether any block only jumps.
-    fn find_detours(&mut self, function: &Function, jump: Opcode) -> bool {
+    fn find_detours(&mut self, function: &Function, machine: &Machine, jump: Opcode) -> bool {
         let mut found = false;
-        for &id in &function.layout[1..] {
+        for (&previous, &id) in function.layout.iter().zip(&function.layout[1..]) {
             let block = function.block(id);
             let last = match block.insts[..] {
                 [last] => last,
@@ -54,6 +54,13 @@ impl BranchFolder {
                 || block.label.is_some()
                 || !block.flags.is_empty()
             {
+                continue;
+            }
+            // An edge that falls through has no operand to redirect.
+            let is_barrier = |&inst: &InstId| {
+                machine.effects(function.insts[inst].opcode).contains(Effects::BARRIER)
+            };
+            if !function.block(previous).insts.last().is_some_and(is_barrier) {
                 continue;
             }
             if !std::mem::replace(&mut found, true) {
