@@ -199,12 +199,19 @@ impl Description {
                 operands.extend_from_slice(&own);
                 operands.len() - own.len()
             });
+            let (state, registers) = (row.reads | row.writes, &self.registers);
+            let derived = [
+                ("reads_flags", row.reads & registers.flags),
+                ("writes_flags", row.writes & registers.flags),
+                ("hidden_registers", state & !registers.reserved),
+            ];
+            let derived = derived.into_iter().filter(|effect| effect.1 != 0).map(|effect| effect.0);
             format!(
                 "InstInfo {{ name: {}, operands: {}, effects: {}, reads: UnitSetId({}), \
                  writes: UnitSetId({}), latency: {} }}",
                 names.add(&row.name),
                 span(start, own.len()),
-                flags("Effects", row.effects.iter().copied()),
+                flags("Effects", row.effects.iter().copied().chain(derived)),
                 unit_set(row.reads),
                 unit_set(row.writes),
                 row.latency,

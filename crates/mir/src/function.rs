@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::opcode::{G_CONSTANT, G_PHI, PHI};
 use crate::{
     Bank, CallingConv, Effects, Features, Frame, GlobalId, Inst, InstFlags, InstId, JumpTableId,
-    Location, Machine, MemAccess, Opcode, Operand, OperandKind, RegClass, Symbol, SymbolId,
+    Location, Machine, MemAccess, Opcode, Operand, OperandKind, RegClass, Role, Symbol, SymbolId,
     SymbolTarget, Type, UnitSet,
 };
 
@@ -239,7 +239,7 @@ impl Function {
     }
 
     /// A new instruction that is in no block yet. It becomes the definition of what it defines.
-    #[inline]
+    #[inline(always)]
     pub fn add_inst(&mut self, opcode: Opcode, location: Location, operands: &[Operand]) -> InstId {
         let start = self.operands.len();
         self.operands.extend_from_slice(operands);
@@ -269,19 +269,21 @@ impl Function {
         let row = machine.info(opcode).map_or(&[][..], |info| machine.operands_of(info));
         debug_assert!(operands.len() >= row.len(), "operands of {}", machine.name_of(opcode));
         let (id, start) = (self.insts.next_id(), self.operands.len());
-        self.operands.extend_from_slice(operands);
-        for (operand, info) in self.operands[start..].iter_mut().zip(row) {
-            if let Some(register) = operand.as_virt() {
-                *operand = operand.with_role(info.role).pinned_to(info.fixed);
-                if operand.is_def() {
-                    self.registers[register].def = id;
+        self.operands.extend(operands.iter().zip(row).map(|(&operand, info)| match operand.kind {
+            OperandKind::Virt => {
+                if info.role.contains(Role::DEF) {
+                    self.registers[operand.virt()].def = id;
                 }
-            } else if operand.kind == OperandKind::Phys {
-                operand.role = info.role;
+                operand.with_role(info.role).pinned_to(info.fixed)
             }
-        }
-        for register in operands[row.len()..].iter().filter_map(|operand| operand.as_def()) {
-            self.registers[register].def = id;
+            OperandKind::Phys => operand.with_role(info.role),
+            _ => operand,
+        }));
+        for &operand in &operands[row.len()..] {
+            self.operands.push(operand);
+            if let Some(register) = operand.as_def() {
+                self.registers[register].def = id;
+            }
         }
         self.insts.push(Inst {
             opcode,

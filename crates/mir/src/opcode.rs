@@ -39,6 +39,11 @@ bitflags::bitflags! {
         const VARIADIC = 1 << 8;
         /// Cheap to compute again anywhere: it uses no virtual register and writes no flags.
         const REMATERIALIZABLE = 1 << 9;
+        /// These three follow from what the row reads and writes without an operand: the flags,
+        /// and any register that is not reserved.
+        const READS_FLAGS = 1 << 10;
+        const WRITES_FLAGS = 1 << 11;
+        const HIDDEN_REGISTERS = 1 << 12;
     }
 }
 

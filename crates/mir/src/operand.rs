@@ -134,6 +134,12 @@ impl Operand {
         self.as_virt().filter(|_| self.is_def())
     }
 
+    /// Whether this reads a virtual register that may be anywhere in its class.
+    #[inline]
+    pub fn is_plain_use(self) -> bool {
+        self.kind == OperandKind::Virt && self.role.is_empty() && self.register == 0
+    }
+
     #[inline]
     pub fn as_phys(self) -> Option<PhysReg> {
         (self.kind == OperandKind::Phys).then_some(PhysReg(self.register))

@@ -47,9 +47,6 @@ impl Type {
     pub const MAX_LANES: u32 = 1 << 15;
     pub const MAX_LANE_BITS: u32 = 1 << 10;
 
-    /// How many values [`Type::simple_index`] has.
-    pub const SIMPLE_COUNT: usize = 64 * 17;
-
     const fn scalar(kind: u32, bits: u32) -> Self {
         Self(kind << KIND_SHIFT | bits)
     }
@@ -196,25 +193,6 @@ impl Type {
     /// The smallest alignment that is at least the size.
     pub const fn natural_align(self) -> Align {
         Align::covering(self.min_bits().div_ceil(8) as u64)
-    }
-
-    /// A small number for the types that a register could hold, to index dense tables with.
-    #[inline]
-    pub const fn simple_index(self) -> Option<usize> {
-        let bits = self.lane_bits();
-        if !self.is_float() && (!bits.is_power_of_two() || bits > 128) {
-            return None;
-        }
-        let element = (self.0 >> KIND_SHIFT) * 8 + bits.trailing_zeros();
-        if !self.is_vector() {
-            return Some(element as usize);
-        }
-        let lanes = self.count().min;
-        if !lanes.is_power_of_two() || lanes > 128 {
-            return None;
-        }
-        let shape = 1 + lanes.trailing_zeros() + if self.is_scalable() { 8 } else { 0 };
-        Some((shape * 64 + element) as usize)
     }
 }
 

@@ -18,7 +18,7 @@ impl Builder<'_> {
     }
 
     pub fn jump(&mut self, to: BlockId) {
-        self.emit(G_BR, &[to.into()]);
+        self.emit_inline(G_BR, &[to.into()]);
     }
 
     /// Ends the block so far with a jump to `block`, and continues there.
@@ -28,7 +28,7 @@ impl Builder<'_> {
     }
 
     pub fn branch_if(&mut self, condition: VirtReg, if_true: BlockId, if_false: BlockId) {
-        self.emit(G_BRCOND, &[condition.into(), if_true.into(), if_false.into()]);
+        self.emit_inline(G_BRCOND, &[condition.into(), if_true.into(), if_false.into()]);
     }
 
     /// Runs what `body` builds only if `condition` holds.

@@ -55,7 +55,7 @@ impl Builder<'_> {
 
     #[inline]
     pub fn store(&mut self, value: VirtReg, address: VirtReg, memory: MemAccess) {
-        self.emit(G_STORE, &[value.into(), address.into()]);
+        self.emit_inline(G_STORE, &[value.into(), address.into()]);
         self.accessing(memory);
     }
 

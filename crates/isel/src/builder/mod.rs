@@ -87,8 +87,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Appends an instruction with a shared opcode.
-    #[inline]
+    #[inline(never)]
     pub fn emit(&mut self, opcode: Opcode, operands: &[Operand]) -> InstId {
+        self.emit_inline(opcode, operands)
+    }
+
+    /// With a known number of operands, copying them needs no loop.
+    #[inline(always)]
+    pub(crate) fn emit_inline(&mut self, opcode: Opcode, operands: &[Operand]) -> InstId {
         let inst = self.function.add_inst(opcode, self.location, operands);
         self.append(inst)
     }
@@ -127,7 +133,7 @@ impl<'a> Builder<'a> {
         let mut operands = [Operand::def(result); 8];
         operands[1..=N].copy_from_slice(&uses);
         if opcode.0 < Opcode::FIRST_TARGET {
-            self.emit(opcode, &operands[..=N]);
+            self.emit_inline(opcode, &operands[..=N]);
         } else {
             self.emit_target(opcode, &operands[..=N]);
         }
@@ -142,7 +148,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Defines a new register by an instruction that is in no block.
-    #[inline]
+    #[inline(always)]
     fn floating(&mut self, opcode: Opcode, ty: Type, operands: &mut [Operand]) -> VirtReg {
         let result = self.register(ty);
         operands[0] = Operand::def(result);

@@ -23,6 +23,7 @@ pub struct Combiner {
 }
 
 impl Combiner {
+    #[inline(never)]
     pub fn run(&mut self, function: &mut Function, context: Context) {
         let mut b = Builder::new(function, context, &mut self.steps);
         for position in 0..b.function.layout.len() {

@@ -44,6 +44,7 @@ pub struct Legalizer {
 }
 
 impl Legalizer {
+    #[inline(never)]
     pub fn run(&mut self, function: &mut Function, context: Context) -> Result<()> {
         let mut steps = std::mem::take(&mut self.steps);
         let outcome = self.legalize_function(&mut Builder::new(function, context, &mut steps));

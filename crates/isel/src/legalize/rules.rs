@@ -55,9 +55,21 @@ const UNHELD: u8 = 0;
 /// The number of the type that an opcode without an `a` or a `b` has there.
 const ABSENT: u8 = 1;
 
+const BUCKETS: usize = 512;
+
+/// The bucket of `numbers` that has `ty`, or the empty one where it would go.
+#[inline(always)]
+fn bucket(numbers: &[(Type, u8); BUCKETS], ty: Type) -> usize {
+    let mut bucket = (ty.raw().wrapping_mul(0x9e37_79b1) >> 23) as usize;
+    while numbers[bucket].0 != ty && numbers[bucket].1 != UNHELD {
+        bucket = (bucket + 1) % BUCKETS;
+    }
+    bucket
+}
+
 pub struct Legality {
-    /// From `Type::simple_index` to a small number.
-    numbers: Box<[u8; Type::SIMPLE_COUNT]>,
+    /// A small number for each type that a register holds: a hash table with linear probing.
+    numbers: Box<[(Type, u8); BUCKETS]>,
     held: Vec<Type>,
     /// For each opcode and each number of `a`, the set of numbers of `b` that are legal.
     legal: Vec<u128>,
@@ -81,11 +93,11 @@ impl Legality {
     /// Starts from the types that registers hold, on which constants, phis and control flow are
     /// legal. `i1` must be among them; only its lowest bit is ever looked at.
     pub fn new(held: &[Type]) -> Self {
-        let mut numbers = Box::new([UNHELD; Type::SIMPLE_COUNT]);
+        let mut numbers = Box::new([(Type::NONE, UNHELD); BUCKETS]);
         for (ty, number) in held.iter().zip(ABSENT + 1..128) {
             let pointer = ty.with_element(Type::pointer(ty.lane_bits()));
             for ty in [*ty, if ty.is_int() { pointer } else { *ty }] {
-                numbers[ty.simple_index().expect("a register's type is simple")] = number;
+                numbers[bucket(&numbers, ty)] = (ty, number);
             }
         }
         let ints = held.iter().copied().filter(|ty| ty.is_int() && !ty.is_vector());
@@ -114,7 +126,7 @@ impl Legality {
 
     #[inline]
     fn number(&self, ty: Type) -> u8 {
-        ty.simple_index().map_or(UNHELD, |index| self.numbers[index])
+        self.numbers[bucket(&self.numbers, ty)].1
     }
 
     fn number_or_absent(&self, ty: Type) -> u8 {
@@ -133,18 +145,22 @@ impl Legality {
     }
 
     /// Whether `inst`, generic or not, can be left to the selector.
-    #[inline]
+    #[inline(always)]
     pub fn accepts(&self, function: &Function, inst: InstId) -> bool {
-        let opcode = function.insts[inst].opcode;
-        if opcode.index() >= Opcode::SHARED_COUNT {
+        let inst = &function.insts[inst];
+        if inst.opcode.index() >= Opcode::SHARED_COUNT {
             return true;
         }
-        let operands = function.operands_of(inst);
-        let [a, b] = type_positions(opcode).map(|position| match position {
-            0xff => ABSENT,
-            _ => self.number(function.type_of(operands[position].virt())),
-        });
-        self.legal[self.row(opcode, a)] >> b & 1 != 0
+        let number_at = |position: usize| {
+            self.number(
+                function.type_of(function.operands[inst.operands.start as usize + position].virt()),
+            )
+        };
+        match type_positions(inst.opcode) {
+            [0xff, _] => true,
+            [a, 0xff] => self.legal[self.row(inst.opcode, number_at(a))] >> ABSENT & 1 != 0,
+            [a, b] => self.legal[self.row(inst.opcode, number_at(a))] >> number_at(b) & 1 != 0,
+        }
     }
 
     /// The action for `opcode` where its shape has the types `a` and `b`, if a rule gives one.

@@ -8,8 +8,8 @@ mod patterns;
 
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    Bank, BlockId, Function, InstFlags, InstId, InstInfo, MemAccess, Operand, RegClass, SlotId,
-    Stage, Unsupported, VirtReg,
+    BlockId, Function, Inst, InstFlags, InstId, MemAccess, Operand, RegClass, SlotId, Stage,
+    Unsupported, VirtReg,
 };
 use lanewright_support::IdVec;
 
@@ -50,6 +50,7 @@ pub struct Selector<'a> {
 }
 
 impl InstructionSelector {
+    #[inline(never)]
     pub fn run(&mut self, function: &mut Function, context: Context) -> Result<()> {
         self.survey(function, context);
         let b = Builder::new(function, context, &mut self.steps);
@@ -147,31 +148,47 @@ impl Selector<'_> {
         let mut pending = std::mem::take(&mut self.b.function.block_mut(block).insts);
         (self.block_epoch, self.flags_live) = (epochs[pending[0]], false);
         selected.clear();
-        while let Some(id) = pending.pop() {
-            let inst = self.b.function.insts[id];
-            if let Some(&epoch) = epochs.get(id) {
-                self.epoch = epoch;
-            }
-            if self.is_dead(id) {
+        while let Some(mut id) = pending.pop() {
+            let inst = &self.b.function.insts[id];
+            let (opcode, mut effects) = (inst.opcode, self.b.context.machine.effects(inst.opcode));
+            if !effects.intersects(Effects::OBSERVABLE) && self.is_dead(inst, effects) {
                 continue;
             }
-            self.b.function.insts[id].opcode = match inst.opcode {
-                G_PHI => PHI,
-                G_IMPLICIT_DEF => IMPLICIT_DEF,
-                G_FREEZE | G_PTRTOINT | G_INTTOPTR => COPY,
-                opcode if opcode.is_generic() => {
+            match opcode {
+                G_PHI => self.b.function.insts[id].opcode = PHI,
+                G_IMPLICIT_DEF => self.b.function.insts[id].opcode = IMPLICIT_DEF,
+                G_FREEZE | G_PTRTOINT | G_INTTOPTR => self.b.function.insts[id].opcode = COPY,
+                _ if opcode.is_generic() => {
+                    self.epoch = epochs.get(id).copied().unwrap_or(self.epoch);
                     (self.b.location, self.b.flags) =
                         (inst.location, inst.flags & InstFlags::STRICT);
                     self.memory = inst.memory;
                     if !self.b.context.target.select(self, id) {
                         return Err(self.refuse(id));
                     }
-                    pending.extend(self.b.steps.drain(..).map(Step::inst));
-                    continue;
+                    self.usage.grow(self.b.function.registers.len(), Usage::default());
+                    // One target instruction is the usual case, and is as alive as its original.
+                    let single = match self.b.steps[..] {
+                        [Step::Inst(only)] => self
+                            .b
+                            .context
+                            .machine
+                            .info(self.opcode(only))
+                            .map(|info| (only, info.effects)),
+                        _ => None,
+                    };
+                    let Some(single) = single else {
+                        pending.extend(self.b.steps.drain(..).map(Step::inst));
+                        continue;
+                    };
+                    (id, effects) = single;
+                    self.b.steps.clear();
                 }
-                opcode => opcode,
-            };
+                _ => {}
+            }
             self.keep(id, &mut pending);
+            self.flags_live = effects.contains(Effects::READS_FLAGS)
+                || self.flags_live && !effects.contains(Effects::WRITES_FLAGS);
             selected.push(id);
         }
         pending.extend(selected.iter().rev());
@@ -179,57 +196,51 @@ impl Selector<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn is_dead(&self, id: InstId) -> bool {
-        let (function, machine) = (&*self.b.function, self.b.context.machine);
-        let inst = &function.insts[id];
-        let is_read = |operand: &Operand| {
-            operand.is_def() && operand.as_virt().is_none_or(|result| self.is_needed(result))
-        };
-        if inst.operands.of(&function.operands).iter().any(is_read) {
-            return false;
-        }
-        let sets_flags = |info: &InstInfo| {
-            machine.registers.unit_set(info.writes).meets(machine.registers.flags)
-        };
-        !(machine.effects(inst.opcode).intersects(Effects::OBSERVABLE)
+    /// For an instruction whose `effects` are not observable.
+    #[inline(always)]
+    fn is_dead(&self, inst: &Inst, effects: Effects) -> bool {
+        let definitions = inst.operands.of(&self.b.function.operands).iter();
+        let mut definitions = definitions.take_while(|operand| operand.is_def());
+        !(definitions.any(|each| each.as_virt().is_none_or(|result| self.usage[result].needed))
             || !inst.memory.is_plain()
             || inst.flags.contains(InstFlags::STRICT)
-            || self.flags_live && machine.info(inst.opcode).is_some_and(sets_flags))
+            || self.flags_live && effects.contains(Effects::WRITES_FLAGS))
     }
 
     /// Notes what a selected instruction reads, and gives what it defines a class.
-    #[inline]
+    #[inline(always)]
     fn keep(&mut self, id: InstId, pending: &mut Vec<InstId>) {
-        let (function, context) = (&mut *self.b.function, self.b.context);
-        let (inst, registers) = (function.insts[id], &context.machine.registers);
+        let (function, context) = (&mut *self.b.function, &self.b.context);
+        let inst = function.insts[id];
+        let mut floats = false;
+        for operand in inst.operands.of(&function.operands) {
+            let Some(register) = operand.as_virt() else { continue };
+            let info = &mut function.registers[register];
+            if !operand.is_def() {
+                floats |= info.floats;
+                self.usage[register].needed = true;
+            } else if info.class == RegClass::NONE {
+                info.class = context.target.class_of(info.ty);
+                info.bank = context.machine.registers.class(info.class).bank;
+            }
+        }
+        if floats {
+            self.materialize_operands(inst, pending);
+        }
+    }
+
+    fn materialize_operands(&mut self, inst: Inst, pending: &mut Vec<InstId>) {
+        let function = &mut *self.b.function;
         for at in inst.operands.range() {
             let operand = function.operands[at];
-            let Some(mut register) = operand.as_virt() else { continue };
-            let info = &mut function.registers[register];
-            if operand.is_def() {
-                if info.class == RegClass::NONE {
-                    info.class = context.target.class_of(info.ty);
-                }
-                if info.bank == Bank::NONE {
-                    info.bank = registers.class(info.class).bank;
-                }
-                continue;
-            }
-            if info.floats {
-                let constant;
-                (constant, register) = rematerialize(function, register);
+            if let Some(value) = operand.as_use().filter(|&value| function.registers[value].floats)
+            {
+                let (constant, register) = rematerialize(function, value);
                 function.insts[constant].location = inst.location;
                 function.operands[at] = operand.renamed(register);
+                self.usage.push(Usage { needed: true, ..Usage::default() });
                 pending.push(constant);
             }
-            self.usage.grow(register.index() + 1, Usage::default());
-            self.usage[register].needed = true;
-        }
-        if let Some(info) = context.machine.info(inst.opcode) {
-            let [reads, writes] =
-                [info.reads, info.writes].map(|set| registers.unit_set(set).meets(registers.flags));
-            self.flags_live = reads || self.flags_live && !writes;
         }
     }
 

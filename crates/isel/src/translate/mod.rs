@@ -78,6 +78,7 @@ enum Flow {
 
 impl Translator {
     /// Makes `function` the translation of the body in `ir`.
+    #[inline(never)]
     pub fn run(
         &mut self,
         ir: View,

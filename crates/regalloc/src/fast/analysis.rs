@@ -58,10 +58,8 @@ pub(super) fn is_plain_copy(operands: &[Operand]) -> bool {
 impl Allocator {
     pub(super) fn analyse(&mut self, function: &Function, machine: &Machine) {
         self.values.clear();
-        self.values.reserve(function.registers.len());
-        for (register, info) in function.registers.iter() {
-            self.values.push(Value::new(register, info.class));
-        }
+        let registers = function.registers.iter();
+        self.values.extend(registers.map(|(register, info)| Value::new(register, info.class)));
         if self.next_uses.len() < function.operands.len() {
             self.next_uses.resize(function.operands.len(), NEVER);
         }

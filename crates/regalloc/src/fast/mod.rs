@@ -12,6 +12,7 @@ mod constraints;
 mod instruction;
 mod output;
 mod phis;
+mod plain;
 mod registers;
 
 use lanewright_mir::opcode::{ARGUMENTS, COPY, IMPLICIT_DEF};
@@ -216,12 +217,16 @@ impl Allocator {
                 (COPY, Some(result)) if analysis::is_plain_copy(operands) => {
                     self.copy(function, result, function.insts[inst].operands.start + 1)?;
                 }
+                _ if self.allocate_plain(function, machine, inst)? => {}
                 _ => self.allocate_inst(function, machine, inst)?,
             }
         }
         self.store_phi_inputs(function)?;
         for index in first_terminator..count {
-            self.allocate_inst(function, machine, function.block(id).insts[index])?;
+            let inst = function.block(id).insts[index];
+            if !self.allocate_plain(function, machine, inst)? {
+                self.allocate_inst(function, machine, inst)?;
+            }
         }
         self.leave_block(function, id, first_step)
     }
