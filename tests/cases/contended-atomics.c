@@ -1,0 +1,34 @@
+// flags: -mcx16
+// No update is lost when two threads use every kind of atomic read-modify-write at once.
+
+#include <pthread.h>
+
+enum { ROUNDS = 100000 };
+
+static unsigned char bytes;
+static unsigned long counted, toggled;
+static unsigned __int128 wide;
+static double total;
+static int greatest;
+
+static void *work(void *unused) {
+    for (int round = 0; round < ROUNDS; round++) {
+        __atomic_fetch_sub(&bytes, 1, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&counted, 3, __ATOMIC_ACQ_REL);
+        __atomic_fetch_xor(&toggled, round, __ATOMIC_SEQ_CST);
+        __sync_fetch_and_add(&wide, (unsigned __int128)1 << 63);
+        __atomic_fetch_add(&total, 0.5, __ATOMIC_RELAXED);
+        __atomic_fetch_max(&greatest, round, __ATOMIC_RELAXED);
+    }
+    return unused;
+}
+
+int main(void) {
+    pthread_t thread;
+    if (pthread_create(&thread, 0, work, 0)) return 1;
+    work(0);
+    if (pthread_join(thread, 0)) return 1;
+    if (bytes != (unsigned char)(-2 * ROUNDS) || counted != 6 * ROUNDS || toggled != 0) return 2;
+    if (wide != (unsigned __int128)ROUNDS << 64) return 3;
+    return total == ROUNDS && greatest == ROUNDS - 1 ? 0 : 4;
+}

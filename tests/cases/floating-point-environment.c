@@ -1,0 +1,24 @@
+// flags: -frounding-math -ffp-exception-behavior=strict
+// Strict operations see the rounding mode, and raise their exceptions even if nothing uses them.
+
+#include <fenv.h>
+
+static volatile double one = 1, three = 3, zero = 0;
+
+int main(void) {
+    fesetround(FE_UPWARD);
+    double up = one / three;
+    if (__builtin_flt_rounds() != 2) return 1;
+    fesetround(FE_DOWNWARD);
+    double down = one / three;
+    if (__builtin_flt_rounds() != 3 || !(down < up)) return 2;
+    if ((long)(long double)(-up * 7) != -2) return 3;
+
+    feclearexcept(FE_ALL_EXCEPT);
+    (void)(one / zero);
+    if (!fetestexcept(FE_DIVBYZERO)) return 4;
+    double nan = zero / zero;
+    feclearexcept(FE_ALL_EXCEPT);
+    if (nan == one || fetestexcept(FE_INVALID)) return 5;
+    return nan < one || !fetestexcept(FE_INVALID) ? 6 : 0;
+}
