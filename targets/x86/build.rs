@@ -2,19 +2,30 @@
 
 #[path = "build/encoding.rs"]
 mod encoding;
+#[path = "build/forms.rs"]
+mod forms;
+#[path = "build/vector.rs"]
+mod vector;
+#[path = "build/vex.rs"]
+mod vex;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lanewright_gen::{Description, lines, rules};
+use lanewright_gen::{Description, encoding_source, lines, rules};
 
 fn generate() -> Result<(), Box<dyn Error>> {
     let output = PathBuf::from(std::env::var("OUT_DIR")?);
-    let description = Description::read(Path::new(""))?;
+    let (rows, relations) = vector::derive(lines::read(Path::new("instructions.def"))?)?;
+    let description = Description::with_rows(Path::new(""), &rows)?;
+    let rows = &description.instructions.rows;
+    let (legacy, vex) = rows.split_at(rows.partition_point(|row| !vector::is_vex(&row.encoding)));
     std::fs::write(output.join("machine.rs"), description.machine_source())?;
     std::fs::write(output.join("syntax.rs"), description.syntax_source())?;
-    std::fs::write(output.join("encodings.rs"), description.encoding_source(encoding::compile)?)?;
+    std::fs::write(output.join("encodings.rs"), encoding_source(legacy, encoding::compile)?)?;
+    std::fs::write(output.join("vex_encodings.rs"), encoding_source(vex, vex::compile)?)?;
+    std::fs::write(output.join("forms.rs"), forms::source(rows, &relations))?;
     let rules = lines::read(Path::new("select.rules"))?;
     std::fs::write(output.join("rules.rs"), rules::compile(&rules, &description.instructions)?)?;
     Ok(())

@@ -51,7 +51,7 @@ impl FrameLowering {
             saved &= !target.results(function, last_inst(function, function.layout[position]));
         }
         (self.layout.shape, self.layout.saved) = (shape, saved);
-        let save_area = target.save_area_size(&self.layout);
+        let save_area = target.save_area_size(function, &self.layout);
         let calls = usage.calls || function.flags.contains(FunctionFlags::CALLS);
         self.layout.place_slots(function, stack, save_area, calls, &self.use_counts)?;
         target.resolve_slots(function, &self.layout, &self.slot_uses)?;
@@ -59,6 +59,7 @@ impl FrameLowering {
         self.recover_base_pointer(function, target);
         self.insert_epilogues(function, machine, target)?;
         self.insert_prologue(function, target);
+        target.finish(function);
         function.stage = Stage::Final;
         Ok(())
     }

@@ -29,7 +29,7 @@ pub trait Target {
 
     /// The bytes that the return address, the frame pointer and the saved registers take.
     /// Only the `shape` and `saved` of `layout` are known yet.
-    fn save_area_size(&self, layout: &Layout) -> u64;
+    fn save_area_size(&self, function: &Function, layout: &Layout) -> u64;
 
     /// The units in which a returning instruction hands over results, which are not restored.
     fn results(&self, function: &Function, returning: InstId) -> UnitSet;
@@ -57,4 +57,7 @@ pub trait Target {
         at: Location,
         out: &mut Vec<InstId>,
     );
+
+    /// Makes the last changes to a function whose frame is complete.
+    fn finish(&self, _function: &mut Function) {}
 }

@@ -16,6 +16,7 @@ use std::path::Path;
 pub use instructions::{Instructions, Row};
 pub use lines::{Error, Line};
 pub use registers::Registers;
+pub use tables::encoding_source;
 
 /// Everything that a target's `.def` files say.
 #[derive(Debug)]
@@ -27,8 +28,12 @@ pub struct Description {
 impl Description {
     /// Reads the description in a target's directory.
     pub fn read(directory: &Path) -> Result<Self, Error> {
+        Self::with_rows(directory, &lines::read(&directory.join("instructions.def"))?)
+    }
+
+    /// The same, for a target that rewrites the lines of `instructions.def` first.
+    pub fn with_rows(directory: &Path, rows: &[Line]) -> Result<Self, Error> {
         let registers = Registers::parse(&lines::read(&directory.join("registers.def"))?)?;
-        let rows = lines::read(&directory.join("instructions.def"))?;
-        Ok(Self { instructions: Instructions::parse(&rows, &registers)?, registers })
+        Ok(Self { instructions: Instructions::parse(rows, &registers)?, registers })
     }
 }

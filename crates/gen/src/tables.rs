@@ -46,6 +46,16 @@ fn variant_name(name: &str) -> String {
     name.split('_').map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect()
 }
 
+/// `ENCODINGS`, which holds for each row the `Encoding` expression that `compile` makes of it.
+pub fn encoding_source(
+    rows: &[Row],
+    compile: impl Fn(&Row) -> Result<String, String>,
+) -> Result<String, Error> {
+    let entries = rows.iter().map(|row| compile(row).map_err(|message| row.line.error(message)));
+    let entries = list(entries.collect::<Result<Vec<_>, _>>()?);
+    Ok(format!("static ENCODINGS: [Encoding; {}] = [{entries}];\n", rows.len()))
+}
+
 impl Description {
     /// `MACHINE`, and the modules `reg`, `class`, `bank`, `unit_set`, `feature`, `modifier` and
     /// `inst`.
@@ -116,17 +126,6 @@ impl Description {
             list(variants().map(|name| format!("Self::{name}"))),
             bytes.escape_ascii(),
         )
-    }
-
-    /// `ENCODINGS`, which holds for each row the `Encoding` expression that `compile` makes of it.
-    pub fn encoding_source(
-        &self,
-        compile: impl Fn(&Row) -> Result<String, String>,
-    ) -> Result<String, Error> {
-        let rows = self.instructions.rows.iter();
-        let entries = rows.map(|row| compile(row).map_err(|message| row.line.error(message)));
-        let entries = list(entries.collect::<Result<Vec<_>, _>>()?);
-        Ok(format!("static ENCODINGS: &[Encoding] = &[{entries}];\n"))
     }
 
     fn register_file(&self, unit_sets: &[(String, u128)]) -> String {

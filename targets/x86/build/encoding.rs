@@ -1,4 +1,4 @@
-//! Turns the encoding column of a row into an `Encoding` for `src/encode.rs`.
+//! Turns the encoding column of a row into an `Encoding` for `src/encode/mod.rs`.
 //!
 //! | word | meaning |
 //! |---|---|

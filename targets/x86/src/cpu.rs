@@ -16,14 +16,20 @@ const TO_SSE4_2: Features = TO_SSE4_1.with(SSE4_2);
 const TO_AVX: Features = TO_SSE4_2.with(AVX);
 const TO_AVX2: Features = TO_AVX.with(AVX2);
 const TO_AVX512F: Features = TO_AVX2.with(FMA).with(F16C).with(AVX512F);
+const TO_AVX512BW: Features = TO_AVX512F.with(AVX512BW);
+
+/// The parts of AVX-512 without all of which none of it is used.
+pub const AVX512: Features = AVX512F.with(AVX512VL).with(AVX512BW).with(AVX512DQ);
 
 // The micro-architecture levels of the psABI.
 const LEVEL_1: Features = SSE2;
 const LEVEL_2: Features = TO_SSE4_2.with(POPCNT).with(CX16);
 const LEVEL_3: Features =
-    LEVEL_2.with(TO_AVX2).with(FMA).with(F16C).with(BMI).with(BMI2).with(LZCNT);
-const LEVEL_4: Features = LEVEL_3.with(AVX512F);
+    LEVEL_2.with(TO_AVX2).with(FMA).with(F16C).with(BMI).with(BMI2).with(LZCNT).with(MOVBE);
+const LEVEL_4: Features = LEVEL_3.with(AVX512).with(AVX512CD);
 
+const ICE_LAKE: Features = LEVEL_4.with(AVX512VBMI).with(AVX512VPOPCNTDQ);
+const XEON_PHI: Features = LEVEL_3.with(AVX512F).with(AVX512CD);
 const BULLDOZER: Features = LEVEL_2.with(AVX).with(LZCNT);
 
 #[rustfmt::skip]
@@ -31,21 +37,26 @@ const CPUS: &[(Features, &str)] = &[
     (LEVEL_1, "x86-64 generic k8 opteron athlon64 athlon-fx"),
     (TO_SSE3.with(CX16), "nocona k8-sse3 opteron-sse3 athlon64-sse3"),
     (TO_SSE3.with(CX16).with(POPCNT).with(LZCNT), "amdfam10 barcelona"),
-    (TO_SSSE3.with(CX16), "core2 bonnell atom"),
+    (TO_SSSE3.with(CX16), "core2"),
+    (TO_SSSE3.with(CX16).with(MOVBE), "bonnell atom"),
     (TO_SSSE3.with(CX16).with(POPCNT).with(LZCNT), "btver1"),
     (TO_SSE4_1.with(CX16), "penryn"),
-    (LEVEL_2, "x86-64-v2 nehalem corei7 westmere silvermont slm goldmont goldmont-plus tremont"),
+    (LEVEL_2, "x86-64-v2 nehalem corei7 westmere"),
+    (LEVEL_2.with(MOVBE), "silvermont slm goldmont goldmont-plus tremont"),
     (LEVEL_2.with(AVX), "sandybridge corei7-avx"),
     (LEVEL_2.with(AVX).with(F16C), "ivybridge core-avx-i"),
     (BULLDOZER, "bdver1"),
-    (BULLDOZER.with(F16C).with(BMI), "btver2"),
+    (BULLDOZER.with(F16C).with(BMI).with(MOVBE), "btver2"),
     (BULLDOZER.with(F16C).with(BMI).with(FMA), "bdver2 bdver3"),
     (LEVEL_3, "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake \
         arrowlake arrowlake-s lunarlake pantherlake wildcatlake gracemont sierraforest \
         grandridge clearwaterforest bdver4 znver1 znver2 znver3"),
-    (LEVEL_4, "x86-64-v4 skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client \
-        icelake-server rocketlake tigerlake sapphirerapids emeraldrapids graniterapids \
-        graniterapids-d diamondrapids novalake knl knm znver4 znver5"),
+    (LEVEL_4, "x86-64-v4 skylake-avx512 skx cascadelake cooperlake"),
+    (LEVEL_4.with(AVX512VBMI), "cannonlake"),
+    (ICE_LAKE, "icelake-client icelake-server rocketlake tigerlake sapphirerapids emeraldrapids \
+        graniterapids graniterapids-d diamondrapids novalake znver4 znver5"),
+    (XEON_PHI, "knl"),
+    (XEON_PHI.with(AVX512VPOPCNTDQ), "knm"),
 ];
 
 /// The feature's own bit, if this target uses it; what it implies; its names.
@@ -61,6 +72,13 @@ const FEATURES: &[(Features, Features, &str)] = &[
     (FMA, TO_AVX, "fma"),
     (F16C, TO_AVX, "f16c"),
     (AVX512F, TO_AVX512F, "avx512f"),
+    (AVX512VL, TO_AVX512F, "avx512vl"),
+    (AVX512BW, TO_AVX512F, "avx512bw"),
+    (AVX512DQ, TO_AVX512F, "avx512dq"),
+    (AVX512CD, TO_AVX512F, "avx512cd"),
+    (AVX512VBMI, TO_AVX512BW, "avx512vbmi"),
+    (AVX512VPOPCNTDQ, TO_AVX512F, "avx512vpopcntdq"),
+    (MOVBE, NONE, "movbe"),
     (POPCNT, NONE, "popcnt"),
     (LZCNT, NONE, "lzcnt"),
     (BMI, NONE, "bmi"),
@@ -70,10 +88,10 @@ const FEATURES: &[(Features, Features, &str)] = &[
     (NONE, TO_SSE3, "sse4a"),
     (NONE, TO_AVX, "fma4 sm3 vpclmulqdq xop"),
     (NONE, TO_AVX2, "avxifma avxneconvert avxvnni avxvnniint16 avxvnniint8 sha512 sm4 vaes"),
-    (NONE, TO_AVX512F, "\
-        avx10.1 avx10.1-512 avx10.2 avx10.2-512 avx512bf16 avx512bitalg avx512bw avx512cd \
-        avx512dq avx512fp16 avx512ifma avx512vbmi avx512vbmi2 avx512vl avx512vnni \
-        avx512vp2intersect avx512vpopcntdq avx512er avx512pf avx10.1-256 avx10.2-256"),
+    (NONE, TO_AVX512F, "avx512ifma avx512vnni avx512vp2intersect avx512er avx512pf"),
+    (NONE, TO_AVX512BW, "avx512bf16 avx512bitalg avx512fp16 avx512vbmi2"),
+    (NONE, TO_AVX512F.with(AVX512).with(AVX512CD).with(AVX512VBMI).with(AVX512VPOPCNTDQ), "\
+        avx10.1 avx10.1-256 avx10.1-512 avx10.2 avx10.2-256 avx10.2-512"),
     (NONE, NONE, "\
         64bit 64bit-mode adx aes allow-light-256-bit amx-avx512 amx-bf16 amx-complex amx-fp16 \
         amx-fp8 amx-int8 amx-movrs amx-tf32 amx-tile branch-hint branchfusion ccmp cf cldemote \
@@ -85,7 +103,7 @@ const FEATURES: &[(Features, Features, &str)] = &[
         fast-variable-crosslane-shuffle fast-variable-perlane-shuffle fast-vector-fsqrt \
         fast-vector-shift-masks faster-shift-than-shuffle fsgsbase fsrm fxsr gfni hreset \
         idivl-to-divb idivq-to-divl inline-asm-use-gpr32 invpcid kl lea-sp lea-uses-ag lwp \
-        macrofusion mmx movbe movdir64b movdiri movrs mwaitx ndd nf no-bypass-delay \
+        macrofusion mmx movdir64b movdiri movrs mwaitx ndd nf no-bypass-delay \
         no-bypass-delay-blend no-bypass-delay-mov no-bypass-delay-shuffle nopl \
         pad-short-functions pclmul pconfig pku ppx prefer-128-bit prefer-256-bit \
         prefer-legacy-setcc prefer-mask-registers prefer-movmsk-over-vtest prefer-no-gather \
@@ -164,6 +182,13 @@ fn host_features() -> Features {
         (FMA, has!("fma")),
         (F16C, has!("f16c")),
         (AVX512F, has!("avx512f")),
+        (AVX512VL, has!("avx512vl")),
+        (AVX512BW, has!("avx512bw")),
+        (AVX512DQ, has!("avx512dq")),
+        (AVX512CD, has!("avx512cd")),
+        (AVX512VBMI, has!("avx512vbmi")),
+        (AVX512VPOPCNTDQ, has!("avx512vpopcntdq")),
+        (MOVBE, has!("movbe")),
         (POPCNT, has!("popcnt")),
         (LZCNT, has!("lzcnt")),
         (BMI, has!("bmi1")),
@@ -185,14 +210,14 @@ mod tests {
     #[test]
     fn a_feature_brings_what_it_implies() {
         assert_eq!(switch_features(LEVEL_1, &[("avx2", true)]), Ok(TO_AVX2));
-        assert_eq!(switch_features(LEVEL_1, &[("avx512vl", true)]), Ok(TO_AVX512F));
+        assert_eq!(switch_features(LEVEL_1, &[("avx512vl", true)]), Ok(TO_AVX512F.with(AVX512VL)));
     }
 
     #[test]
     fn a_feature_takes_away_what_implies_it() {
-        let left = LEVEL_2.with(BMI).with(BMI2).with(LZCNT);
+        let left = LEVEL_2.with(MOVBE).with(BMI).with(BMI2).with(LZCNT);
         assert_eq!(switch_features(LEVEL_4, &[("avx", false)]), Ok(left));
-        assert_eq!(switch_features(LEVEL_4, &[("avx512vl", false)]), Ok(LEVEL_4));
+        assert_eq!(switch_features(LEVEL_4, &[("avx512vnni", false)]), Ok(LEVEL_4));
     }
 
     #[test]

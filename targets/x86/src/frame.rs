@@ -6,13 +6,15 @@
 use lanewright_frame::{Anchor, Layout, Result, Stack};
 use lanewright_mir::opcode::{CFI_DEF_CFA, CFI_OFFSET};
 use lanewright_mir::{
-    Function, FunctionFlags, InstId, Location, Opcode, Operand, PhysReg, RegClass, UnitSet,
-    Unsupported,
+    Features, Function, FunctionFlags, InstId, Location, Opcode, Operand, PhysReg, RegClass,
+    UnitSet, Unsupported,
 };
 use lanewright_support::Align;
 
-use crate::reg::{R11, RAX, RBP, RBX, RSP};
-use crate::{MACHINE, X86, class, inst};
+use crate::forms::for_features;
+use crate::operands::vector_bits;
+use crate::reg::{K0, K7, R11, RAX, RBP, RBX, RSP};
+use crate::{MACHINE, X86, class, feature, inst, upper_halves};
 
 const STACK: Stack = Stack {
     align: Align::from_log2(4),
@@ -41,10 +43,20 @@ fn pushed_depth(layout: &Layout) -> i64 {
     8 * (1 + i64::from(layout.shape.frame_pointer) + saved_in(layout, class::GR64).count() as i64)
 }
 
+/// How much of a vector register is saved: all that the function can disturb.
+fn saved_bits(features: Features) -> u32 {
+    128 << (u32::from(features.has(feature::AVX)) + u32::from(features.has(feature::AVX512F)))
+}
+
 /// Each saved vector register with its offset from the frame address.
-fn vector_saves(layout: &Layout, pushed_depth: i64) -> impl Iterator<Item = (PhysReg, i64)> {
+fn vector_saves(
+    layout: &Layout,
+    features: Features,
+    pushed_depth: i64,
+) -> impl Iterator<Item = (PhysReg, i64)> {
     let top = STACK.align.round_up(pushed_depth as u64) as i64;
-    saved_in(layout, class::VR128).zip((1..).map(move |count| -top - 16 * count))
+    let size = i64::from(saved_bits(features) / 8);
+    saved_in(layout, class::VR128).zip((1..).map(move |count| -top - size * count))
 }
 
 /// The base register and the displacement with the shortest encoding.
@@ -79,22 +91,28 @@ impl lanewright_frame::Target for X86 {
             function.operands_of(copy)[index].as_phys().expect("copies are allocated")
         };
         let (to, from) = (register(0), register(1));
-        let is_vector =
-            |register| registers.units(register).meets(registers.class(class::VR128).units);
+        let is_mask = |register: PhysReg| (K0.0..=K7.0).contains(&register.0);
         let is_wide =
             |register| register == RSP || registers.registers_of(class::GR64).contains(&register);
-        function.insts[copy].opcode = match (is_vector(to), is_vector(from)) {
-            (true, true) => inst::MOVAPSRR,
-            (true, false) => inst::MOVQXR,
-            (false, true) => inst::MOVQRX,
-            (false, false) if is_wide(to) || is_wide(from) => inst::MOV64RR,
-            (false, false) => inst::MOV32RR,
+        let vector = |base, bits| for_features(base, bits, function.features);
+        function.insts[copy].opcode = match (vector_bits(to), vector_bits(from)) {
+            (0, 0) => match (is_mask(to), is_mask(from)) {
+                (true, true) => inst::KMOVQKK,
+                (true, false) => inst::KMOVQKR,
+                (false, true) => inst::KMOVQRK,
+                (false, false) if is_wide(to) || is_wide(from) => inst::MOV64RR,
+                (false, false) => inst::MOV32RR,
+            },
+            (_, 0) => vector(inst::MOVQXR, 128),
+            (0, _) => vector(inst::MOVQRX, 128),
+            (to, from) => vector(inst::MOVAPSRR, to.min(from)),
         };
     }
 
-    fn save_area_size(&self, layout: &Layout) -> u64 {
+    fn save_area_size(&self, function: &Function, layout: &Layout) -> u64 {
         let pushed = pushed_depth(layout);
-        vector_saves(layout, pushed).last().map_or(pushed, |(_, offset)| -offset) as u64
+        let lowest = vector_saves(layout, function.features, pushed).last();
+        lowest.map_or(pushed, |(_, offset)| -offset) as u64
     }
 
     fn results(&self, function: &Function, returning: InstId) -> UnitSet {
@@ -144,6 +162,10 @@ impl lanewright_frame::Target for X86 {
         writer.lea(RBX, RBP, FRAME_RECORD - writer.depth);
         writer.realign(RBX);
     }
+
+    fn finish(&self, function: &mut Function) {
+        upper_halves::clear(function);
+    }
 }
 
 struct Writer<'a> {
@@ -186,10 +208,13 @@ impl Writer<'_> {
         if shape.has_base_pointer() {
             self.add(inst::MOV64RR, &[RBX.into(), RSP.into()]);
         }
-        for (register, offset) in vector_saves(layout, pushed) {
+        for (register, offset) in vector_saves(layout, self.function.features, pushed) {
             let (base, displacement) = address(layout, Anchor::FrameAddress, offset);
             let [base, index, scale, displacement] = memory(base, displacement);
-            self.add(inst::MOVAPSMR, &[base, index, scale, displacement, register.into()]);
+            self.add(
+                self.whole(inst::MOVUPSMR),
+                &[base, index, scale, displacement, register.into()],
+            );
             self.rule(CFI_OFFSET, register, offset);
         }
     }
@@ -197,10 +222,13 @@ impl Writer<'_> {
     fn epilogue(&mut self) {
         let (layout, shape) = (self.layout, self.layout.shape);
         let pushed = pushed_depth(layout);
-        for (register, offset) in vector_saves(layout, pushed) {
+        for (register, offset) in vector_saves(layout, self.function.features, pushed) {
             let (base, displacement) = address(layout, Anchor::FrameAddress, offset);
             let [base, index, scale, displacement] = memory(base, displacement);
-            self.add(inst::MOVAPSRM, &[register.into(), base, index, scale, displacement]);
+            self.add(
+                self.whole(inst::MOVUPSRM),
+                &[register.into(), base, index, scale, displacement],
+            );
         }
         let is_unknown = shape.dynamic || shape.realign.is_some();
         if shape.frame_pointer && pushed == FRAME_RECORD && (is_unknown || self.depth > pushed) {
@@ -221,6 +249,11 @@ impl Writer<'_> {
             self.add(inst::POP64R, &[RBP.into()]);
             self.rule(CFI_DEF_CFA, RSP, 8);
         }
+    }
+
+    /// The form of a move that saves or restores a vector register.
+    fn whole(&self, base: Opcode) -> Opcode {
+        for_features(base, saved_bits(self.function.features), self.function.features)
     }
 
     fn grow(&mut self, size: i64) {

@@ -12,10 +12,12 @@ mod branches;
 pub mod cpu;
 mod elf;
 mod encode;
+pub mod forms;
 mod frame;
 mod operands;
 mod print;
 mod spill;
+mod upper_halves;
 
 pub use operands::{SEGMENT_FS, SEGMENT_GS};
 

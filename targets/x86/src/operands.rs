@@ -1,6 +1,6 @@
 //! What the operands of an x86 instruction mean, to the encoder and the printer alike.
 
-use lanewright_mir::{Function, Operand, OperandKind, SymbolId};
+use lanewright_mir::{Function, Operand, OperandKind, PhysReg, SymbolId};
 
 use crate::{MACHINE, reg};
 
@@ -14,6 +14,15 @@ pub const SEGMENT_GS: i32 = 32;
 pub(crate) fn register_number(operand: Operand) -> u8 {
     let register = operand.as_phys().expect("registers are allocated before they are emitted");
     MACHINE.registers.register(register).encoding
+}
+
+/// The width that the name of a vector register gives it, or zero for any other register.
+#[inline]
+pub(crate) fn vector_bits(register: PhysReg) -> u32 {
+    match register.0.wrapping_sub(reg::XMM0.0) / 32 {
+        run @ 0..3 => 128 << run,
+        _ => 0,
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

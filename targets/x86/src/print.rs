@@ -2,7 +2,7 @@
 
 use lanewright_emit::Listing;
 use lanewright_mc::text;
-use lanewright_mir::{Modifier, Opcode, Operand, RegClass, SymbolId};
+use lanewright_mir::{Modifier, Opcode, Operand, OperandInfo, RegClass, SymbolId};
 
 use crate::operands::{Base, Immediate, Memory, Segment, register_number};
 use crate::{MACHINE, class};
@@ -18,6 +18,9 @@ pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing)
     let mut template = syntax.of(SYNTAX_BYTES);
     let mut in_mnemonic = true;
     listing.text.push(b'\t');
+    if let [b'?', rest @ ..] = template {
+        template = either_mnemonic(rest, operands, listing.text);
+    }
     while let [byte, rest @ ..] = template {
         template = rest;
         match *byte {
@@ -27,7 +30,7 @@ pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing)
             }
             128.. => {
                 let (position, ty) = (usize::from(byte - 128), usize::from(rest[0]));
-                operand(OperandType::ALL[ty], row[position].class, &operands[position..], listing);
+                operand(OperandType::ALL[ty], &row[position..], &operands[position..], listing);
                 template = &rest[1..];
             }
             byte => {
@@ -39,12 +42,31 @@ pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing)
     listing.text.push(b'\n');
 }
 
+/// Prints the EVEX mnemonic, which stands before the other, if a register needs EVEX. Returns what
+/// is left to print.
+fn either_mnemonic<'a>(template: &'a [u8], operands: &[Operand], out: &mut Vec<u8>) -> &'a [u8] {
+    let word = |text: &[u8]| text.iter().take_while(|&&byte| byte != b' ').count();
+    let (evex, rest) = (&template[..word(template)], &template[word(template) + 1..]);
+    if !operands.iter().any(|&each| each.as_phys().is_some() && register_number(each) >= 16) {
+        return rest;
+    }
+    out.extend(evex);
+    &rest[word(rest)..]
+}
+
 /// Prints what starts at the first of `operands`.
-fn operand(ty: OperandType, class: RegClass, operands: &[Operand], listing: &mut Listing) {
+fn operand(ty: OperandType, row: &[OperandInfo], operands: &[Operand], listing: &mut Listing) {
     let first = operands[0];
     match ty {
-        OperandType::Register => register(register_number(first), class, listing.text),
-        OperandType::Mem => memory(Memory::read(listing.function, operands), listing),
+        OperandType::Register => register(register_number(first), row[0].class, listing.text),
+        OperandType::Mem
+        | OperandType::Vsib128
+        | OperandType::Vsib256
+        | OperandType::Vsib128x
+        | OperandType::Vsib256x
+        | OperandType::Vsib512 => {
+            memory(Memory::read(listing.function, operands), row[1].class, listing)
+        }
         OperandType::I8 => immediate(first, 1, -1, listing),
         OperandType::I16 => immediate(first, 2, -1, listing),
         OperandType::I32 => immediate(first, 4, -1, listing),
@@ -68,7 +90,12 @@ fn register(number: u8, class: RegClass, out: &mut Vec<u8>) {
         class::GR32 => ("%e", WORD_REGISTERS, "d"),
         class::GR64 => ("%r", WORD_REGISTERS, ""),
         _ => {
-            out.extend(b"%xmm");
+            out.extend_from_slice(match class {
+                class::VK => b"%k",
+                class::VR256 | class::VR256X => b"%ymm",
+                class::VR512 => b"%zmm",
+                _ => b"%xmm",
+            });
             return text::unsigned(out, number.into());
         }
     };
@@ -103,7 +130,7 @@ fn symbol(id: SymbolId, listing: &mut Listing) {
     text::addend(listing.text, symbol.offset);
 }
 
-fn memory(memory: Memory, listing: &mut Listing) {
+fn memory(memory: Memory, index_class: RegClass, listing: &mut Listing) {
     match memory.segment {
         Segment::None => {}
         Segment::Fs => listing.text.extend(b"%fs:"),
@@ -127,7 +154,7 @@ fn memory(memory: Memory, listing: &mut Listing) {
     }
     if let Some(index) = memory.index {
         out.push(b',');
-        register(index, class::GR64, out);
+        register(index, index_class, out);
         if memory.scale > 1 {
             out.extend([b',', b'0' + memory.scale]);
         }

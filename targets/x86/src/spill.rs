@@ -5,19 +5,27 @@ use lanewright_mir::{
     SlotId, Type,
 };
 
+use crate::forms::for_features;
 use crate::{MACHINE, X86, class, inst};
 
 /// The store and the load for a register of `class`, and the memory that they touch.
-fn transfer(class: RegClass) -> (Opcode, Opcode, MemAccess) {
+fn transfer(function: &Function, class: RegClass) -> (Opcode, Opcode, MemAccess) {
     let (store, load, ty) = match class {
         class::GR8 => (inst::MOV8MR, inst::MOV8RM, Type::I8),
         class::GR16 => (inst::MOV16MR, inst::MOV16RM, Type::I16),
         class::GR32 => (inst::MOV32MR, inst::MOV32RM, Type::I32),
         class::GR64 => (inst::MOV64MR, inst::MOV64RM, Type::I64),
-        class::FR32 => (inst::MOVSSMR, inst::MOVSSRM, Type::F32),
-        class::FR64 => (inst::MOVSDMR, inst::MOVSDRM, Type::F64),
-        class::VR128 => (inst::MOVAPSMR, inst::MOVAPSRM, Type::I64.times(2)),
+        class::FR32 | class::FR32X => (inst::MOVSSMR, inst::MOVSSRM, Type::F32),
+        class::FR64 | class::FR64X => (inst::MOVSDMR, inst::MOVSDRM, Type::F64),
+        class::VR128 | class::VR128X => (inst::MOVAPSMR, inst::MOVAPSRM, Type::I64.times(2)),
+        class::VR256 | class::VR256X => (inst::VMOVUPSMR_Y, inst::VMOVUPSRM_Y, Type::I64.times(4)),
+        class::VR512 => (inst::VMOVUPSMR_Z, inst::VMOVUPSRM_Z, Type::I64.times(8)),
+        class::VK => (inst::KMOVQMK, inst::KMOVQKM, Type::I64),
         _ => unreachable!("a class without spill instructions"),
+    };
+    let [store, load] = match class {
+        class::VR256 | class::VR256X | class::VR512 => [store, load],
+        _ => [store, load].map(|base| for_features(base, 128, function.features)),
     };
     let access = MemAccess::new(ty, MACHINE.registers.class(class).spill_align);
     (store, load, MemAccess { flags: MemFlags::PRIVATE, ..access })
@@ -32,7 +40,7 @@ impl lanewright_regalloc::Target for X86 {
         register: PhysReg,
         slot: SlotId,
     ) -> InstId {
-        let (store, _, memory) = transfer(class);
+        let (store, _, memory) = transfer(function, class);
         let operands =
             [slot.into(), Operand::NONE, Operand::imm(1), Operand::imm(0), register.into()];
         let id = function.add_target_inst(&MACHINE, store, location, &operands);
@@ -48,7 +56,7 @@ impl lanewright_regalloc::Target for X86 {
         register: PhysReg,
         slot: SlotId,
     ) -> InstId {
-        let (_, load, memory) = transfer(class);
+        let (_, load, memory) = transfer(function, class);
         let operands =
             [register.into(), slot.into(), Operand::NONE, Operand::imm(1), Operand::imm(0)];
         let id = function.add_target_inst(&MACHINE, load, location, &operands);

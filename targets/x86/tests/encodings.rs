@@ -1,12 +1,15 @@
 //! The encoder must give the bytes and relocations that `llvm-mc-22` gives for the printed text.
 
 mod harness;
+#[allow(dead_code, reason = "only the rows are of interest")]
+#[path = "../build/vector.rs"]
+mod vector;
 
 use std::path::Path;
 
 use harness::{Builder, emit, run};
 use lanewright_emit::{Code, Emission, FileType, Options};
-use lanewright_gen::{Description, Row};
+use lanewright_gen::{Description, Row, lines};
 use lanewright_mir::{
     BlockId, Function, Global, GlobalId, GlobalKind, Modifier, Module, Opcode, Operand, PhysReg,
     SymbolTarget,
@@ -19,6 +22,8 @@ const ASSEMBLY: Options =
 
 const GENERAL: [PhysReg; 11] = [RAX, ECX, RBX, RSP, EBP, RSI, EDI, R8, R12D, R13, R15];
 const VECTOR: [PhysReg; 5] = [XMM0, XMM3, XMM7, XMM8, XMM15];
+const EXTENDED: [PhysReg; 7] = [XMM0, YMM9, ZMM16, XMM5, XMM23, YMM24, XMM31];
+const MASKS: [PhysReg; 3] = [K1, K4, K7];
 const NUMBERS: [i64; 13] = [
     0,
     1,
@@ -34,7 +39,11 @@ const NUMBERS: [i64; 13] = [
     0xffff_ffff,
     0x12_3456_789a,
 ];
-const DISPLACEMENTS: [i32; 7] = [0, 1, 127, 128, -128, -129, i32::MAX];
+/// Some are at the limits of one byte, in each unit that EVEX counts in.
+#[rustfmt::skip]
+const DISPLACEMENTS: [i32; 19] = [
+    0, 1, 127, 128, -128, -129, i32::MAX, 2, 254, 4, -512, 8, 1016, 16, -2048, 32, 64, 8128, 8192,
+];
 const NONE: PhysReg = PhysReg::NONE;
 /// Base, index and scale.
 const ADDRESSES: [(PhysReg, PhysReg, i32); 17] = [
@@ -58,7 +67,10 @@ const ADDRESSES: [(PhysReg, PhysReg, i32); 17] = [
 ];
 
 fn rows() -> Vec<(Opcode, Row)> {
-    let description = Description::read(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let directory = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (rows, _) =
+        vector::derive(lines::read(&directory.join("instructions.def")).unwrap()).unwrap();
+    let description = Description::with_rows(directory, &rows).unwrap();
     (Opcode::FIRST_TARGET..).map(Opcode).zip(description.instructions.rows).collect()
 }
 
@@ -74,11 +86,31 @@ fn register(register: PhysReg) -> Operand {
 /// The lists have lengths with no common factor, so consecutive choices pair them all up.
 fn operands(row: &Row, choice: usize, function: &mut Function) -> Vec<Operand> {
     let mut operands = Vec::new();
+    let has_vsib = row.operands.iter().any(|operand| operand.kind.starts_with("vsib"));
     for (position, operand) in row.operands.iter().enumerate() {
         let turn = choice + position * (choice / GENERAL.len());
+        let distinct = |count| PhysReg(XMM0.0 + ((choice + 5 * position) % count) as u16).into();
         match &operand.kind[..] {
+            // The vector registers of a gather must all differ.
+            "vr128" | "vr256" if has_vsib => operands.push(distinct(16)),
+            "vr128x" | "vr256x" | "vr512" if has_vsib => operands.push(distinct(32)),
+            kind if kind.starts_with("vsib") => {
+                let (base, _, scale) = ADDRESSES[choice % ADDRESSES.len()];
+                operands.extend([
+                    register(if base == RIP { R8 } else { base }),
+                    distinct(if matches!(kind, "vsib128" | "vsib256") { 16 } else { 32 }),
+                    Operand::imm(scale),
+                    Operand::imm(DISPLACEMENTS[choice % DISPLACEMENTS.len()]),
+                ]);
+            }
+            "fr32x" | "fr64x" | "vr128x" | "vr256x" | "vr512" if choice % 2 == 1 => {
+                operands.push(EXTENDED[turn % EXTENDED.len()].into());
+            }
+            "vk" => operands.push(MASKS[turn % MASKS.len()].into()),
             "gr8" | "gr16" | "gr32" | "gr64" => operands.push(GENERAL[turn % GENERAL.len()].into()),
-            "fr32" | "fr64" | "vr128" => operands.push(VECTOR[turn % VECTOR.len()].into()),
+            kind if kind.starts_with("fr") || kind.starts_with("vr") => {
+                operands.push(VECTOR[turn % VECTOR.len()].into())
+            }
             "mem" => {
                 let (base, index, scale) = ADDRESSES[choice % ADDRESSES.len()];
                 let displacement = Operand::imm(DISPLACEMENTS[choice % DISPLACEMENTS.len()]);

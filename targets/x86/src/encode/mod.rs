@@ -3,6 +3,8 @@
 //! An instruction is: legacy prefixes, REX, escapes, opcode, ModR/M, SIB, displacement, immediate
 //! (Intel's manual, volume 2, chapter 2).
 
+mod vex;
+
 use lanewright_emit::{Code, Referent};
 use lanewright_mc::{FixupKind, Label, elf};
 use lanewright_mir::{Function, Opcode, Operand, SymbolId};
@@ -27,7 +29,6 @@ enum Form {
 enum Map {
     Primary,
     Escape,
-    #[allow(dead_code, reason = "the rows decide which maps are in use")]
     Escape38,
     Escape3A,
 }
@@ -99,7 +100,10 @@ impl Encoding {
 include!(concat!(env!("OUT_DIR"), "/encodings.rs"));
 
 pub(crate) fn encode(function: &Function, opcode: Opcode, operands: &[Operand], code: &mut Code) {
-    let row = &ENCODINGS[usize::from(opcode.0 - Opcode::FIRST_TARGET)];
+    let index = usize::from(opcode.0 - Opcode::FIRST_TARGET);
+    let Some(row) = ENCODINGS.get(index) else {
+        return vex::encode(function, index - ENCODINGS.len(), operands, code);
+    };
     let at = |position: u8| operands[usize::from(position)];
     let condition = (row.condition != ABSENT).then(|| at(row.condition).small_imm() as u8 & 15);
     let mut encoder = Encoder {
@@ -228,6 +232,17 @@ impl Encoder<'_> {
 
     #[inline(always)]
     fn memory(&mut self, memory: Memory) {
+        self.address(memory, 0, |encoder, base, index| {
+            encoder.extend(base, REX_B, 0);
+            encoder.extend(index, REX_X, 0);
+            encoder.head();
+        });
+    }
+
+    /// Everything but an immediate. `head` gets the base and the index and writes up to the opcode.
+    /// A one-byte displacement counts units of `1 << shift`.
+    #[inline(always)]
+    fn address(&mut self, memory: Memory, shift: u8, head: impl FnOnce(&mut Self, u8, u8)) {
         /// In ModR/M: a SIB byte follows. As an index: there is none.
         const ESCAPE: u8 = 4;
         /// As a base without a displacement: there is only a displacement.
@@ -238,16 +253,15 @@ impl Encoder<'_> {
             Segment::Fs => self.code.bytes.push(0x64),
             Segment::Gs => self.code.bytes.push(0x65),
         }
+        let is_short = |number: i64| i64::from((number >> shift) as i8) << shift == number;
         let (mode, base, size) = match (memory.base, memory.displacement) {
             (Base::None | Base::Rip, _) => (0, NO_BASE, 4),
             (Base::Register(base), Immediate::Number(0)) if base & 7 != NO_BASE => (0, base, 0),
-            (Base::Register(base), Immediate::Number(-128..=127)) => (1, base, 1),
+            (Base::Register(base), Immediate::Number(number)) if is_short(number) => (1, base, 1),
             (Base::Register(base), _) => (2, base, 4),
         };
         let index = memory.index.unwrap_or(ESCAPE);
-        self.extend(base, REX_B, 0);
-        self.extend(index, REX_X, 0);
-        self.head();
+        head(self, base, index);
         if memory.index.is_some() || base & 7 == ESCAPE || memory.base == Base::None {
             let scale = memory.index.map_or(0, |_| memory.scale.trailing_zeros() as u8);
             self.code.bytes.extend([fields(mode, self.reg, ESCAPE), fields(scale, index, base)]);
@@ -255,6 +269,7 @@ impl Encoder<'_> {
             self.code.bytes.push(fields(mode, self.reg, base));
         }
         match memory.displacement {
+            Immediate::Number(number) if shift != 0 && size == 1 => self.number(number >> shift, 1),
             Immediate::Number(number) => self.number(number, size),
             Immediate::Symbol(symbol) if memory.base == Base::Rip => {
                 let relaxable = self.row.has(RELAX) && self.function.symbols[symbol].offset == 0;
