@@ -191,6 +191,7 @@ impl<'a> Decoder<'a> {
         let (file, target) = (self.file, self.environment.target);
         let object = self.after.frame.slots.get(slot).ok_or("names no slot")?;
         self.samples.reset(self.after.global);
+        self.samples.features = self.after.features;
         for class in (0..file.classes.len() as u8).map(RegClass) {
             let info = file.class(class);
             let fits = object.kind == SlotKind::Spill
