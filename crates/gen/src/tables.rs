@@ -198,6 +198,8 @@ impl Description {
                 operands.extend_from_slice(&own);
                 operands.len() - own.len()
             });
+            let constrained =
+                row.operands.iter().rfind(|each| each.def || each.tied || each.fixed.is_some());
             let (state, registers) = (row.reads | row.writes, &self.registers);
             let derived = [
                 ("reads_flags", row.reads & registers.flags),
@@ -207,13 +209,14 @@ impl Description {
             let derived = derived.into_iter().filter(|effect| effect.1 != 0).map(|effect| effect.0);
             format!(
                 "InstInfo {{ name: {}, operands: {}, effects: {}, reads: UnitSetId({}), \
-                 writes: UnitSetId({}), latency: {} }}",
+                 writes: UnitSetId({}), latency: {}, constrained: {} }}",
                 names.add(&row.name),
                 span(start, own.len()),
                 flags("Effects", row.effects.iter().copied().chain(derived)),
                 unit_set(row.reads),
                 unit_set(row.writes),
                 row.latency,
+                constrained.map_or(0, |operand| operand.index + operand.parts.len()),
             )
         }));
         (instructions, list(operands))

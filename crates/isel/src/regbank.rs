@@ -5,28 +5,16 @@
 //! access moves to that bank and the crossing goes away.
 
 use lanewright_mir::opcode::{G_BITCAST, G_LOAD, G_STORE};
-use lanewright_mir::{Bank, Function, InstId, Stage, Type};
+use lanewright_mir::{Function, InstId, Stage, Type};
 
 use crate::Context;
 use crate::legalize::Action;
 
 pub fn select_banks(function: &mut Function, context: Context) {
-    let bank_of = |ty: Type| match context.legality.holds(ty) {
-        true => context.machine.registers.class(context.target.class_of(ty)).bank,
-        false => Bank::NONE,
-    };
-    // Types come in runs, and a crossing is rare.
-    let mut last = (Type::NONE, Bank::NONE);
-    let mut crosses = false;
     for info in function.registers.values_mut() {
-        if info.ty != last.0 {
-            last = (info.ty, bank_of(info.ty));
-        }
-        info.bank = last.1;
-        crosses |= context.optimize
-            && function.insts.get(info.def).is_some_and(|inst| inst.opcode == G_BITCAST);
+        info.bank = context.legality.home(info.ty).1;
     }
-    if crosses {
+    if context.optimize {
         for position in 0..function.layout.len() {
             let block = function.layout[position];
             for index in 1..function.block(block).insts.len() {

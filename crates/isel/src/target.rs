@@ -1,8 +1,6 @@
 //! What the passes of this crate need from a target.
 
-use lanewright_mir::{
-    Features, InstId, Machine, Module, Operand, PhysReg, RegClass, Type, VirtReg,
-};
+use lanewright_mir::{Features, InstId, Machine, Module, Operand, PhysReg, Type, VirtReg};
 
 use crate::call::Abi;
 use crate::legalize::Legality;
@@ -20,9 +18,6 @@ pub trait Target: Abi + Sync {
     /// Replaces a legal generic instruction and says whether it could. Any generic instruction
     /// that it emits is selected in turn.
     fn select(&self, selector: &mut Selector, inst: InstId) -> bool;
-
-    /// The class of the registers that hold a legal type.
-    fn class_of(&self, ty: Type) -> RegClass;
 
     /// The number that memory accesses carry for an address space of the IR.
     fn address_space(&self, number: u32) -> Option<u8>;

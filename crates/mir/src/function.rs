@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::opcode::{G_CONSTANT, G_PHI, PHI};
 use crate::{
     Bank, CallingConv, Effects, Features, Frame, GlobalId, Inst, InstFlags, InstId, JumpTableId,
-    Location, Machine, MemAccess, Opcode, Operand, OperandKind, RegClass, Role, Symbol, SymbolId,
+    Location, Machine, MemAccess, Opcode, Operand, OperandKind, RegClass, Symbol, SymbolId,
     SymbolTarget, Type, UnitSet,
 };
 
@@ -266,24 +266,26 @@ impl Function {
         location: Location,
         operands: &[Operand],
     ) -> InstId {
-        let row = machine.info(opcode).map_or(&[][..], |info| machine.operands_of(info));
+        let Some(info) = machine.info(opcode) else {
+            return self.add_inst(opcode, location, operands);
+        };
+        let row = machine.operands_of(info);
         debug_assert!(operands.len() >= row.len(), "operands of {}", machine.name_of(opcode));
         let (id, start) = (self.insts.next_id(), self.operands.len());
-        self.operands.extend(operands.iter().zip(row).map(|(&operand, info)| match operand.kind {
-            OperandKind::Virt => {
-                if info.role.contains(Role::DEF) {
-                    self.registers[operand.virt()].def = id;
+        self.operands.extend_from_slice(operands);
+        let constrained = row.iter().take(info.constrained.into());
+        for (operand, info) in self.operands[start..].iter_mut().zip(constrained) {
+            if let Some(register) = operand.as_virt() {
+                *operand = operand.with_role(info.role).pinned_to(info.fixed);
+                if operand.is_def() {
+                    self.registers[register].def = id;
                 }
-                operand.with_role(info.role).pinned_to(info.fixed)
+            } else if operand.kind == OperandKind::Phys {
+                operand.role = info.role;
             }
-            OperandKind::Phys => operand.with_role(info.role),
-            _ => operand,
-        }));
-        for &operand in &operands[row.len()..] {
-            self.operands.push(operand);
-            if let Some(register) = operand.as_def() {
-                self.registers[register].def = id;
-            }
+        }
+        for register in operands[row.len()..].iter().filter_map(|operand| operand.as_def()) {
+            self.registers[register].def = id;
         }
         self.insts.push(Inst {
             opcode,

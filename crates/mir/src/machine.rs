@@ -42,6 +42,8 @@ pub struct InstInfo {
     pub reads: UnitSetId,
     pub writes: UnitSetId,
     pub latency: u8,
+    /// How many operands it takes to reach the last one that is defined, tied or fixed.
+    pub constrained: u8,
 }
 
 /// The tables of one target.

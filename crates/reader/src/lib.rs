@@ -55,7 +55,8 @@ pub fn read<'a>(input: &'a [u8], options: Options) -> Result<Program<'a>, ReadEr
     module.finish();
     let mut program = Program { module, format, summary: None };
     if options.verify {
-        let summary = verify_module(&program.module).map_err(|error| program.locate(error, None))?;
+        let summary =
+            verify_module(&program.module).map_err(|error| program.locate(error, None))?;
         program.summary = Some(summary);
     }
     Ok(program)

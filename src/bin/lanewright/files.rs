@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::{fmt, process};
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapOptions};
 
 /// Below this size a mapping saves nothing. At a megabyte it is six times as quick as a copy.
 const LEAST_MAPPED_SIZE: u64 = 8 << 10;
@@ -40,7 +40,7 @@ pub fn read(path: Option<&Path>) -> io::Result<Input> {
     if metadata.is_file() && metadata.len() >= LEAST_MAPPED_SIZE {
         // SAFETY: like every compiler that maps its input, this one requires that nothing changes
         // the file meanwhile. Its own output replaces a file and never writes into one.
-        if let Ok(mapping) = unsafe { Mmap::map(&file) } {
+        if let Ok(mapping) = unsafe { MmapOptions::new().populate().map(&file) } {
             return Ok(Input::Mapped(mapping));
         }
     }

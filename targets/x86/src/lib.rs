@@ -3,21 +3,21 @@
 //! Internal to Lanewright, with no stable interface.
 
 mod abi;
-mod legalize;
-mod select;
-mod target;
-mod variadic;
-mod x87;
 mod branches;
 pub mod cpu;
 mod elf;
 mod encode;
 pub mod forms;
 mod frame;
+mod legalize;
 mod operands;
 mod print;
+mod select;
 mod spill;
+mod target;
 mod upper_halves;
+mod variadic;
+mod x87;
 
 pub use operands::{SEGMENT_FS, SEGMENT_GS};
 

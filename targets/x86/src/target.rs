@@ -4,11 +4,9 @@ use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
-use lanewright_mir::{
-    Features, FunctionFlags, InstId, Operand, PhysReg, RegClass, Role, Type, VirtReg,
-};
+use lanewright_mir::{Features, FunctionFlags, InstId, Operand, PhysReg, Role, Type, VirtReg};
 
-use crate::{MACHINE, SEGMENT_FS, SEGMENT_GS, X86, bank, class, legalize, reg, select};
+use crate::{MACHINE, SEGMENT_FS, SEGMENT_GS, X86, bank, legalize, reg, select};
 
 /// The register called `name` in inline assembly.
 fn named(name: &str) -> Option<PhysReg> {
@@ -31,16 +29,6 @@ impl Target for X86 {
         select::select(selector, inst)
     }
 
-    fn class_of(&self, ty: Type) -> RegClass {
-        match (ty.is_float() || ty.is_vector(), ty.min_bits()) {
-            (false, ..=32) => class::GR32,
-            (false, _) => class::GR64,
-            (true, ..=32) => class::FR32,
-            (true, 64) => class::FR64,
-            (true, _) => class::VR128,
-        }
-    }
-
     fn address_space(&self, number: u32) -> Option<u8> {
         match number {
             256 => Some(SEGMENT_GS as u8),
@@ -53,7 +41,7 @@ impl Target for X86 {
 
     fn register_constraint(&self, code: &str, ty: Type) -> Option<PhysReg> {
         let registers = &MACHINE.registers;
-        let class = registers.class(self.class_of(ty));
+        let class = registers.class(legalize::class_of(ty));
         let general = class.bank == bank::GPRB;
         match code {
             "r" | "q" | "Q" | "R" | "l" | "g" if general => Some(PhysReg::NONE),

@@ -4,6 +4,7 @@ use lanewright_mir::opcode::{ARGUMENTS, G_RETURN};
 use lanewright_mir::{Operand, SlotKind, VirtReg};
 use smallvec::SmallVec;
 
+use super::parts::ArgumentParts;
 use super::{Parameter, Part, Pinned, Place, Purpose, Usage};
 use crate::builder::Operands;
 use crate::{Builder, Result};
@@ -30,7 +31,8 @@ impl Builder<'_> {
         values: &mut Vec<VirtReg>,
     ) -> Result<Entry> {
         let target = self.context.target;
-        let mut parts = self.parts_of(parameters.iter().copied())?;
+        let mut parts = ArgumentParts::new();
+        self.add_parts(parameters, &mut parts)?;
         let usage =
             target.place_arguments(self.function.convention, self.function.features, &mut parts)?;
         let mut entry = Entry { usage, ..Entry::default() };

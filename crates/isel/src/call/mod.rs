@@ -6,9 +6,11 @@
 
 mod incoming;
 mod outgoing;
+mod parts;
 
 pub use incoming::Entry;
 pub(crate) use outgoing::Call;
+pub(crate) use parts::ResultParts;
 
 use lanewright_mir::{CallingConv, Features, MemAccess, Opcode, PhysReg, Type, UnitSetId, VirtReg};
 use lanewright_support::Align;
@@ -36,11 +38,13 @@ pub struct Parameter {
     pub purpose: Purpose,
     /// `G_SEXT` or `G_ZEXT`, if the other side relies on it.
     pub extension: Option<Opcode>,
+    /// Whether it stands where the callee's signature has `...`.
+    pub unnamed: bool,
 }
 
 impl Parameter {
     pub fn of(ty: Type) -> Self {
-        Self { ty, purpose: Purpose::Value, extension: None }
+        Self { ty, purpose: Purpose::Value, extension: None, unnamed: false }
     }
 }
 
@@ -63,8 +67,6 @@ pub struct Part {
     pub count: u32,
     pub place: Place,
 }
-
-pub(crate) type PartList = SmallVec<[Part; 8]>;
 
 /// What a list of arguments takes up.
 #[derive(Clone, Copy, Debug, Default)]
@@ -143,68 +145,6 @@ pub trait Abi {
 }
 
 impl Builder<'_> {
-    /// The parts of `parameters`, not yet placed.
-    fn parts_of(&self, parameters: impl Iterator<Item = Parameter>) -> Result<PartList> {
-        let mut parts = PartList::new();
-        for whole in parameters {
-            let (ty, count) = self.context.legality.registers(whole.ty)?;
-            let count = count as u32;
-            parts.extend((0..count).map(|index| Part {
-                ty,
-                whole,
-                index,
-                count,
-                place: Place::Special,
-            }));
-        }
-        Ok(parts)
-    }
-
-    /// The placed parts of a function's results, unless they go through memory.
-    pub(crate) fn result_parts(&self, results: &[Parameter]) -> Result<Option<PartList>> {
-        let mut parts = self.parts_of(results.iter().copied())?;
-        let fit = parts.is_empty()
-            || self.context.target.place_results(self.function.features, &mut parts)?;
-        Ok(fit.then_some(parts))
-    }
-
-    /// Appends one register for each of the parts that `values` are cut into.
-    fn cut(
-        &mut self,
-        parts: &[Part],
-        values: &[VirtReg],
-        registers: &mut SmallVec<[VirtReg; 8]>,
-    ) -> Result<()> {
-        for (part, &value) in parts.iter().filter(|part| part.index == 0).zip(values) {
-            let mut value = value;
-            if let Some(extension) = part.whole.extension.filter(|_| !part.whole.ty.is_vector()) {
-                let least = self.context.target.extended_type().lane_bits();
-                let bits = (part.ty.lane_bits() * part.count).max(least);
-                value = self.cast(extension, Type::int(bits), value);
-            }
-            if self.context.legality.holds(self.type_of(value)) {
-                registers.push(value);
-            } else {
-                registers.extend(self.split_into_registers(value, part.count as usize)?);
-            }
-        }
-        Ok(())
-    }
-
-    /// Appends the values that `registers`, one for each part, are the pieces of.
-    fn reassemble(
-        &mut self,
-        parts: &[Part],
-        registers: &[VirtReg],
-        values: &mut Vec<VirtReg>,
-    ) -> Result<()> {
-        for (position, part) in parts.iter().enumerate().filter(|(_, part)| part.index == 0) {
-            let mut pieces = registers[position..][..part.count as usize].iter().copied();
-            values.push(self.join_registers(part.whole.ty, &mut pieces)?);
-        }
-        Ok(())
-    }
-
     /// An access to all the stack arguments, to take parts of.
     fn stack_arguments(&self) -> MemAccess {
         MemAccess::new(Type::NONE, self.context.target.stack_align())

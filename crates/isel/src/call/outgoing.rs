@@ -8,7 +8,8 @@ use lanewright_mir::{CallingConv, FunctionFlags, Operand, SlotKind, Type, Unsupp
 use lanewright_support::ByteSize;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Entry, Parameter, Part, PartList, Pinned, Place, Purpose, Usage};
+use super::parts::ArgumentParts;
+use super::{Entry, Parameter, Part, Pinned, Place, Purpose, Usage};
 use crate::builder::Operands;
 use crate::{Builder, Result};
 
@@ -29,7 +30,8 @@ impl Builder<'_> {
         values: &mut Vec<VirtReg>,
     ) -> Result<()> {
         let target = self.context.target;
-        let (parts, usage) = self.place(call)?;
+        let mut parts = ArgumentParts::new();
+        let usage = self.place(call, &mut parts)?;
         self.function.flags |= FunctionFlags::CALLS;
         let frame = &mut self.function.frame;
         frame.outgoing_size = frame.outgoing_size.max(usage.stack_size);
@@ -59,14 +61,15 @@ impl Builder<'_> {
 
     /// Whether all the arguments of `call` go in registers.
     pub(crate) fn passes_in_registers(&self, call: &Call) -> Result<bool> {
-        Ok(self.place(call)?.1.stack_size == 0)
+        Ok(self.place(call, &mut ArgumentParts::new())?.stack_size == 0)
     }
 
     /// Ends the block with a call that reuses the frame's own arguments. With `forwards`, the
     /// callee also gets whatever unnamed arguments this function did.
     pub(crate) fn tail_call(&mut self, call: &Call, entry: &Entry, forwards: bool) -> Result<()> {
         let target = self.context.target;
-        let (parts, usage) = self.place(call)?;
+        let mut parts = ArgumentParts::new();
+        let usage = self.place(call, &mut parts)?;
         if usage.stack_size > entry.usage.stack_size {
             return Err(Unsupported::new(
                 "a guaranteed tail call with more stack arguments than its caller",
@@ -95,14 +98,9 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn place(&self, call: &Call) -> Result<(PartList, Usage)> {
-        let mut parts = self.parts_of(call.parameters.iter().copied())?;
-        let usage = self.context.target.place_arguments(
-            call.convention,
-            self.function.features,
-            &mut parts,
-        )?;
-        Ok((parts, usage))
+    fn place(&self, call: &Call, parts: &mut ArgumentParts) -> Result<Usage> {
+        self.add_parts(call.parameters, parts)?;
+        self.context.target.place_arguments(call.convention, self.function.features, parts)
     }
 
     fn callee_operand(&self, callee: VirtReg) -> Operand {

@@ -5,7 +5,7 @@
 //! Both layers see a pointer as the integer of its width.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Function, InstId, Opcode, Type, Unsupported};
+use lanewright_mir::{Bank, Function, InstId, Opcode, RegClass, RegisterFile, Type, Unsupported};
 use smallvec::SmallVec;
 
 use crate::Result;
@@ -57,19 +57,28 @@ const ABSENT: u8 = 1;
 
 const BUCKETS: usize = 512;
 
-/// The bucket of `numbers` that has `ty`, or the empty one where it would go.
+#[derive(Clone, Copy)]
+struct Held {
+    ty: Type,
+    /// A small number to index other tables with.
+    number: u8,
+    class: RegClass,
+    bank: Bank,
+}
+
+/// The bucket of `table` that has `ty`, or the empty one where it would go.
 #[inline(always)]
-fn bucket(numbers: &[(Type, u8); BUCKETS], ty: Type) -> usize {
+fn bucket(table: &[Held; BUCKETS], ty: Type) -> usize {
     let mut bucket = (ty.raw().wrapping_mul(0x9e37_79b1) >> 23) as usize;
-    while numbers[bucket].0 != ty && numbers[bucket].1 != UNHELD {
+    while table[bucket].ty != ty && table[bucket].number != UNHELD {
         bucket = (bucket + 1) % BUCKETS;
     }
     bucket
 }
 
 pub struct Legality {
-    /// A small number for each type that a register holds: a hash table with linear probing.
-    numbers: Box<[(Type, u8); BUCKETS]>,
+    /// The types that registers hold: a hash table with linear probing.
+    table: Box<[Held; BUCKETS]>,
     held: Vec<Type>,
     /// For each opcode and each number of `a`, the set of numbers of `b` that are legal.
     legal: Vec<u128>,
@@ -92,18 +101,26 @@ pub struct Rules<'l> {
 impl Legality {
     /// Starts from the types that registers hold, on which constants, phis and control flow are
     /// legal. `i1` must be among them; only its lowest bit is ever looked at.
-    pub fn new(held: &[Type]) -> Self {
-        let mut numbers = Box::new([(Type::NONE, UNHELD); BUCKETS]);
-        for (ty, number) in held.iter().zip(ABSENT + 1..128) {
-            let pointer = ty.with_element(Type::pointer(ty.lane_bits()));
-            for ty in [*ty, if ty.is_int() { pointer } else { *ty }] {
-                numbers[bucket(&numbers, ty)] = (ty, number);
+    pub fn new(
+        held: &[Type],
+        registers: &RegisterFile,
+        class_of: impl Fn(Type) -> RegClass,
+    ) -> Self {
+        assert!(held.len() < 126, "a set of types has 128 bits");
+        let empty =
+            Held { ty: Type::NONE, number: UNHELD, class: RegClass::NONE, bank: Bank::NONE };
+        let mut table = Box::new([empty; BUCKETS]);
+        for (&ty, number) in held.iter().zip(ABSENT + 1..) {
+            let (class, pointer) = (class_of(ty), ty.with_element(Type::pointer(ty.lane_bits())));
+            for ty in [ty, if ty.is_int() { pointer } else { ty }] {
+                table[bucket(&table, ty)] =
+                    Held { ty, number, class, bank: registers.class(class).bank };
             }
         }
         let ints = held.iter().copied().filter(|ty| ty.is_int() && !ty.is_vector());
         let widest_int = ints.max_by_key(|ty| ty.lane_bits()).expect("an integer register");
         let mut legality = Self {
-            numbers,
+            table,
             held: held.to_vec(),
             legal: vec![0; Opcode::SHARED_COUNT * (held.len() + 2)],
             rules: Vec::new(),
@@ -126,7 +143,14 @@ impl Legality {
 
     #[inline]
     fn number(&self, ty: Type) -> u8 {
-        self.numbers[bucket(&self.numbers, ty)].1
+        self.table[bucket(&self.table, ty)].number
+    }
+
+    /// The class and the bank of the registers that hold `ty`, or `NONE` for both.
+    #[inline]
+    pub fn home(&self, ty: Type) -> (RegClass, Bank) {
+        let held = &self.table[bucket(&self.table, ty)];
+        (held.class, held.bank)
     }
 
     fn number_or_absent(&self, ty: Type) -> u8 {

@@ -220,8 +220,7 @@ impl Selector<'_> {
                 floats |= info.floats;
                 self.usage[register].needed = true;
             } else if info.class == RegClass::NONE {
-                info.class = context.target.class_of(info.ty);
-                info.bank = context.machine.registers.class(info.class).bank;
+                (info.class, info.bank) = context.legality.home(info.ty);
             }
         }
         if floats {

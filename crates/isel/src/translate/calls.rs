@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{Flow, Translation};
 use crate::Result;
-use crate::call::{Call, Parameter, PartList, Purpose};
+use crate::call::{Call, Parameter, Purpose, ResultParts};
 
 const EXTENSIONS: ParamFlags = ParamFlags::ZERO_EXT.union(ParamFlags::SIGN_EXT);
 
@@ -54,9 +54,13 @@ impl Translation<'_, '_> {
     }
 
     /// The placed parts of a result, unless it goes through memory.
-    fn result_parts(&mut self, ty: TypeId, attrs: ParamAttrs) -> Result<Option<PartList>> {
+    fn result_parts(&mut self, ty: TypeId, attrs: ParamAttrs) -> Result<Option<ResultParts>> {
         if ty == TypeId::VOID {
-            return Ok(Some(PartList::new()));
+            return Ok(Some(ResultParts::new()));
+        }
+        if !self.ir.types().is_aggregate(ty) {
+            let ty = self.ty(ty)?;
+            return self.b.result_parts(&[self.parameter(ty, attrs)?]);
         }
         let leaves = self.shape(ty)?.into_iter().map(|(leaf, _)| self.parameter(leaf, attrs));
         self.b.result_parts(&leaves.collect::<Result<SmallVec<[Parameter; 2]>>>()?)
@@ -152,9 +156,15 @@ impl Translation<'_, '_> {
         for (index, &argument) in self.ir.operands(call.args).iter().enumerate() {
             let attrs =
                 either(attributes.param(call.attrs, index), attributes.param(declared, index));
-            for leaf in self.leaves(argument)? {
-                parameters.push(self.parameter(self.b.type_of(leaf), attrs)?);
-                arguments.push(leaf);
+            let unnamed = index >= signature.params.len();
+            if types.is_aggregate(self.ir.type_of(argument)) {
+                arguments.extend(self.leaves(argument)?);
+            } else {
+                arguments.push(self.value(argument)?);
+            }
+            for &leaf in &arguments[parameters.len()..] {
+                parameters
+                    .push(Parameter { unnamed, ..self.parameter(self.b.type_of(leaf), attrs)? });
             }
         }
         let callee = self.value(call.callee)?;

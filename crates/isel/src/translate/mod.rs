@@ -25,7 +25,7 @@ use lanewright_mir::{BlockId, Function, GlobalId, InstId, Location, Type, VirtRe
 use lanewright_support::{IdVec, Span};
 
 use crate::builder::{Step, connect_blocks};
-use crate::call::{Entry, Parameter, PartList};
+use crate::call::{Entry, Parameter, ResultParts};
 use crate::{Builder, Context, Result};
 
 #[derive(Default)]
@@ -64,7 +64,7 @@ struct Translation<'a, 't> {
     block: ir::BlockId,
     entry: Entry,
     /// How the function's result is returned; `None` if through memory.
-    returns: Option<PartList>,
+    returns: Option<ResultParts>,
     /// The address of the stack protector's copy of its guard.
     guard: Option<VirtReg>,
 }

@@ -40,8 +40,10 @@ impl Allocator {
             }
         }
         let first_free = first_use + usize::from(tied != PhysReg::NONE);
-        if !operands[first_free..].iter().all(|&operand| self.is_ready(operand)) {
-            return Ok(false);
+        for &operand in &operands[first_free..] {
+            if !self.is_ready(operand) {
+                return Ok(false);
+            }
         }
 
         for (operand, at) in operands[first_use..].iter_mut().zip(start + first_use..) {

@@ -27,6 +27,7 @@ macro_rules! rows {
 
         fn rows(names: &mut String) -> Vec<InstInfo> {
             vec![$(InstInfo {
+                constrained: u8::MAX,
                 name: add_name(names, stringify!($name)),
                 operands: Span::default(),
                 effects: Effects::VARIADIC $(| Effects::$effect)*,

@@ -8,10 +8,10 @@ mod shuffle;
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Results};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Features, Type};
+use lanewright_mir::{Features, RegClass, Type};
 use smallvec::smallvec;
 
-use crate::feature;
+use crate::{MACHINE, class, feature};
 
 const I1: Type = Type::I1;
 const I8: Type = Type::I8;
@@ -39,8 +39,22 @@ const FLOAT_VECTORS: &[Type] = &[V4F32, V2F64];
 const VECTORS: &[Type] =
     &[V16I8, V8I16, V4I32, V2I64, Type::HALF.times(8), Type::BFLOAT.times(8), V4F32, V2F64];
 
+pub(crate) fn class_of(ty: Type) -> RegClass {
+    match (ty.is_float() || ty.is_vector(), ty.min_bits()) {
+        (false, ..=32) => class::GR32,
+        (false, _) => class::GR64,
+        (true, ..=32) => class::FR32,
+        (true, 64) => class::FR64,
+        (true, _) => class::VR128,
+    }
+}
+
 pub(crate) fn legality(features: Features) -> Legality {
-    let mut rules = Legality::new(&[INTS, HALVES, FLOATS, &[F80, F128], VECTORS].concat());
+    let mut rules = Legality::new(
+        &[INTS, HALVES, FLOATS, &[F80, F128], VECTORS].concat(),
+        &MACHINE.registers,
+        class_of,
+    );
     if features.has(feature::CX16) {
         rules.max_atomic_bits = 128;
     }

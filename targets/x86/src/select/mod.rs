@@ -10,7 +10,7 @@ mod memory;
 pub(crate) use condition::Condition;
 pub(crate) use rules::select;
 
-#[expect(clippy::just_underscores_and_digits, reason = "generated names")]
+#[expect(clippy::just_underscores_and_digits, clippy::let_unit_value, reason = "generated code")]
 mod rules {
     use lanewright_isel::select::Selector;
     use lanewright_mir::opcode::*;
