@@ -1,7 +1,7 @@
 //! The compiler under test: Lanewright, or llc standing in for it.
 
 use crate::process::{Command, is_on_path};
-use crate::target::{Assembler, Level, Target};
+use crate::target::{Assembler, FeatureLevel, Level, Target};
 use crate::{Result, cache};
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
@@ -72,6 +72,7 @@ impl Backend {
     pub fn object(
         &self,
         target: &Target,
+        features: Option<&FeatureLevel>,
         level: Level,
         assembler: Option<Assembler>,
         input: &Path,
@@ -81,7 +82,10 @@ impl Backend {
         // The cases name no triple, since they serve several targets.
         let triple = (!target.is_host()).then(|| format!("-mtriple={}", target.triple));
         let output = if assembler.is_some() { &text } else { &object };
-        self.checked(level, 1, input, output).args(triple).run()?;
+        self.checked(level, 1, input, output)
+            .args(triple)
+            .args(features.map_or(&[][..], |it| it.flags))
+            .run()?;
         if let Some(assembler) = assembler {
             target.assemble(assembler, &text, &object)?;
         }

@@ -1,9 +1,10 @@
-//! Runs the self-checking programs in `tests/cases`, as objects and through assembly text.
+//! Runs the self-checking programs in `tests/cases`, as objects and through assembly text, at
+//! every feature level.
 
 use crate::backend::Backend;
 use crate::options::Options;
 use crate::suite::{Suite, Verdict};
-use crate::target::{Assembler, Linker};
+use crate::target::{Assembler, Level, Linker};
 use crate::{Result, cache};
 use std::fs;
 
@@ -24,26 +25,43 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
                 continue;
             }
         }
-        for level in options.levels() {
-            for (route, assembler) in ROUTES {
-                let name = format!("{}/{level}/{route}", cache::stem(&path));
-                tests.push((name, (path.clone(), clang_flags.clone(), level, assembler)));
+        for (rank, features) in target.feature_levels.iter().enumerate() {
+            for level in options.levels() {
+                // Above the baseline, each assembler reads the text of one level only.
+                let spared = if level == Level::O0 { Assembler::Gnu } else { Assembler::LlvmMc };
+                for (route, assembler) in ROUTES {
+                    if rank == 0 || assembler != Some(spared) {
+                        let name =
+                            format!("{}/{level}/{route}/{}", cache::stem(&path), features.name);
+                        tests.push((
+                            name,
+                            (path.clone(), clang_flags.clone(), features, level, assembler),
+                        ));
+                    }
+                }
             }
         }
     }
 
     let suite = Suite { task: "cases".into(), options, backend };
-    suite.run(tests, |(path, clang_flags, level, assembler), work| {
+    suite.run(tests, |(path, clang_flags, features, level, assembler), work| {
         let mut input = path.clone();
         if let Some(flags) = clang_flags {
             input = work.join("in.bc");
-            target.clang(*level).args(flags).arg(path).output(&input).run()?;
+            target
+                .clang(*level)
+                .args(features.clang_flags)
+                .args(flags)
+                .arg(path)
+                .output(&input)
+                .run()?;
         }
-        let object = backend.object(target, *level, *assembler, &input, work)?;
+        let object = backend.object(target, Some(features), *level, *assembler, &input, work)?;
         let executable = work.join("test");
-        target.link(Linker::Gnu, &[&object], &executable).run()?;
-        target.execute(&executable).run()?;
-        Ok(Verdict::Passed)
+        let link = target.link(Linker::Gnu, &[&object], &executable);
+        Ok(features
+            .link_and_run(link, &executable)?
+            .map_or(Verdict::NotExecuted, |_| Verdict::Passed))
     })
 }
 

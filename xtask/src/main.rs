@@ -7,9 +7,11 @@ mod bless;
 mod cache;
 mod cases;
 mod corpus;
+mod matrix;
 mod options;
 mod process;
 mod programs;
+mod random;
 mod suite;
 mod target;
 mod torture;
@@ -31,7 +33,9 @@ tasks:
   programs   SQLite, Lua, zstd and zlib, against gcc's build
   torture    GCC's c-torture/execute  [--sample] [--prepare]
   abi        calls to and from gcc over random signatures  [--seed N] [--count N]
-  ci         cases, programs, torture --sample and abi
+  matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
+  vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
+  ci         all of the above, with --sample
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
   bless      rewrite the expected output of the file tests in tests/passes
   corpus     only make the bitcode of the programs, and print its paths
@@ -73,6 +77,8 @@ fn dispatch() -> Result<bool> {
         "programs" => programs::run,
         "torture" => torture::run,
         "abi" => abi::run,
+        "matrix" => matrix::run,
+        "vector-calls" => matrix::run_calls,
         "bench" => bench::run,
         "ci" => ci,
         _ => return Err(format!("unknown task {name}\n\n{USAGE}").into()),
@@ -83,7 +89,8 @@ fn dispatch() -> Result<bool> {
 fn ci(options: &Options, backend: &Backend) -> Result<bool> {
     let options = Options { sample: true, ..options.clone() };
     let mut passed = true;
-    for task in [cases::run, programs::run, torture::run, abi::run] {
+    for task in [cases::run, programs::run, torture::run, abi::run, matrix::run, matrix::run_calls]
+    {
         passed &= task(&options, backend)?;
     }
     Ok(passed)

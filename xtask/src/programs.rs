@@ -65,7 +65,7 @@ fn check(
         Route::Assembly(assembler) => Some(assembler),
         _ => None,
     };
-    let object = backend.object(target, level, assembler, &input, work)?;
+    let object = backend.object(target, None, level, assembler, &input, work)?;
     if let Route::Threads = route {
         let threaded = work.join("threaded.o");
         let command = backend.checked(level, 3, &input, &threaded);

@@ -21,6 +21,8 @@ pub enum Verdict {
     NoBaseline,
     /// Refused with an error, and holds inline assembly.
     NeedsAssembler,
+    /// Compiled and linked for a processor that is not available.
+    NotExecuted,
 }
 
 pub struct Suite<'a> {
@@ -34,49 +36,80 @@ impl Suite<'_> {
     /// Runs the tests that the options select, and says whether none failed.
     pub fn run<T: Sync>(
         &self,
-        mut tests: Vec<(String, T)>,
+        tests: Vec<(String, T)>,
         check: impl Fn(&T, &Path) -> Result<Verdict> + Sync,
+    ) -> Result<bool> {
+        self.run_batched(tests, |_, _| false, |batch, work| vec![check(batch[0], work)])
+    }
+
+    /// The same for tests that are too small to start programs for. A test is added to the batch
+    /// before it if `joins` says so, and `check` gives a result for each test of a batch.
+    pub fn run_batched<T: Sync>(
+        &self,
+        mut tests: Vec<(String, T)>,
+        joins: impl Fn(&[&T], &T) -> bool,
+        check: impl Fn(&[&T], &Path) -> Vec<Result<Verdict>> + Sync,
     ) -> Result<bool> {
         tests.retain(|(name, _)| self.options.selects(name));
         if tests.is_empty() {
             return Err("no test matches the filter".into());
         }
-        println!("{}: {} tests", self.task, tests.len());
+        let selected = tests.len();
+        println!("{}: {selected} tests", self.task);
         let (journal, passed_before) = self.journal()?;
+        tests.retain(|(name, _)| !passed_before.contains(name));
         let task = self.task.split(' ').next().unwrap_or_default();
         let scratch = cache::root().join(format!("work/{task}-{}", process::id()));
 
-        let verdicts = in_parallel(&tests, self.options.jobs, |(name, test)| {
-            if passed_before.contains(name) {
-                return Some(Verdict::Passed);
+        let mut batches: Vec<(Vec<&str>, Vec<&T>)> = Vec::new();
+        for (name, test) in &tests {
+            match batches.last_mut() {
+                Some((names, batch)) if joins(batch, test) => {
+                    names.push(name);
+                    batch.push(test);
+                }
+                _ => batches.push((vec![name], vec![test])),
             }
-            let work = scratch.join(name.replace('/', "-"));
-            let attempt = || -> Result<Verdict> {
-                fs::create_dir_all(&work)?;
-                let verdict = check(test, &work)?;
-                if matches!(verdict, Verdict::Passed) {
+        }
+        let verdicts = in_parallel(&batches, self.options.jobs, |(names, batch)| -> Result<_> {
+            let work = scratch.join(names[0].replace('/', "-"));
+            fs::create_dir_all(&work)?;
+            let mut verdicts = Vec::new();
+            for (name, result) in names.iter().zip(check(batch, &work)) {
+                if matches!(result, Ok(Verdict::Passed)) {
                     (&journal).write_all(format!("{name}\n").as_bytes())?;
                 }
+                verdicts
+                    .push(result.inspect_err(|error| self.report(name, &error.to_string())).ok());
+            }
+            if verdicts.iter().all(Option::is_some) {
                 fs::remove_dir_all(&work)?;
-                Ok(verdict)
-            };
-            attempt().inspect_err(|error| self.report(name, &error.to_string())).ok()
+            }
+            Ok(verdicts)
         });
+        let verdicts = verdicts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten();
         // This succeeds only when no failure left its files.
         let _ = fs::remove_dir(&scratch);
 
-        let (mut passed, mut failed, mut no_baseline) = (0, 0, 0);
+        let mut passed = selected - tests.len();
+        let (mut failed, mut no_baseline, mut not_executed) = (0, 0, 0);
         let mut need_assembler = Vec::new();
         for ((name, _), verdict) in tests.iter().zip(verdicts) {
             match verdict {
                 Some(Verdict::Passed) => passed += 1,
                 Some(Verdict::NoBaseline) => no_baseline += 1,
                 Some(Verdict::NeedsAssembler) => need_assembler.push(name.as_str()),
+                Some(Verdict::NotExecuted) => not_executed += 1,
                 None => failed += 1,
             }
         }
         if no_baseline > 0 {
             println!("{no_baseline} left out: they fail with clang-22 and llc-22");
+        }
+        if not_executed > 0 {
+            println!(
+                "{not_executed} compiled but not executed: nothing here runs their feature level"
+            );
         }
         if !need_assembler.is_empty() {
             println!("{} need an assembler: {}", need_assembler.len(), need_assembler.join(" "));

@@ -2,8 +2,9 @@
 
 use crate::Result;
 use crate::process::Command;
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{fmt, fs};
 
 pub struct Target {
     /// As spelled by `--target`, in the cache and on the first line of a case.
@@ -17,7 +18,59 @@ pub struct Target {
     pub quickest_linker: Linker,
     /// The words that go before an executable to run it.
     emulator: &'static [&'static str],
+    /// The sets of instructions that vector code is tested with, the baseline first.
+    pub feature_levels: &'static [FeatureLevel],
 }
+
+pub struct FeatureLevel {
+    /// As spelled in the name of a test.
+    pub name: &'static str,
+    /// For the back end and for llc.
+    pub flags: &'static [&'static str],
+    pub clang_flags: &'static [&'static str],
+    machine: Machine,
+}
+
+/// What runs the code of a feature level.
+enum Machine {
+    /// A user-mode emulator of a processor that has nothing newer.
+    Emulator(&'static [&'static str]),
+    /// The host, if `/proc/cpuinfo` lists this flag.
+    Host(&'static str),
+}
+
+const X86_LEVELS: &[FeatureLevel] = &[
+    FeatureLevel {
+        name: "sse2",
+        flags: &["-mcpu=x86-64"],
+        clang_flags: &["-march=x86-64"],
+        machine: Machine::Emulator(&["qemu-x86_64", "-cpu", "qemu64,-pni"]),
+    },
+    FeatureLevel {
+        name: "x86-64-v2",
+        flags: &["-mcpu=x86-64-v2"],
+        clang_flags: &["-march=x86-64-v2"],
+        machine: Machine::Host("sse4_2"),
+    },
+    FeatureLevel {
+        name: "sandybridge",
+        flags: &["-mcpu=sandybridge"],
+        clang_flags: &["-march=sandybridge"],
+        machine: Machine::Host("avx"),
+    },
+    FeatureLevel {
+        name: "x86-64-v3",
+        flags: &["-mcpu=x86-64-v3"],
+        clang_flags: &["-march=x86-64-v3"],
+        machine: Machine::Host("avx2"),
+    },
+    FeatureLevel {
+        name: "x86-64-v4",
+        flags: &["-mcpu=x86-64-v4"],
+        clang_flags: &["-march=x86-64-v4", "-mprefer-vector-width=512"],
+        machine: Machine::Host("avx512vl"),
+    },
+];
 
 pub const TARGETS: &[Target] = &[Target {
     name: "x86_64",
@@ -27,6 +80,7 @@ pub const TARGETS: &[Target] = &[Target {
     gnu_as: "as",
     quickest_linker: Linker::Gold,
     emulator: &[],
+    feature_levels: X86_LEVELS,
 }];
 
 /// Where Debian keeps the `ld.lld` without a version suffix that gcc looks for.
@@ -38,7 +92,7 @@ pub enum Level {
     O2,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Assembler {
     Gnu,
     LlvmMc,
@@ -105,12 +159,36 @@ impl Target {
         Command::new(self.cc).args(choice).args(inputs).args(libraries).output(executable)
     }
 
-    /// A command that runs `executable` in its own directory, where stray files do no harm.
     pub fn execute(&self, executable: &Path) -> Command {
-        let command = match self.emulator {
-            [] => Command::new(executable),
-            [emulator, flags @ ..] => Command::new(emulator).args(flags).arg(executable),
-        };
-        command.directory(executable.parent().expect("paths are absolute")).cpu_seconds(20)
+        execute(self.emulator, executable)
     }
+}
+
+impl FeatureLevel {
+    /// Runs the program that the command `link` writes to `executable`, and returns what it
+    /// prints, or `None` if nothing here can run this level.
+    pub fn link_and_run(&self, link: Command, executable: &Path) -> Result<Option<String>> {
+        link.run()?;
+        let emulator = match self.machine {
+            Machine::Emulator(emulator) => emulator,
+            Machine::Host(flag) if host_has(flag) => &[],
+            Machine::Host(_) => return Ok(None),
+        };
+        Ok(Some(execute(emulator, executable).run()?.stdout))
+    }
+}
+
+/// A command that runs `executable` in its own directory, where stray files do no harm.
+fn execute(emulator: &[&str], executable: &Path) -> Command {
+    let command = match emulator {
+        [] => Command::new(executable),
+        [emulator, flags @ ..] => Command::new(emulator).args(flags).arg(executable),
+    };
+    command.directory(executable.parent().expect("paths are absolute")).cpu_seconds(20)
+}
+
+fn host_has(flag: &str) -> bool {
+    static CPUINFO: LazyLock<String> =
+        LazyLock::new(|| fs::read_to_string("/proc/cpuinfo").unwrap_or_default());
+    CPUINFO.split_whitespace().any(|word| word == flag)
 }

@@ -3,16 +3,15 @@
 //! Signatures are compiled in batches. A batch depends only on the seed and its own number, so a
 //! failure reproduces by itself.
 
-mod random;
 mod source;
 mod types;
 
 use crate::backend::Backend;
 use crate::options::Options;
+use crate::random::Random;
 use crate::suite::{Suite, Verdict};
 use crate::target::{Level, Linker, Target};
 use crate::{Result, cache};
-use random::Random;
 use source::Sources;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -73,7 +72,7 @@ fn check(
     partner: &PathBuf,
     work: &Path,
 ) -> Result {
-    let object = backend.object(target, level, None, bitcode, work)?;
+    let object = backend.object(target, None, level, None, bitcode, work)?;
     let executable = work.join("test");
     target.link(Linker::Gnu, &[&object, partner], &executable).run()?;
     target.execute(&executable).run().map(drop)

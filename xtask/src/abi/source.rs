@@ -3,8 +3,8 @@
 //! The callee checks every scalar of every argument and the caller checks every scalar of the
 //! result. A failed check prints the function and the expression.
 
-use super::random::Random;
 use super::types::{Leaf, Mix, Type};
+use crate::random::Random;
 
 const PRELUDE: &str = "\
 #include <stdarg.h>

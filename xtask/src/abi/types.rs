@@ -1,6 +1,6 @@
 //! Random C types, and random values for them.
 
-use super::random::Random;
+use crate::random::Random;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scalar {

@@ -1,4 +1,4 @@
-//! SplitMix64. It is written out so that a seed means the same signatures for good.
+//! SplitMix64. It is written out so that a seed means the same tests for good.
 
 pub struct Random(u64);
 
