@@ -66,7 +66,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
 }
 
 /// The words after `key` in the comment on the first line.
-fn header(source: &str, key: &str) -> Option<Vec<String>> {
+pub fn header(source: &str, key: &str) -> Option<Vec<String>> {
     let comment = source.lines().next()?.trim_start_matches([';', '/', '*', ' ']);
     let words = comment.strip_prefix(key)?.trim_end().trim_end_matches("*/");
     Some(words.split_whitespace().map(String::from).collect())

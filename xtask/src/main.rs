@@ -4,9 +4,11 @@ mod abi;
 mod backend;
 mod bench;
 mod bless;
+mod bochs;
 mod cache;
 mod cases;
 mod corpus;
+mod loops;
 mod matrix;
 mod options;
 mod process;
@@ -35,7 +37,8 @@ tasks:
   abi        calls to and from gcc over random signatures  [--seed N] [--count N]
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
-  ci         all of the above, with --sample
+  loops      vectorised C loops: results against gcc's, instruction counts against llc-22's
+  ci         all of the above, with --sample and without the counts
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
   bless      rewrite the expected output of the file tests in tests/passes
   corpus     only make the bitcode of the programs, and print its paths
@@ -79,6 +82,7 @@ fn dispatch() -> Result<bool> {
         "abi" => abi::run,
         "matrix" => matrix::run,
         "vector-calls" => matrix::run_calls,
+        "loops" => loops::run,
         "bench" => bench::run,
         "ci" => ci,
         _ => return Err(format!("unknown task {name}\n\n{USAGE}").into()),
@@ -89,8 +93,15 @@ fn dispatch() -> Result<bool> {
 fn ci(options: &Options, backend: &Backend) -> Result<bool> {
     let options = Options { sample: true, ..options.clone() };
     let mut passed = true;
-    for task in [cases::run, programs::run, torture::run, abi::run, matrix::run, matrix::run_calls]
-    {
+    for task in [
+        cases::run,
+        programs::run,
+        torture::run,
+        abi::run,
+        matrix::run,
+        matrix::run_calls,
+        loops::check,
+    ] {
         passed &= task(&options, backend)?;
     }
     Ok(passed)

@@ -107,9 +107,7 @@ impl Suite<'_> {
             println!("{no_baseline} left out: they fail with clang-22 and llc-22");
         }
         if not_executed > 0 {
-            println!(
-                "{not_executed} compiled but not executed: nothing here runs their feature level"
-            );
+            println!("{not_executed} compiled but not executed: nothing here can run them");
         }
         if !need_assembler.is_empty() {
             println!("{} need an assembler: {}", need_assembler.len(), need_assembler.join(" "));

@@ -1,7 +1,7 @@
 //! The targets under test, and the outside tools that compile, assemble, link and run for each.
 
-use crate::Result;
 use crate::process::Command;
+use crate::{Result, bochs};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{fmt, fs};
@@ -25,6 +25,7 @@ pub struct Target {
 pub struct FeatureLevel {
     /// As spelled in the name of a test.
     pub name: &'static str,
+    pub is_benchmarked: bool,
     /// For the back end and for llc.
     pub flags: &'static [&'static str],
     pub clang_flags: &'static [&'static str],
@@ -37,38 +38,45 @@ enum Machine {
     Emulator(&'static [&'static str]),
     /// The host, if `/proc/cpuinfo` lists this flag.
     Host(&'static str),
+    /// The same, or else this processor of Bochs.
+    HostOrBochs(&'static str, &'static str),
 }
 
 const X86_LEVELS: &[FeatureLevel] = &[
     FeatureLevel {
         name: "sse2",
+        is_benchmarked: true,
         flags: &["-mcpu=x86-64"],
         clang_flags: &["-march=x86-64"],
         machine: Machine::Emulator(&["qemu-x86_64", "-cpu", "qemu64,-pni"]),
     },
     FeatureLevel {
         name: "x86-64-v2",
+        is_benchmarked: false,
         flags: &["-mcpu=x86-64-v2"],
         clang_flags: &["-march=x86-64-v2"],
         machine: Machine::Host("sse4_2"),
     },
     FeatureLevel {
         name: "sandybridge",
+        is_benchmarked: false,
         flags: &["-mcpu=sandybridge"],
         clang_flags: &["-march=sandybridge"],
         machine: Machine::Host("avx"),
     },
     FeatureLevel {
         name: "x86-64-v3",
+        is_benchmarked: true,
         flags: &["-mcpu=x86-64-v3"],
         clang_flags: &["-march=x86-64-v3"],
         machine: Machine::Host("avx2"),
     },
     FeatureLevel {
         name: "x86-64-v4",
+        is_benchmarked: true,
         flags: &["-mcpu=x86-64-v4"],
         clang_flags: &["-march=x86-64-v4", "-mprefer-vector-width=512"],
-        machine: Machine::Host("avx512vl"),
+        machine: Machine::HostOrBochs("avx512vl", "corei7_skylake_x"),
     },
 ];
 
@@ -165,15 +173,23 @@ impl Target {
 }
 
 impl FeatureLevel {
+    pub fn needs_bochs(&self) -> bool {
+        matches!(self.machine, Machine::HostOrBochs(flag, _) if !host_has(flag))
+    }
+
     /// Runs the program that the command `link` writes to `executable`, and returns what it
     /// prints, or `None` if nothing here can run this level.
     pub fn link_and_run(&self, link: Command, executable: &Path) -> Result<Option<String>> {
-        link.run()?;
         let emulator = match self.machine {
             Machine::Emulator(emulator) => emulator,
-            Machine::Host(flag) if host_has(flag) => &[],
-            Machine::Host(_) => return Ok(None),
+            Machine::Host(flag) | Machine::HostOrBochs(flag, _) if host_has(flag) => &[],
+            Machine::HostOrBochs(_, model) if cfg!(target_arch = "x86_64") => {
+                link.arg("-static").run()?;
+                return bochs::run(model, executable);
+            }
+            _ => return link.run().map(|_| None),
         };
+        link.run()?;
         Ok(Some(execute(emulator, executable).run()?.stdout))
     }
 }

@@ -51,6 +51,8 @@ pub struct Function {
     pub callee_declaration: String,
     /// Which part llc compiles, if any.
     pub peer: Option<Side>,
+    /// Bochs reads a whole vector for an expanding load, so no guard page may be that near.
+    pub guards_expanding_loads: bool,
     body: String,
     values: usize,
 }
@@ -97,6 +99,7 @@ impl Function {
             callee: String::new(),
             callee_declaration: String::new(),
             peer: None,
+            guards_expanding_loads: true,
             body: String::new(),
             values: 0,
         }

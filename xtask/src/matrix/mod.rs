@@ -107,11 +107,13 @@ fn check(
     tests: &[&Test],
     work: &Path,
 ) -> Vec<Result<Verdict>> {
+    let features = &options.target.feature_levels[tests[0].route.rank];
     let build = |(index, test): (usize, &&Test)| {
         let functions = test.functions.iter().enumerate().map(|(number, &(ty, variant, seed))| {
             let operation = test.operation.name.replace(['.', '-'], "_");
             let name = format!("{operation}_{}_{index}_{number}", ty.mangled());
             let mut function = Function::new(name, Random::new(seed), ty.count());
+            function.guards_expanding_loads = !features.needs_bochs();
             (test.operation.build)(&mut function, ty, variant);
             function
         });

@@ -1,0 +1,6 @@
+// flags: -fno-math-errno
+#include "loop.h"
+
+LOOP(float, float, float) {
+  for (int i = 0; i < N; i++) out[i] = a[i] / __builtin_sqrtf(a[i] * a[i] + b[i] * b[i] + 1);
+}
