@@ -5,7 +5,7 @@ use crate::backend::Backend;
 use crate::options::Options;
 use crate::suite::{Suite, Verdict};
 use crate::target::{Assembler, Level, Linker};
-use crate::{Result, cache};
+use crate::{Result, bochs, cache};
 use std::fs;
 
 const ROUTES: [(&str, Option<Assembler>); 3] =
@@ -59,6 +59,9 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         let object = backend.object(target, Some(features), *level, *assembler, &input, work)?;
         let executable = work.join("test");
         let link = target.link(Linker::Gnu, &[&object], &executable);
+        if features.needs_bochs() && bochs::MISRUN_CASES.contains(&cache::stem(path).as_str()) {
+            return link.run().map(|_| Verdict::NotExecuted);
+        }
         Ok(features
             .link_and_run(link, &executable)?
             .map_or(Verdict::NotExecuted, |_| Verdict::Passed))

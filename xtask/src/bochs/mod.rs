@@ -23,6 +23,11 @@ const IMAGE: u64 = 112 << 20;
 /// The exit status of a program that starts a thread or a process.
 const UNSUPPORTED: u32 = 256;
 
+/// The cases that Bochs 2.7 fails whatever compiles them: it rounds ties away from zero in
+/// `vcvtps2ph`, and takes some doubles to be out of range in `vcvttsd2usi`.
+pub const MISRUN_CASES: [&str; 3] =
+    ["half-arithmetic", "half-fused-multiply-add", "saturating-float-to-int"];
+
 /// What the program prints, or `None` if it needs more of Linux than there is.
 pub fn run(model: &str, executable: &Path) -> Result<Option<String>> {
     let work = executable.parent().expect("paths are absolute");

@@ -51,8 +51,9 @@ pub struct Function {
     pub callee_declaration: String,
     /// Which part llc compiles, if any.
     pub peer: Option<Side>,
-    /// Bochs reads a whole vector for an expanding load, so no guard page may be that near.
-    pub guards_expanding_loads: bool,
+    /// Whether to keep clear of the few things that Bochs gets wrong.
+    pub runs_on_bochs: bool,
+    pub rounds_to_half: bool,
     body: String,
     values: usize,
 }
@@ -99,7 +100,8 @@ impl Function {
             callee: String::new(),
             callee_declaration: String::new(),
             peer: None,
-            guards_expanding_loads: true,
+            rounds_to_half: false,
+            runs_on_bochs: false,
             body: String::new(),
             values: 0,
         }

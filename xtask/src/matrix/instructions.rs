@@ -1,7 +1,7 @@
 //! The instructions that many operations are built from, each added with its expected lanes.
 
 use super::function::{Function, Value, list};
-use super::types::{Bits, Element, Type, is_set, pack, small, unpack};
+use super::types::{Bits, Element, HALF, Type, is_set, pack, small, unpack};
 use super::{inputs, oracle};
 use crate::random::Random;
 
@@ -122,6 +122,8 @@ impl Function {
     /// An instruction with any text, which computes `name` on `operands`.
     pub fn computed(&mut self, text: String, name: &str, operands: &[&Value]) -> Value {
         let ty = operands[0].ty;
+        let rounds = matches!(name, "fadd" | "fsub" | "fmul" | "fdiv" | "fma" | "sqrt");
+        self.rounds_to_half |= rounds && ty.element == HALF;
         let lanes_at = |position| -> Vec<_> {
             operands.iter().map(|operand| operand.broadcast(position, ty.count())).collect()
         };
@@ -154,6 +156,7 @@ impl Function {
     /// `name` may be followed by flags.
     pub fn cast(&mut self, name: &str, value: &Value, to: Element) -> Value {
         let ty = value.ty.of(to);
+        self.rounds_to_half |= to == HALF;
         self.define(ty, format_args!("{name} {value} to {ty}"), |position| {
             oracle::cast(name, value.ty.element, to, &value.lanes[position])
         })

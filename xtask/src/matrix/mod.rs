@@ -113,7 +113,7 @@ fn check(
             let operation = test.operation.name.replace(['.', '-'], "_");
             let name = format!("{operation}_{}_{index}_{number}", ty.mangled());
             let mut function = Function::new(name, Random::new(seed), ty.count());
-            function.guards_expanding_loads = !features.needs_bochs();
+            function.runs_on_bochs = features.needs_bochs();
             (test.operation.build)(&mut function, ty, variant);
             function
         });

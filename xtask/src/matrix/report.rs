@@ -44,9 +44,12 @@ fn difference(function: &Function, trial: usize, buffer: usize, bytes: &[u8]) ->
     let actual = unpack(bytes, ty.width(), ty.count());
     let is_nan =
         |lane| matches!(ty.element, Element::Float(format) if format.decode(lane).is_nan());
+    // Bochs rounds a tie away from zero when it converts to half.
+    let may_round_up = function.runs_on_bochs && function.rounds_to_half;
     let is_right = |lane: usize| {
         expected[lane] == actual[lane]
             || (is_nan(&expected[lane]) && is_nan(&actual[lane]))
+            || (may_round_up && actual[lane] == &expected[lane] | Bits::from(1u8))
             || after.open.contains(&(trial * ty.count() + lane))
     };
     let wrong: Vec<_> = (0..ty.count()).filter(|&lane| !is_right(lane)).collect();

@@ -21,6 +21,7 @@ pub struct Type {
     pub lanes: Option<usize>,
 }
 
+pub const HALF: Element = Element::Float(Format::HALF);
 pub const POINTER_BITS: usize = 64;
 
 pub fn ones(width: usize) -> Bits {

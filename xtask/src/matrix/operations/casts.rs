@@ -1,8 +1,9 @@
 //! Every cast between elements, and bitcasts between shapes. A test is named for its source.
 
 use super::{FLOATS, INTEGERS, Table, most_lanes};
+use crate::matrix::float::Format;
 use crate::matrix::function::{Function, Value};
-use crate::matrix::types::{Bits, Element, Type, ones};
+use crate::matrix::types::{Bits, Element, Type, ones, small};
 use crate::matrix::{inputs, oracle};
 
 const POINTERS: &[Element] = &[Element::Pointer];
@@ -56,7 +57,7 @@ pub fn exists(name: &str, from: Element, to: Element) -> bool {
 /// A variable on which the cast is defined.
 pub fn source(f: &mut Function, name: &str, ty: Type, to: Element) -> Value {
     let (from, width) = (ty.element, to.width());
-    f.input_with(ty, |random, _| match (name, from, to) {
+    let mut lanes = f.draw(ty, |random, _| match (name, from, to) {
         ("trunc nuw", ..) => inputs::integer(random, width),
         ("trunc nsw", ..) => oracle::cast("sext", to, from, &inputs::integer(random, width)),
         ("zext nneg" | "uitofp nneg", ..) => inputs::any(random, from) & ones(from.width() - 1),
@@ -79,7 +80,21 @@ pub fn source(f: &mut Function, name: &str, ty: Type, to: Element) -> Value {
             std::iter::repeat_with(candidate).find(fits).expect("zero fits")
         }
         _ => inputs::any(random, from),
-    })
+    });
+    if f.runs_on_bochs && name.starts_with("fpto") && from == Element::Float(Format::DOUBLE) {
+        let is_unsigned = name.starts_with("fptoui") || width > 64;
+        lanes
+            .iter_mut()
+            .filter(|lane| is_unsigned && bochs_misconverts(lane))
+            .for_each(|lane| *lane = Bits::ZERO);
+    }
+    f.input_of(ty, lanes)
+}
+
+/// Bochs takes these doubles to be out of range for an unsigned 64-bit integer.
+fn bochs_misconverts(lane: &Bits) -> bool {
+    let value = f64::from_bits(small(lane) as u64);
+    (value > -1.0 && value.is_sign_negative()) || (2f64.powi(63)..2f64.powi(64)).contains(&value)
 }
 
 fn convert(f: &mut Function, name: &str, ty: Type, to: Element) {

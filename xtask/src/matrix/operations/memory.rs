@@ -164,7 +164,8 @@ fn access(f: &mut Function, layout: Layout, ty: Type, reach: usize, active: &[bo
     let length = if layout == Layout::Indexed { INDEXED_LANES } else { (reach - 1) * step + 1 };
     let mut memory = f.uniform(ty.element.times(length), 0u8);
     memory.lanes = f.draw(memory.ty, |random, _| inputs::any(random, ty.element));
-    let slack = if layout == Layout::Packed && !f.guards_expanding_loads { 64 } else { 0 };
+    // Bochs reads a whole vector for an expanding load.
+    let slack = if layout == Layout::Packed && f.runs_on_bochs { 64 } else { 0 };
     let mut address = f.buffer(memory.ty, &memory.lanes, slack);
     address.align = f.random.pick(&[1, size, size]);
 

@@ -3,7 +3,7 @@
 use super::{FLOATS, INTEGERS, Table};
 use crate::matrix::float::Real;
 use crate::matrix::function::{Function, Value};
-use crate::matrix::types::{Bits, Element, Type, ones, power};
+use crate::matrix::types::{Bits, Element, HALF, Type, ones, power};
 use crate::matrix::{inputs, oracle};
 
 pub const INTEGER: [&str; 9] = ["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"];
@@ -13,6 +13,10 @@ pub fn add_to(table: &mut Table) {
     for (names, elements) in [(&INTEGER[..], &INTEGERS[..11]), (&FLOAT, FLOATS)] {
         for &name in names {
             table.add_vector(format!("reduce.{name}"), &[elements], 1, move |f, ty, _| {
+                // Bochs's error in rounding to half would add up over the lanes.
+                if f.runs_on_bochs && ty.element == HALF && FLOAT[..2].contains(&name) {
+                    return;
+                }
                 let a = source(f, name, ty);
                 let start =
                     FLOAT[..2].contains(&name).then(|| source(f, name, ty.element.scalar()));
