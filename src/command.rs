@@ -26,6 +26,8 @@ pub struct Extras<'a> {
     /// Runs the machine verifier after each pass, and the checker after allocation.
     pub verify: bool,
     pub time: bool,
+    /// Says where and why the legalizer scalarized an operation.
+    pub remarks: bool,
     pub cores: Option<CoreSource<'a>>,
 }
 
@@ -59,6 +61,8 @@ pub struct Report {
     pub output: Result<Vec<u8>, Error>,
     /// What `print_after` asked for, in the module's order and up to the first error.
     pub dumps: String,
+    /// If asked for, what was scalarized. These are not failures, but have a place like them.
+    pub remarks: Vec<Error>,
     /// If asked for, the time of each step, summed over the threads.
     pub times: Vec<(&'static str, Duration)>,
 }

@@ -1,7 +1,7 @@
 //! Compiles a whole module: reads it, deals its functions out to workers, and merges their work.
 
-use lanewright_ir::GlobalId;
 use lanewright_ir::verify::Place;
+use lanewright_ir::{GlobalId, InstId};
 use lanewright_mir::text;
 use lanewright_reader::{self as reader, ReadError};
 
@@ -32,7 +32,12 @@ pub fn compile<T>(
         driver.compile_ir(&mut finish)
     };
     outcome.unwrap_or_else(|error| {
-        finish(Report { output: Err(error), dumps: String::new(), times: Vec::new() })
+        finish(Report {
+            output: Err(error),
+            dumps: String::new(),
+            remarks: Vec::new(),
+            times: Vec::new(),
+        })
     })
 }
 
@@ -87,6 +92,16 @@ impl Driver<'_> {
                     return Ok(());
                 }
                 let outcome = worker.compile(number, passes.clone(), Some(body.view(source)));
+                for (location, text) in std::mem::take(&mut worker.function.remarks) {
+                    let place = location
+                        .0
+                        .checked_sub(1)
+                        .map_or(Place::Global(function), |inst| Place::Inst(InstId(inst)));
+                    let message = format_args!("in function '{}': {text}", job.name_of(function));
+                    let remark = Error::new(ErrorKind::Unsupported, message)
+                        .at(input, program.position(place, Some(body)));
+                    worker.products.remarks.push((number, remark));
+                }
                 outcome.map_err(|error| {
                     error.at(input, program.position(Place::Global(function), None))
                 })
@@ -140,7 +155,9 @@ impl Driver<'_> {
     ) -> T {
         self.stopwatch.skip();
         let (mut blobs, mut texts, mut dumps, mut failures) = (vec![], vec![], vec![], vec![]);
+        let mut remarks = Vec::new();
         for each in products {
+            remarks.extend(each.remarks);
             blobs.push(each.blobs);
             texts.extend(each.texts);
             dumps.extend(each.dumps);
@@ -166,7 +183,9 @@ impl Driver<'_> {
             }
         };
         self.stopwatch.lap("merge");
-        finish(Report { output, dumps: in_order(dumps), times: self.stopwatch.times })
+        remarks.sort_by_key(|&(number, _)| number);
+        let remarks = remarks.into_iter().map(|(_, remark)| remark).collect();
+        finish(Report { output, dumps: in_order(dumps), remarks, times: self.stopwatch.times })
     }
 }
 

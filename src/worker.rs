@@ -32,6 +32,7 @@ pub(crate) struct Products {
     /// The machine IR of each task, if the pipeline stops early.
     pub texts: Vec<(usize, String)>,
     pub dumps: Vec<(usize, String)>,
+    pub remarks: Vec<(usize, Error)>,
     pub stopwatch: Stopwatch,
     pub failed: Option<Failed>,
 }
@@ -99,6 +100,7 @@ impl<'a> Worker<'a> {
             module: job.module,
             legality,
             optimize,
+            remarks: job.extras.remarks,
         };
         let task = Task { hooks, context, source };
 

@@ -201,10 +201,12 @@ impl Description {
             let constrained =
                 row.operands.iter().rfind(|each| each.def || each.tied || each.fixed.is_some());
             let (state, registers) = (row.reads | row.writes, &self.registers);
+            let mut classes = row.operands.iter().filter_map(RowOperand::class);
             let derived = [
                 ("reads_flags", row.reads & registers.flags),
                 ("writes_flags", row.writes & registers.flags),
                 ("hidden_registers", state & !registers.reserved),
+                ("other_bank", classes.any(|class| registers.classes[class].bank != 0).into()),
             ];
             let derived = derived.into_iter().filter(|effect| effect.1 != 0).map(|effect| effect.0);
             format!(

@@ -19,6 +19,12 @@ pub trait Target: Abi + Sync {
     /// that it emits is selected in turn.
     fn select(&self, selector: &mut Selector, inst: InstId) -> bool;
 
+    /// A last look at a selected instruction with an operand outside the first bank, which it may
+    /// change or replace by a new one: to fold a load, or to choose among encodings.
+    fn refine(&self, _: &mut Selector, inst: InstId) -> InstId {
+        inst
+    }
+
     /// The number that memory accesses carry for an address space of the IR.
     fn address_space(&self, number: u32) -> Option<u8>;
 
@@ -44,4 +50,7 @@ pub struct Context<'a> {
     pub legality: &'a Legality,
     /// Whether the level is above `-O0`.
     pub optimize: bool,
+    /// Whether to say what was scalarized. An instruction's location is then one more than the
+    /// number of the IR instruction that it comes from.
+    pub remarks: bool,
 }

@@ -111,6 +111,8 @@ pub struct Function {
     wide_immediates: Vec<i64>,
     /// The units that allocated code writes, apart from calls' clobbers. The allocator sets it.
     pub written_units: UnitSet,
+    /// What passes have to say about the code, if they were asked.
+    pub remarks: Vec<(Location, String)>,
 }
 
 impl Default for Function {
@@ -134,6 +136,7 @@ impl Default for Function {
             bytes: Vec::new(),
             wide_immediates: Vec::new(),
             written_units: UnitSet::EMPTY,
+            remarks: Vec::new(),
         }
     }
 }
@@ -158,6 +161,7 @@ impl Function {
         self.bytes.clear();
         self.wide_immediates.clear();
         self.written_units = UnitSet::EMPTY;
+        self.remarks.clear();
     }
 
     /// A new, empty block, which is not yet in the layout.

@@ -5,7 +5,7 @@
 //!
 //! | letter | operand |
 //! |---|---|
-//! | `a`, `b`, `c` | a register; those with one letter have one type |
+//! | `a` to `d` | a register; those with one letter have one type |
 //! | `p` | a register that holds a pointer |
 //! | `i`, `B`, `S`, `G` | an immediate, a block, a slot, a symbol |
 //! | `P`, `F` | an integer or a floating-point predicate |
@@ -44,6 +44,8 @@ bitflags::bitflags! {
         const READS_FLAGS = 1 << 10;
         const WRITES_FLAGS = 1 << 11;
         const HIDDEN_REGISTERS = 1 << 12;
+        /// Has an operand that is not in the target's first bank.
+        const OTHER_BANK = 1 << 13;
     }
 }
 
@@ -118,6 +120,11 @@ shared_opcodes! {
     /// The high half of the full product.
     G_SMULH "a=aa" COMMUTES;
     G_UMULH "a=aa" COMMUTES;
+    /// A product whose factors are known to fit in half their width, with or without a sign.
+    G_SMUL_HALVES "a=aa" COMMUTES;
+    G_UMUL_HALVES "a=aa" COMMUTES;
+    /// Half the sum, rounded up.
+    G_UAVGCEIL "a=aa" COMMUTES;
     G_SMIN "a=aa" COMMUTES;
     G_SMAX "a=aa" COMMUTES;
     G_UMIN "a=aa" COMMUTES;
@@ -209,6 +216,8 @@ shared_opcodes! {
     G_INSERT_VECTOR_ELT "a=abc";
     /// One immediate for each lane of the result; -1 leaves the lane undefined.
     G_SHUFFLE_VECTOR "a=bbi+";
+    /// One bit for each lane, all of whose bits are the same. Bits beyond those are undefined.
+    G_LANE_BITS "a=b";
     G_STEP_VECTOR "a=";
     G_VSCALE "a=";
 
@@ -222,6 +231,16 @@ shared_opcodes! {
     G_ATOMICRMW_AND "a=pa" LOADS STORES;
     G_ATOMICRMW_OR "a=pa" LOADS STORES;
     G_ATOMICRMW_XOR "a=pa" LOADS STORES;
+    /// These end with a mask and with the data, which a load gives in lanes that are off. Their
+    /// memory access is that of one lane.
+    G_MASKED_LOAD "a=pca" LOADS;
+    G_MASKED_STORE "=pca" STORES;
+    /// The lanes that are on lie next to each other in memory.
+    G_EXPAND_LOAD "a=pca" LOADS;
+    G_COMPRESS_STORE "=pca" STORES;
+    /// Each lane's address is the base plus its signed index times 1, 2, 4 or 8.
+    G_GATHER "a=pdica" LOADS;
+    G_SCATTER "=pdica" STORES;
     /// Has the ordering and the scope of its memory access.
     G_FENCE "=" SIDE_EFFECTS;
     /// Uses: address, whether for writing, locality from 0 to 3, whether data.
@@ -281,6 +300,11 @@ impl Opcode {
     #[inline]
     pub const fn rearranges(self) -> bool {
         self.0 >= G_BITCAST.0 && self.0 <= G_SHUFFLE_VECTOR.0
+    }
+
+    #[inline]
+    pub const fn is_masked_access(self) -> bool {
+        self.0 >= G_MASKED_LOAD.0 && self.0 <= G_SCATTER.0
     }
 
     pub const fn index(self) -> usize {

@@ -9,6 +9,19 @@ pub fn plain(message: &str) -> String {
     show(Group::with_title(Level::ERROR.primary_title(message)))
 }
 
+/// One line, since there may be many.
+pub fn remark(remark: &Error, name: &str) -> String {
+    match remark.position() {
+        Some(Position::Text { line, column, .. }) => {
+            format!("{name}:{line}:{column}: remark: {}\n", remark.message())
+        }
+        Some(Position::Bitcode { offset, .. }) => {
+            format!("{name}: offset {offset}: remark: {}\n", remark.message())
+        }
+        _ => format!("{name}: remark: {}\n", remark.message()),
+    }
+}
+
 /// `name` is that of the file that `input` came from.
 pub fn render(error: &Error, name: &str, input: &[u8]) -> String {
     let (offset, line) = match error.position() {

@@ -48,6 +48,7 @@ pub const FLAGS: &[Flag] = &[
     Flag("time-passes", "print the time of each step", Switch(|to, on| to.extras.time = on)),
     Flag("verify-machineinstrs", "check the machine IR after each pass",
         Switch(|to, on| to.extras.verify = on)),
+    Flag("pass-remarks-missed", "say what was scalarized, and why", Value("legalizer", remarks)),
     Flag("stop-before", "write machine IR from before this pass",
         Value("PASS", |to, value| once(&mut to.extras.stop, pass(value)?))),
     Flag("stop-after", "write machine IR from after this pass",
@@ -64,6 +65,15 @@ pub const FLAGS: &[Flag] = &[
         Switch(|to, _| to.action = Action::Version)),
     Flag("help", "print this", Switch(|to, _| to.action = Action::Help)),
 ];
+
+fn remarks(to: &mut Invocation, pass: &str) -> Outcome {
+    to.extras.remarks = matches!(pass, "legalizer" | ".*");
+    if to.extras.remarks {
+        Ok(())
+    } else {
+        Err(format!("only the legalizer makes remarks, not '{pass}'"))
+    }
+}
 
 pub fn help() -> String {
     let mut text = String::from(

@@ -51,24 +51,30 @@ fn compile(invocation: &Invocation) -> ! {
     let input = files::read(invocation.input.as_deref())
         .unwrap_or_else(|error| fail(&format!("cannot read {name}: {error}")));
     // Exiting from inside leaves all the memory to the kernel, which is much the quickest.
-    command::compile(&input, &invocation.options, &extras, |Report { output, dumps, times }| {
-        complain(&dumps);
-        let bytes = output.unwrap_or_else(|error| {
-            complain(&diagnostics::render(&error, &name, &input));
-            process::exit(1)
-        });
-        if extras.time {
-            complain(&time_table(&times));
-        }
-        if let Some(destination) = invocation.destination() {
-            match files::write(&destination, &bytes) {
-                Ok(()) => {}
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(1),
-                Err(error) => fail(&format!("cannot write {destination}: {error}")),
+    command::compile(
+        &input,
+        &invocation.options,
+        &extras,
+        |Report { output, dumps, remarks, times }| {
+            complain(&dumps);
+            remarks.iter().for_each(|remark| complain(&diagnostics::remark(remark, &name)));
+            let bytes = output.unwrap_or_else(|error| {
+                complain(&diagnostics::render(&error, &name, &input));
+                process::exit(1)
+            });
+            if extras.time {
+                complain(&time_table(&times));
             }
-        }
-        process::exit(0)
-    })
+            if let Some(destination) = invocation.destination() {
+                match files::write(&destination, &bytes) {
+                    Ok(()) => {}
+                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(1),
+                    Err(error) => fail(&format!("cannot write {destination}: {error}")),
+                }
+            }
+            process::exit(0)
+        },
+    )
 }
 
 /// The jobserver of the make or cargo that started this process.

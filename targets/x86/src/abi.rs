@@ -8,6 +8,7 @@ use lanewright_isel::{Builder, Result};
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
 use lanewright_support::Align;
 
+use crate::cpu::AVX512;
 use crate::reg::*;
 use crate::{SEGMENT_FS, X86, feature, inst, unit_set, variadic, x87};
 
@@ -22,12 +23,25 @@ pub(crate) fn is_general(ty: Type) -> bool {
     !ty.is_float() && !ty.is_vector()
 }
 
-/// With AVX a long vector travels in one register, which code that only knows SSE cannot match.
+/// AVX-512F alone would pass 512 bits in one register, but it is only used with VL, BW and DQ.
 fn refuse_long_vector(features: Features, ty: Type) -> Result<()> {
-    if features.has(feature::AVX) && ty.is_vector() && ty.min_bits() > 128 {
-        return Err(Unsupported::new(format_args!("passing {ty} in an AVX register")));
+    if features.has(feature::AVX512F)
+        && !features.has(AVX512)
+        && ty.is_vector()
+        && ty.min_bits() > 256
+    {
+        return Err(Unsupported::new(format_args!("passing {ty} with only part of AVX-512")));
     }
     Ok(())
+}
+
+/// The vector argument registers, as wide as `ty`.
+fn vector_registers(ty: Type) -> &'static [PhysReg; 8] {
+    match ty.min_bits() {
+        512 => &[ZMM0, ZMM1, ZMM2, ZMM3, ZMM4, ZMM5, ZMM6, ZMM7],
+        256 => &[YMM0, YMM1, YMM2, YMM3, YMM4, YMM5, YMM6, YMM7],
+        _ => &FLOAT_ARGUMENTS,
+    }
 }
 
 fn take(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
@@ -80,7 +94,9 @@ impl Abi for X86 {
                 Purpose::Nest => Some(Place::Register(R10)),
                 _ if pair_on_stack || part.ty == Type::F80 => None,
                 _ if is_general(part.ty) => take(&GENERAL_ARGUMENTS, &mut usage.general_registers),
-                _ => take(&FLOAT_ARGUMENTS, &mut usage.float_registers),
+                // The save area of a variadic function has room for 128 bits of each register.
+                _ if part.whole.unnamed && part.ty.min_bits() > 128 => None,
+                _ => take(vector_registers(part.ty), &mut usage.float_registers),
             };
             let align = if starts_pair { STACK } else { part.ty.natural_align() };
             part.place = match register {
@@ -98,7 +114,7 @@ impl Abi for X86 {
             let place = match part.ty {
                 Type::F80 => take(&[X87; 2], &mut extended).map(|_| Place::Special),
                 ty if is_general(ty) => take(&GENERAL_RESULTS, &mut general),
-                _ => take(&FLOAT_ARGUMENTS[..4], &mut float),
+                ty => take(&vector_registers(ty)[..4], &mut float),
             };
             let Some(place) = place else { return Ok(false) };
             part.place = place;

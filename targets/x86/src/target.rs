@@ -29,6 +29,10 @@ impl Target for X86 {
         select::select(selector, inst)
     }
 
+    fn refine(&self, selector: &mut Selector, inst: InstId) -> InstId {
+        select::refine(selector, inst)
+    }
+
     fn address_space(&self, number: u32) -> Option<u8> {
         match number {
             256 => Some(SEGMENT_GS as u8),
@@ -41,11 +45,11 @@ impl Target for X86 {
 
     fn register_constraint(&self, code: &str, ty: Type) -> Option<PhysReg> {
         let registers = &MACHINE.registers;
-        let class = registers.class(legalize::class_of(ty));
+        let class = registers.class(legalize::class_of(ty, Features::default()));
         let general = class.bank == bank::GPRB;
         match code {
             "r" | "q" | "Q" | "R" | "l" | "g" if general => Some(PhysReg::NONE),
-            "x" | "v" if !general => Some(PhysReg::NONE),
+            "x" | "v" | "k" if !general => Some(PhysReg::NONE),
             _ => {
                 let units = registers.units(named(code.strip_prefix('{')?.strip_suffix('}')?)?);
                 let mut members = class.registers.of(registers.lists).iter().copied();

@@ -70,11 +70,11 @@ pub(crate) fn start(b: &mut Builder, list: VirtReg, entry: &Entry) {
 }
 
 pub(crate) fn next(b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
-    if ty.bits().is_none_or(|bits| bits > 128) {
+    if ty.bits().is_none_or(|bits| bits > 128 && !b.context.legality.holds(ty)) {
         return Err(Unsupported::new(format_args!("va_arg of {ty}")));
     }
     let size = ty.natural_align().bytes().max(8) as i64;
-    let address = if ty == Type::F80 {
+    let address = if ty == Type::F80 || size > 16 {
         next_on_stack(b, list, size)
     } else {
         let (field, end, step) = if is_general(ty) {

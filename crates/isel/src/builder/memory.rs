@@ -87,14 +87,15 @@ impl Builder<'_> {
     /// The types and offsets that cover `size` bytes, each as wide as it can be.
     pub(crate) fn chunks(&self, size: u64) -> impl Iterator<Item = (Type, i64)> + use<> {
         let word = u64::from(self.context.machine.pointer_bits / 8);
-        let vector = self.context.legality.widest_vector(Type::I8);
-        let vector = vector.filter(|ty| !ty.is_scalable());
+        // Longer vectors than these are slow to wake up on some processors.
+        let vectors = [32, 16]
+            .map(|bytes| Some(Type::I8.times(bytes)).filter(|&ty| self.context.legality.holds(ty)));
         let mut offset = 0;
         std::iter::from_fn(move || {
             let rest = size - offset;
-            let ty = match vector {
-                Some(ty) if rest >= ty.count().min.into() => ty,
-                _ => Type::int(8 << rest.min(word).checked_ilog2()?),
+            let ty = match vectors.into_iter().flatten().find(|ty| rest >= ty.count().min.into()) {
+                Some(ty) => ty,
+                None => Type::int(8 << rest.min(word).checked_ilog2()?),
             };
             let start = offset;
             offset += u64::from(ty.min_bits() / 8);

@@ -147,6 +147,19 @@ impl<'a> Builder<'a> {
         self.function.insts[last].memory = memory;
     }
 
+    /// Notes that `opcode` on `ty` is done lane by lane, and why.
+    pub fn remark(&mut self, opcode: Opcode, ty: Type, reason: &str) {
+        if self.context.remarks {
+            let remark = (
+                self.location,
+                format!("{} on {ty} was scalarized: {reason}", opcode.shared_name()),
+            );
+            if self.function.remarks.last() != Some(&remark) {
+                self.function.remarks.push(remark);
+            }
+        }
+    }
+
     /// Defines a new register by an instruction that is in no block.
     #[inline(always)]
     fn floating(&mut self, opcode: Opcode, ty: Type, operands: &mut [Operand]) -> VirtReg {

@@ -9,7 +9,7 @@ use super::{Builder, Operands};
 
 impl Builder<'_> {
     /// Whether `register` floats and is no address, so that it can be a lane of a constant.
-    pub(crate) fn is_literal(&self, register: VirtReg) -> bool {
+    pub fn is_literal(&self, register: VirtReg) -> bool {
         self.floats(register)
             && !matches!(self.function.definition(register).0, G_FRAME_INDEX | G_GLOBAL_VALUE)
     }

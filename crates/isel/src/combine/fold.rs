@@ -25,6 +25,10 @@ pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
             convert(b, op.opcode, op.a, op.inputs[0])
         }
         G_BITCAST if first && b.uniform_value(op.inputs[0]) == Some(0) => b.constant(op.a, 0),
+        G_BITCAST if op.a.is_vector() => match b.function.definition(op.inputs[0]) {
+            (G_BITCAST, &[_, source]) if b.type_of(source.virt()) == op.a => source.virt(),
+            _ => return None,
+        },
         G_FREEZE if first => convert(b, G_FREEZE, op.a, op.inputs[0]),
         G_UNMERGE_VALUES if first => {
             let length = if op.a.is_vector() { op.a.count().min } else { op.a.lane_bits() };
@@ -40,8 +44,15 @@ pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
         G_SELECT => match b.uniform_value(op.inputs[0]) {
             Some(0) => op.inputs[2],
             Some(-1) => op.inputs[1],
-            _ => Some(op.inputs[1]).filter(|&same| same == op.inputs[2])?,
+            _ if op.inputs[1] == op.inputs[2] => op.inputs[1],
+            _ => {
+                let condition = negated(b, op.inputs[0])?;
+                b.select(condition, op.inputs[2], op.inputs[1])
+            }
         },
+        G_XOR if second && b.uniform_value(op.inputs[1]) == Some(-1) && !first => {
+            negated(b, op.inputs[0])?
+        }
         G_ICMP if second => {
             let [x, y] = op.take().map(|input| b.uniform_value(input));
             let holds = compare(op.operands[1].int_predicate(), x, y?)?;
@@ -52,6 +63,19 @@ pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
         _ => return None,
     };
     Some(smallvec![result])
+}
+
+/// What `value` is the negation of. Only a value of a register type still has its own definition.
+fn negated(b: &Builder, value: VirtReg) -> Option<VirtReg> {
+    match b.function.definition(value) {
+        (G_XOR, &[_, x, y])
+            if b.uniform_value(y.virt()) == Some(-1)
+                && b.context.legality.holds(b.type_of(value)) =>
+        {
+            Some(x.virt())
+        }
+        _ => None,
+    }
 }
 
 /// A cast of a literal that keeps its number of lanes.

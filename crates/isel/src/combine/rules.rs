@@ -1,9 +1,10 @@
 //! Rewrites that look at an instruction together with the definitions of its operands.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Function, InstFlags, InstId, IntPredicate, Type, VirtReg};
+use lanewright_mir::{Function, InstId, IntPredicate, Type, VirtReg};
 use smallvec::smallvec;
 
+use super::{divide, vector};
 use crate::{Builder, Op, Results};
 
 /// Moves a floating operand to the right, where later patterns look for it.
@@ -23,45 +24,33 @@ pub(super) fn put_constant_last(function: &mut Function, inst: InstId) {
     }
 }
 
-pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Option<Results> {
+/// Memory has not changed since the instructions from `unchanged_since` on.
+pub(super) fn rewrite(b: &mut Builder, op: &Op, unchanged_since: InstId) -> Option<Results> {
+    let is_vector = op.a.is_vector();
     let result = match op.opcode {
-        G_MUL | G_UDIV | G_UREM | G_SDIV | G_SREM => by_power_of_two(b, op),
+        G_MUL if is_vector => divide::by_constant(b, op).or_else(|| vector::narrow_product(b, op)),
+        G_MUL | G_UDIV | G_UREM | G_SDIV | G_SREM => divide::by_constant(b, op),
+        G_TRUNC if is_vector => cast_of_extension(b, op).or_else(|| vector::truncation(b, op)),
+        G_ZEXT | G_SEXT | G_FPEXT | G_SITOFP if is_vector => {
+            cast_of_extension(b, op).or_else(|| vector::extending_load(b, op, unchanged_since))
+        }
         G_TRUNC | G_ZEXT | G_SEXT => cast_of_extension(b, op),
         G_ICMP => test_of_extended_truth(b, op),
         G_XOR => negated_comparison(b, op),
+        G_SHUFFLE_VECTOR => vector::splat(b, op),
+        G_INSERT_VECTOR_ELT => vector::build(b, op),
+        G_GATHER | G_SCATTER => return vector::common_base(b, op),
         _ => None,
     };
     Some(smallvec![result?])
-}
-
-fn by_power_of_two(b: &mut Builder, op: &Op) -> Option<VirtReg> {
-    let [x, y] = op.take();
-    let power = b.uniform_value(y).filter(|&y| y > 1 && y & (y - 1) == 0)?;
-    let shift = power.trailing_zeros();
-    Some(match op.opcode {
-        G_MUL => b.shl(x, shift),
-        G_UDIV => b.lshr(x, shift),
-        G_UREM => b.and(x, power - 1),
-        G_SDIV if op.flags.contains(InstFlags::EXACT) => b.ashr(x, shift),
-        _ => {
-            // A shift rounds down, so a negative dividend is first raised by `power - 1`.
-            let sign = b.sign_fill(x);
-            let bias = b.lshr(sign, op.a.lane_bits() - shift);
-            let biased = b.add(x, bias);
-            if op.opcode == G_SDIV {
-                return Some(b.ashr(biased, shift));
-            }
-            let multiple = b.and(biased, -power);
-            b.sub(x, multiple)
-        }
-    })
 }
 
 fn cast_of_extension(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let (inner @ (G_ZEXT | G_SEXT), &[_, source]) = b.function.definition(op.inputs[0]) else {
         return None;
     };
-    (op.opcode != G_ZEXT || inner == G_ZEXT).then(|| b.fit(inner, op.a, source.virt()))
+    (matches!(op.opcode, G_TRUNC | G_SEXT) || op.opcode == inner)
+        .then(|| b.fit(inner, op.a, source.virt()))
 }
 
 /// `zext(c) != 0` is `c`, which is how C spells a condition that it has already computed.

@@ -1,6 +1,7 @@
 //! Reinterprets bits between types of which a register holds at most one.
 
-use lanewright_mir::{Type, VirtReg};
+use lanewright_mir::opcode::{G_ANYEXT, G_LANE_BITS};
+use lanewright_mir::{InstFlags, IntPredicate, Type, VirtReg};
 use lanewright_support::ElementCount;
 use smallvec::smallvec;
 
@@ -109,12 +110,47 @@ fn within_a_register(b: &mut Builder, to: Type, value: VirtReg) -> Option<VirtRe
     })
 }
 
+/// The lanes to pad `ty` to: a power of two, and for a mask in a register, a whole byte.
+fn padded_count(b: &Builder, ty: Type) -> Option<ElementCount> {
+    let least = if ty.lane_bits() == 1 && !b.context.legality.is_wide_mask(ty) { 8 } else { 1 };
+    Some(ElementCount::of(ty.count().min.next_power_of_two().max(least)))
+        .filter(|&count| count != ty.count())
+}
+
+/// `G_LANE_BITS` on types that the target does not take as they are.
+pub(super) fn lane_bits(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
+    let (vector, legality) = (op.inputs[0], b.context.legality);
+    let of = |b: &mut Builder, vector: VirtReg, least: u32| {
+        b.value(G_LANE_BITS, Type::int(b.type_of(vector).count().min.max(least)), [vector.into()])
+    };
+    let narrower = op.b.with_element(Type::int(op.b.lane_bits() / 2));
+    let bits = match legality.step(op.b)? {
+        TypeStep::Widen(long) => {
+            let long = b.resize(long.count(), vector);
+            of(b, long, 32)
+        }
+        TypeStep::Legal if op.a != Type::I32 && op.b.count().min <= 32 => of(b, vector, 32),
+        TypeStep::Scalarize => b.extract(vector, 0),
+        _ if op.b.lane_bits() > 8 => {
+            b.flags = InstFlags::NSW | InstFlags::EXACT;
+            let narrowed = b.trunc(narrower, vector);
+            b.flags = InstFlags::empty();
+            of(b, narrowed, 32)
+        }
+        _ => {
+            let [low, high] = b.unmerge(vector).map(|half| of(b, half, 1));
+            b.merge(low, high)
+        }
+    };
+    Ok(Some(smallvec![b.fit(G_ANYEXT, op.a, bits)]))
+}
+
 /// The lanes side by side in one integer, the first one lowest.
 fn pack(b: &mut Builder, vector: VirtReg) -> VirtReg {
     let ty = b.type_of(vector);
     let (whole, count) = (Type::int(ty.min_bits()), ty.count().min);
-    if !count.is_power_of_two() {
-        let padded = b.resize(ElementCount::of(count.next_power_of_two()), vector);
+    if let Some(padded) = padded_count(b, ty) {
+        let padded = b.resize(padded, vector);
         let packed = b.bitcast(Type::int(b.type_of(padded).min_bits()), padded);
         return b.trunc(whole, packed);
     }
@@ -133,8 +169,8 @@ fn pack(b: &mut Builder, vector: VirtReg) -> VirtReg {
 
 fn unpack(b: &mut Builder, ty: Type, packed: VirtReg) -> VirtReg {
     let count = ty.count().min;
-    if !count.is_power_of_two() {
-        let padded = ty.with_count(ElementCount::of(count.next_power_of_two()));
+    if let Some(padded) = padded_count(b, ty) {
+        let padded = ty.with_count(padded);
         let packed = b.anyext(Type::int(padded.min_bits()), packed);
         let padded = b.bitcast(padded, packed);
         return b.resize(ty.count(), padded);
@@ -142,6 +178,15 @@ fn unpack(b: &mut Builder, ty: Type, packed: VirtReg) -> VirtReg {
     if ty.min_bits() > 16 {
         let [low, high] = b.unmerge(packed).map(|half| b.bitcast(ty.halved(), half));
         return b.merge(low, high);
+    }
+    if ty.lane_bits() == 1 && b.context.legality.holds(Type::I16.times(8)) {
+        // Each lane gets all the bits and looks at its own.
+        let lane = Type::int((128 / count).max(16));
+        let (all, own) =
+            (b.anyext(lane, packed), b.build_lanes(count, |b, bit| b.single_bit(lane, bit)));
+        let all = b.splat(lane.times(count), all);
+        let picked = b.and(all, own);
+        return b.icmp(IntPredicate::Eq, picked, own);
     }
     b.build_lanes(count, |b, lane| {
         let shifted = b.lshr(packed, lane * ty.lane_bits());

@@ -3,9 +3,10 @@
 use lanewright_mir::opcode::*;
 use lanewright_mir::{MemAccess, Type, VirtReg};
 use lanewright_support::ElementCount;
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::TypeStep;
+use super::shuffle::gather;
 use crate::{Builder, Op, Result, Results};
 
 /// For a vector that no register holds and whose lanes need no promotion.
@@ -92,6 +93,7 @@ pub(super) fn by_lanes(b: &mut Builder, op: &Op) -> Option<Results> {
             vector
         }
         G_SHUFFLE_VECTOR => {
+            b.remark(op.opcode, op.a, "no sequence of instructions is known for this mask");
             let (width, mut mask) = (op.b.count().min, op.immediates());
             b.build_lanes(count, |b, _| {
                 match mask.next().and_then(|lane| u32::try_from(lane).ok()) {
@@ -146,17 +148,17 @@ fn shuffle_by_registers(b: &mut Builder, op: &Op) -> Option<Results> {
             b.resize(ElementCount::of(source_count.next_power_of_two().max(width)), source);
         cut(b, padded, register, &mut pieces);
     }
-    let second_start = pieces.len() as u32 / 2 * width;
-    let locate = |lane: i32| match u32::try_from(lane).ok()? {
-        lane if b.is_undefined(op.inputs[(lane / source_count) as usize]) => None,
-        lane if lane < source_count => Some(lane),
-        lane => Some(lane - source_count + second_start),
+    let (first_end, second_start) = (source_count as i32, pieces.len() as i32 / 2 * width as i32);
+    let locate = |lane: i32| match lane {
+        _ if lane < 0 || b.is_undefined(op.inputs[(lane / first_end) as usize]) => -1,
+        _ if lane < first_end => lane,
+        _ => lane - first_end + second_start,
     };
-    let mut wanted: Vec<Option<u32>> = op.immediates().map(locate).collect();
-    wanted.resize(count.next_power_of_two().max(width) as usize, None);
+    let mut mask: Vec<i32> = op.immediates().map(locate).collect();
+    mask.resize(count.next_power_of_two().max(width) as usize, -1);
 
-    let gather = |lanes| gather_register(b, register, &pieces, lanes);
-    let mut parts: Vec<VirtReg> = wanted.chunks(width as usize).map(gather).collect();
+    let mut parts: Vec<VirtReg> =
+        mask.chunks(width as usize).map(|mask| gather(b, &pieces, mask)).collect();
     while parts.len() > 1 {
         parts = parts.chunks(2).map(|pair| b.merge(pair[0], pair[1])).collect();
     }
@@ -168,37 +170,4 @@ fn cut(b: &mut Builder, vector: VirtReg, register: Type, pieces: &mut Vec<VirtRe
         return pieces.push(vector);
     }
     b.unmerge(vector).into_iter().for_each(|half| cut(b, half, register, pieces));
-}
-
-/// One register whose lanes are the `wanted` ones of `pieces`, numbered end to end.
-fn gather_register(
-    b: &mut Builder,
-    ty: Type,
-    pieces: &[VirtReg],
-    wanted: &[Option<u32>],
-) -> VirtReg {
-    let width = ty.count().min;
-    // Each entry is a register, and where in it each wanted lane is, if it is there at all.
-    let mut sources: SmallVec<[(VirtReg, SmallVec<[i32; 16]>); 4]> = SmallVec::new();
-    for (position, lane) in wanted.iter().enumerate().filter_map(|(at, lane)| Some((at, (*lane)?)))
-    {
-        let piece = pieces[(lane / width) as usize];
-        let known = sources.iter().position(|source| source.0 == piece).unwrap_or_else(|| {
-            sources.push((piece, smallvec![-1; wanted.len()]));
-            sources.len() - 1
-        });
-        sources[known].1[position] = (lane % width) as i32;
-    }
-    if let [(only, mask)] = &sources[..] {
-        return b.permute(*only, mask.iter().copied());
-    }
-    let merged = sources.into_iter().reduce(|(so_far, placed), (next, more)| {
-        let mask = placed
-            .iter()
-            .zip(&more)
-            .map(|(&old, &new)| if new < 0 { old } else { new + width as i32 });
-        let result = b.shuffle(so_far, next, mask.clone());
-        (result, mask.zip(0..).map(|(from, to)| if from < 0 { -1 } else { to }).collect())
-    });
-    merged.map_or_else(|| b.undefined(ty), |(result, _)| result)
 }

@@ -5,7 +5,7 @@
 //! another width extends or truncates it. So a comparison feeds a selection with nothing between.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Type, VirtReg};
+use lanewright_mir::{InstFlags, Type, VirtReg};
 use smallvec::{SmallVec, smallvec};
 
 use super::TypeStep;
@@ -15,6 +15,14 @@ use crate::{Builder, Op, Results};
 /// The lanes of a mask that goes with `data`.
 fn lanes_for(data: Type) -> Type {
     Type::int(data.lane_bits().next_power_of_two().clamp(8, 64))
+}
+
+/// A mask's form with lanes of another width. Its flags say that each lane is only a sign.
+fn refit(b: &mut Builder, ty: Type, form: VirtReg) -> VirtReg {
+    b.flags = InstFlags::NSW | InstFlags::EXACT;
+    let refitted = b.fit(G_SEXT, ty, form);
+    b.flags = InstFlags::empty();
+    refitted
 }
 
 impl Forms {
@@ -30,7 +38,7 @@ impl Forms {
                 Some(b.repeat(op, &op.inputs, |ty| ty.with_element(lanes_for(op.b))))
             }
             G_TRUNC => {
-                b.flags = Default::default();
+                b.flags = InstFlags::empty();
                 let wide = b.fit(G_ANYEXT, op.a.with_element(lanes_for(op.b)), op.inputs[0]);
                 Some(smallvec![extend_in_place(b, G_SEXT, wide, 1)])
             }
@@ -64,18 +72,23 @@ impl Forms {
         if !b.context.legality.is_wide_mask(op.b) {
             return None;
         }
-        let mask = op.inputs[0];
+        let mask = Some(op.inputs[0]).filter(|&mask| op.opcode == G_SELECT || !b.floats(mask))?;
         match op.opcode {
-            G_SEXT | G_ANYEXT => Some(b.fit(G_SEXT, op.a, self.whole(mask))),
+            G_SEXT | G_ANYEXT => Some(refit(b, op.a, self.whole(mask))),
             G_ZEXT => {
-                let filled = b.fit(G_SEXT, op.a, self.whole(mask));
+                let filled = refit(b, op.a, self.whole(mask));
                 Some(b.lshr(filled, op.a.lane_bits() - 1))
             }
             G_SELECT => {
                 let mask = b.sext(op.a.with_element(lanes_for(op.a)), mask);
                 Some(b.select(mask, op.inputs[1], op.inputs[2]))
             }
-            G_EXTRACT_VECTOR_ELT if !b.floats(mask) => {
+            G_BITCAST
+                if op.a == Type::int(op.b.min_bits()) && b.context.legality.has_lane_bits() =>
+            {
+                Some(b.value(G_LANE_BITS, op.a, [self.whole(mask).into()]))
+            }
+            G_EXTRACT_VECTOR_ELT => {
                 let form = self.whole(mask);
                 let ty = b.type_of(form).element();
                 let lane = b.value(op.opcode, ty, [form.into(), op.inputs[1].into()]);

@@ -14,20 +14,25 @@ mod expand;
 mod lanes;
 mod libcall;
 mod lower;
+mod masked;
 mod masks;
 mod memory;
 mod phis;
 mod promote;
+mod repeats;
 mod rules;
+pub mod shuffle;
 mod vector;
 
 pub(crate) use libcall::math_routine;
+pub use masked::MaskedAccess;
 pub use rules::{Action, Legality, Rules, TypeStep};
 
 use lanewright_mir::opcode::*;
 use lanewright_mir::{BlockId, Function, InstFlags, InstId, Stage, Type, Unsupported};
 
 use self::artifacts::Forms;
+use self::repeats::Repeats;
 use crate::builder::{Step, connect_blocks};
 use crate::combine::fold;
 use crate::{Builder, Context, Op, Result, Results};
@@ -35,6 +40,7 @@ use crate::{Builder, Context, Op, Result, Results};
 #[derive(Default)]
 pub struct Legalizer {
     forms: Forms,
+    repeats: Repeats,
     steps: Vec<Step>,
     /// What is still to be looked at in the current block, the next step last.
     pending: Vec<Step>,
@@ -79,6 +85,7 @@ impl Legalizer {
             !legality.accepts(b.function, inst)
         });
         self.pending.clear();
+        self.repeats.clear();
         self.pending.extend(insts.drain(illegal.unwrap_or(insts.len())..).rev().map(Step::Inst));
 
         let (mut block, original) = (first, b.function.insts.next_id());
@@ -88,12 +95,18 @@ impl Legalizer {
                     b.function.block_mut(block).insts = insts;
                     insts = std::mem::take(&mut b.function.block_mut(next).insts);
                     self.layout.push(next);
+                    self.repeats.clear();
                     block = next;
                 }
                 Step::Inst(inst) => {
                     self.forms.renames.apply(b.function, inst);
                     if self.replace(b, inst, inst >= original)? {
                         self.pending.extend(b.steps.drain(..).rev());
+                    } else if inst >= original
+                        && let Some([again, first]) =
+                            self.repeats.find(b.function, b.context.machine, inst)
+                    {
+                        self.forms.renames.insert(again, first);
                     } else {
                         insts.push(inst);
                     }
@@ -140,12 +153,16 @@ impl Legalizer {
 fn rewrite(b: &mut Builder, op: &Op) -> Result<Results> {
     let action = b.context.legality.action(op.opcode, op.a, op.b);
     if action == Some(Action::Custom)
+        && !op.opcode.is_masked_access()
         && let Some(results) = b.context.target.legalize_custom(b, op)?
     {
         return Ok(results);
     }
     let held = |ty| ty == Type::NONE || b.context.legality.holds(ty);
     let results = match op.opcode {
+        _ if op.opcode.is_masked_access() => masked::rewrite(b, op)?,
+        G_LANE_BITS => bitcast::lane_bits(b, op)?,
+        G_SHUFFLE_VECTOR if op.a != op.b => vector::rewrite(b, op)?,
         _ if op.memory.ty != Type::NONE => memory::rewrite(b, op)?,
         G_IMPLICIT_DEF | G_CONSTANT | G_FCONSTANT => Some(artifacts::float_constant(b, op)),
         G_BITCAST => bitcast::rewrite(b, op)?,
@@ -166,12 +183,13 @@ fn apply(b: &mut Builder, op: &Op, action: Option<Action>) -> Result<Option<Resu
         Some(Action::Promote(narrow, wide)) => {
             promote::promote(b, op, narrow, wide).or_else(|| lower::lower(b, op))
         }
+        Some(Action::Halve) => Some(vector::halve(b, op)),
         Some(Action::Libcall) if !vector => libcall::call(b, op)?,
         _ if op.opcode.rearranges() && vector => lanes::by_lanes(b, op),
         Some(Action::Lower | Action::Custom) if vector => {
-            lower::lower(b, op).or_else(|| vector::scalarize(b, op))
+            lower::lower(b, op).or_else(|| vector::scalarize(b, op, vector::NO_INSTRUCTION))
         }
-        _ if vector => vector::scalarize(b, op),
+        _ if vector => vector::scalarize(b, op, vector::NO_INSTRUCTION),
         _ => lower_or_call(b, op)?,
     })
 }

@@ -35,16 +35,22 @@ pub enum Action {
     /// Express it by simpler operations.
     Lower,
     Libcall,
+    /// Do it on each half of the lanes.
+    Halve,
     /// Do it lane by lane.
     Scalarize,
     /// Ask the target.
     Custom,
 }
 
+type Test = Box<dyn Fn(Type, Type) -> bool + Send + Sync>;
+
 /// Some types, or with none, any type.
 type Types = SmallVec<[Type; 8]>;
 
 struct Rule {
+    /// Takes the place of the lists, and also sees types that no register holds.
+    test: Option<Test>,
     a: Types,
     b: Types,
     action: Action,
@@ -201,12 +207,21 @@ impl Legality {
         };
         let mut rules =
             self.rules_of[opcode.index()].iter().map(|&rule| &self.rules[usize::from(rule)]);
-        rules.find(|rule| matches(&rule.a, a) && matches(&rule.b, b)).map(|rule| rule.action)
+        let applies = |rule: &&Rule| match &rule.test {
+            Some(test) => test(a.without_pointers(), b.without_pointers()),
+            None => matches(&rule.a, a) && matches(&rule.b, b),
+        };
+        rules.find(applies).map(|rule| rule.action)
     }
 
     /// Whether the target itself knows how to do `opcode` on `ty`.
     pub fn supports(&self, opcode: Opcode, ty: Type) -> bool {
         matches!(self.action(opcode, ty, Type::NONE), Some(Action::Legal | Action::Custom))
+    }
+
+    /// Whether the target can turn a mask into bits without going lane by lane.
+    pub(super) fn has_lane_bits(&self) -> bool {
+        self.action(G_LANE_BITS, Type::I32, Type::I8.times(16)) == Some(Action::Legal)
     }
 
     pub fn widest_int(&self) -> Type {
@@ -340,8 +355,27 @@ impl Rules<'_> {
 
     /// `action` for each `a` with each `b`; an empty list stands for every register type.
     pub fn for_pairs(self, a: &[Type], b: &[Type], action: Action) -> Self {
+        self.add(Rule { test: None, a: a.into(), b: b.into(), action })
+    }
+
+    /// Asks the target wherever `test` holds of `a` and `b`, whether registers hold them or not.
+    pub fn custom_if(self, test: impl Fn(Type, Type) -> bool + Send + Sync + 'static) -> Self {
+        self.add(Rule {
+            test: Some(Box::new(test)),
+            a: Types::new(),
+            b: Types::new(),
+            action: Action::Custom,
+        })
+    }
+
+    /// `action` where `a` is one of these. Unlike elsewhere, an empty list stands for no type.
+    pub fn for_each(self, a: &[Type], action: Action) -> Self {
+        if a.is_empty() { self } else { self.for_pairs(a, &[], action) }
+    }
+
+    fn add(self, rule: Rule) -> Self {
         let number = self.legality.rules.len() as u16;
-        self.legality.rules.push(Rule { a: a.into(), b: b.into(), action });
+        self.legality.rules.push(rule);
         for opcode in &self.opcodes {
             self.legality.rules_of[opcode.index()].push(number);
         }
@@ -349,21 +383,25 @@ impl Rules<'_> {
     }
 
     pub fn lower_for(self, a: &[Type]) -> Self {
-        self.for_pairs(a, &[], Action::Lower)
+        self.for_each(a, Action::Lower)
     }
 
     /// Lowers whatever is left.
     pub fn lower(self) {
-        self.lower_for(&[]);
+        self.for_pairs(&[], &[], Action::Lower);
     }
 
     /// Unlike other rules, this one may name types that no register holds.
     pub fn custom_for(self, a: &[Type]) -> Self {
-        self.for_pairs(a, &[], Action::Custom)
+        self.for_each(a, Action::Custom)
+    }
+
+    pub fn halve_for(self, a: &[Type]) -> Self {
+        self.for_each(a, Action::Halve)
     }
 
     pub fn libcall_for(self, a: &[Type]) -> Self {
-        self.for_pairs(a, &[], Action::Libcall)
+        self.for_each(a, Action::Libcall)
     }
 
     /// Does the operation on `wide` where `a` is a narrower scalar integer.

@@ -11,6 +11,8 @@ use smallvec::{SmallVec, smallvec};
 use super::{Action, TypeStep, lanes, lower, promote};
 use crate::{Builder, Op, Result, Results};
 
+pub(super) const NO_INSTRUCTION: &str = "the target has no instruction for it on such lanes";
+
 type Inputs = SmallVec<[VirtReg; 4]>;
 
 pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
@@ -24,31 +26,31 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         _ => None,
     }) {
         let results = promote::promote(b, op, narrow, wide).or_else(|| lower::lower(b, op));
-        return Ok(results.or_else(|| scalarize(b, op)));
+        return Ok(results.or_else(|| scalarize(b, op, NO_INSTRUCTION)));
     }
     if !op.opcode.is_lanewise() && op.opcode != G_BITCAST {
         return lanes::rewrite(b, op);
     }
     let count = op.a.count();
     let has = |wanted: TypeStep| steps.iter().any(|&(_, step)| step == wanted);
-    Ok(if has(TypeStep::Scalarize) || ends_scalarized(b, op)? {
-        scalarize(b, op)
+    // The operand with the widest lanes fills a register first.
+    let &(widest, step) = steps.iter().max_by_key(|(ty, _)| ty.lane_bits()).expect("a vector");
+    Ok(if has(TypeStep::Scalarize) {
+        scalarize(b, op, "")
+    } else if legality.widest_vector(widest).is_none() {
+        scalarize(b, op, "no vector register holds such lanes")
+    } else if ends_scalarized(b, op)? {
+        scalarize(b, op, NO_INSTRUCTION)
     } else if !count.min.is_power_of_two() {
         Some(widen(b, op, count.with_min(count.min.next_power_of_two())))
     } else if let Some(result) = change_lane_width(b, op) {
         Some(smallvec![result])
     } else if has(TypeStep::Halve) {
         Some(halve(b, op))
+    } else if let TypeStep::Widen(long) = step {
+        Some(widen(b, op, long.count()))
     } else {
-        match steps[..] {
-            [(_, TypeStep::Widen(long))] => Some(widen(b, op, long.count())),
-            [(_, TypeStep::Widen(first)), (_, TypeStep::Widen(second))]
-                if first.count() == second.count() =>
-            {
-                Some(widen(b, op, first.count()))
-            }
-            _ => lower::lower(b, op).or_else(|| scalarize(b, op)),
-        }
+        lower::lower(b, op).or_else(|| scalarize(b, op, NO_INSTRUCTION))
     })
 }
 
@@ -81,7 +83,7 @@ fn widen(b: &mut Builder, op: &Op, count: ElementCount) -> Results {
     results.into_iter().map(|result| b.resize(op.a.count(), result)).collect()
 }
 
-fn halve(b: &mut Builder, op: &Op) -> Results {
+pub(super) fn halve(b: &mut Builder, op: &Op) -> Results {
     let unmerge =
         |&input: &VirtReg| if b.type_of(input).is_vector() { b.unmerge(input) } else { [input; 2] };
     let pairs: SmallVec<[[VirtReg; 2]; 4]> = op.inputs.iter().map(unmerge).collect();
@@ -93,9 +95,12 @@ fn halve(b: &mut Builder, op: &Op) -> Results {
 }
 
 /// Does the operation lane by lane. A scalable vector has no lanes to count, so it is refused.
-pub(super) fn scalarize(b: &mut Builder, op: &Op) -> Option<Results> {
+pub(super) fn scalarize(b: &mut Builder, op: &Op, reason: &str) -> Option<Results> {
     let count =
         op.a.count().fixed().filter(|_| op.opcode.is_lanewise() || op.opcode == G_BITCAST)?;
+    if count > 1 {
+        b.remark(op.opcode, if op.b.lane_bits() > op.a.lane_bits() { op.b } else { op.a }, reason);
+    }
     let compares = matches!(op.opcode, G_ICMP | G_FCMP);
     let mut columns: SmallVec<[Vec<VirtReg>; 2]> = smallvec![Vec::new(); op.outputs.len()];
     b.flags = op.flags;
@@ -122,6 +127,9 @@ pub(super) fn change_lane_width(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     }
     let count = op.a.count().fixed()? as i32;
     let legality = b.context.legality;
+    if op.a.lane_bits().min(op.b.lane_bits()) < 8 {
+        return None;
+    }
     legality.widest_vector(op.a).and(legality.widest_vector(op.b))?;
     let (source, bits) = (op.inputs[0], op.b.lane_bits());
     let next = if op.opcode == G_TRUNC {
@@ -130,6 +138,7 @@ pub(super) fn change_lane_width(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     } else {
         let upper = match op.opcode {
             G_ZEXT => b.constant(op.b, 0),
+            G_SEXT if op.flags.contains(InstFlags::EXACT) => source,
             G_SEXT => {
                 let zero = b.constant(op.b, 0);
                 let negative = b.icmp(IntPredicate::Sgt, zero, source);
@@ -140,5 +149,6 @@ pub(super) fn change_lane_width(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         let pairs = b.shuffle(source, upper, (0..count).flat_map(|lane| [lane, count + lane]));
         b.bitcast(op.b.with_element(Type::int(bits * 2)), pairs)
     };
+    b.flags = op.flags;
     Some(b.cast(op.opcode, op.a, next))
 }

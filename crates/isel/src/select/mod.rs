@@ -8,7 +8,7 @@ mod patterns;
 
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    BlockId, Function, Inst, InstFlags, InstId, MemAccess, Operand, RegClass, SlotId, Stage,
+    Bank, BlockId, Function, Inst, InstFlags, InstId, MemAccess, Operand, RegClass, SlotId, Stage,
     Unsupported, VirtReg,
 };
 use lanewright_support::IdVec;
@@ -154,12 +154,12 @@ impl Selector<'_> {
             if !effects.intersects(Effects::OBSERVABLE) && self.is_dead(inst, effects) {
                 continue;
             }
+            self.epoch = epochs.get(id).copied().unwrap_or(self.epoch);
             match opcode {
                 G_PHI => self.b.function.insts[id].opcode = PHI,
                 G_IMPLICIT_DEF => self.b.function.insts[id].opcode = IMPLICIT_DEF,
                 G_FREEZE | G_PTRTOINT | G_INTTOPTR => self.b.function.insts[id].opcode = COPY,
                 _ if opcode.is_generic() => {
-                    self.epoch = epochs.get(id).copied().unwrap_or(self.epoch);
                     (self.b.location, self.b.flags) =
                         (inst.location, inst.flags & InstFlags::STRICT);
                     self.memory = inst.memory;
@@ -186,7 +186,13 @@ impl Selector<'_> {
                 }
                 _ => {}
             }
-            self.keep(id, &mut pending);
+            if effects.contains(Effects::OTHER_BANK) {
+                id = self.b.context.target.refine(self, id);
+                self.keep(id, &mut pending);
+                self.narrow_classes(id);
+            } else {
+                self.keep(id, &mut pending);
+            }
             self.flags_live = effects.contains(Effects::READS_FLAGS)
                 || self.flags_live && !effects.contains(Effects::WRITES_FLAGS);
             selected.push(id);
@@ -225,6 +231,34 @@ impl Selector<'_> {
         }
         if floats {
             self.materialize_operands(inst, pending);
+        }
+    }
+
+    /// Confines each register of `id` to those that its row can encode.
+    fn narrow_classes(&mut self, id: InstId) {
+        let (function, context) = (&mut *self.b.function, &self.b.context);
+        let (inst, file) = (function.insts[id], &context.machine.registers);
+        let row = context
+            .machine
+            .info(inst.opcode)
+            .map_or(&[][..], |info| context.machine.operands_of(info));
+        for (operand, wanted) in inst.operands.of(&function.operands).iter().zip(row) {
+            let Some(register) = operand.as_virt().filter(|_| wanted.class != RegClass::NONE)
+            else {
+                continue;
+            };
+            let info = &mut function.registers[register];
+            if info.class == RegClass::NONE {
+                (info.class, info.bank) = context.legality.home(info.ty);
+            }
+            let (own, allowed) = (file.class(info.class), file.class(wanted.class).units);
+            if own.bank != Bank(0) && !allowed.covers(own.units) {
+                let twin = file.classes.iter().position(|class| {
+                    class.spill_size == own.spill_size && class.units == own.units & allowed
+                });
+                info.class =
+                    RegClass(twin.expect("a class for each size and each reach of a row") as u8);
+            }
         }
     }
 

@@ -41,6 +41,28 @@ impl Selector<'_> {
         }
     }
 
+    /// The instruction that defines `register`, if nothing but one other instruction reads it.
+    pub fn sole_definition(&self, register: VirtReg) -> Option<InstId> {
+        self.foldable(
+            register,
+            self.b.function.insts.get(self.b.function.registers[register].def)?.opcode,
+        )
+    }
+
+    /// A new target instruction to stand where `inst` does.
+    pub fn replace(
+        &mut self,
+        inst: InstId,
+        opcode: Opcode,
+        operands: &[Operand],
+        memory: MemAccess,
+    ) -> InstId {
+        let (old, function) = (self.b.function.insts[inst], &mut *self.b.function);
+        let new = function.add_target_inst(self.b.context.machine, opcode, old.location, operands);
+        (function.insts[new].flags, function.insts[new].memory) = (old.flags, memory);
+        new
+    }
+
     pub fn access(&self) -> MemAccess {
         self.memory
     }

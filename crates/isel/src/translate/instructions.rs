@@ -121,6 +121,15 @@ impl Translation<'_, '_> {
                 self.tables.locals[inst.result] =
                     self.b.context.target.va_arg(&mut self.b, list, ty)?;
             }
+            // Machines convert signed numbers best, and a gather takes only signed indices.
+            InstKind::Cast { op: op @ (CastOp::UiToFp | CastOp::ZExt), value }
+                if inst.flags.contains(ir::InstFlags::NON_NEGATIVE)
+                    && (op == CastOp::UiToFp || self.feeds_gather(inst, rest)) =>
+            {
+                let (value, ty) = (self.value(value)?, self.ty(ty)?);
+                self.tables.locals[inst.result] =
+                    self.b.cast(if op == CastOp::ZExt { G_SEXT } else { G_SITOFP }, ty, value);
+            }
             InstKind::LandingPad { .. } => return Err(Unsupported::new("exception handling")),
             ref kind if kind.is_terminator() => self.terminator(inst)?,
             ref kind => {
@@ -131,6 +140,13 @@ impl Translation<'_, '_> {
             }
         }
         Ok(Flow::Continues)
+    }
+
+    /// Whether a vector is an index of one of the next few instructions.
+    fn feeds_gather(&self, inst: &Inst, rest: &[Inst]) -> bool {
+        let indexes = |next: &Inst| matches!(next.kind, InstKind::Gep { indices, .. } if self.ir.operands(indices).contains(&Value::local(inst.result)));
+        self.ir.types().lanes(self.ir.body.result_type(inst)).is_some()
+            && rest.iter().take(8).any(indexes)
     }
 
     /// An instruction of the kinds that a constant expression can be too.

@@ -131,7 +131,9 @@ impl Translation<'_, '_> {
             }
             let insts = body.block_insts(block);
             for (position, inst) in insts.iter().enumerate() {
-                self.b.location = Location(inst.location);
+                let number = body.blocks[block].insts.start + position as u32;
+                self.b.location =
+                    Location(if self.b.context.remarks { number + 1 } else { inst.location });
                 if self.instruction(inst, &insts[position + 1..])? == Flow::Ended {
                     break;
                 }

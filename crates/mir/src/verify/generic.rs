@@ -50,24 +50,24 @@ impl Verifier<'_> {
         let Some((results, others)) = inst.opcode.shape().split_once('=') else {
             return self.check_irregular(inst.opcode, operands);
         };
-        let [a, b, c] = self.match_shape(results, others, operands)?;
+        let [a, b, c, d] = self.match_shape(results, others, operands)?;
         if inst.opcode == G_PHI {
             self.check_irregular(PHI, operands)?;
             let mut values = operands[1..].iter().step_by(2);
             return require(values.all(|&value| self.type_of(value) == a), MISTYPED);
         }
-        require(self.types_fit(inst.opcode, [a, b, c], operands), MISTYPED)?;
+        require(self.types_fit(inst.opcode, [a, b, c, d], operands), MISTYPED)?;
         self.check_immediates(inst.opcode, a, b, operands)?;
         self.check_memory(inst, a)
     }
 
-    /// Gives the types of the letters `a`, `b` and `c`.
+    /// Gives the types of the letters `a` to `d`.
     fn match_shape(
         &self,
         results: &str,
         others: &str,
         operands: &[Operand],
-    ) -> Complaint<[Type; 3]> {
+    ) -> Complaint<[Type; 4]> {
         let (others, repeats) =
             others.strip_suffix('+').map_or((others, false), |rest| (rest, true));
         let (others, is_open) =
@@ -79,7 +79,7 @@ impl Verifier<'_> {
         )?;
         let repeated = others.bytes().last().filter(|_| repeats).into_iter().cycle();
         let letters = results.bytes().chain(others.bytes()).chain(repeated);
-        let mut types = [Type::NONE; 3];
+        let mut types = [Type::NONE; 4];
         for (index, (letter, &operand)) in letters.zip(operands).enumerate() {
             let fits = match letter {
                 b'i' => is_immediate(&operand),
@@ -154,7 +154,7 @@ impl Verifier<'_> {
         self.function.stage < Stage::Selected || banks.is_none_or(|(a, b)| a == b)
     }
 
-    fn types_fit(&self, opcode: Opcode, [a, b, c]: [Type; 3], operands: &[Operand]) -> bool {
+    fn types_fit(&self, opcode: Opcode, [a, b, c, d]: [Type; 4], operands: &[Operand]) -> bool {
         let (lanewise, scalar) = (same_shape(a, b), !a.is_vector());
         let (ints, floats) = (a.is_int() && b.is_int(), a.is_float() && b.is_float());
         let is_index = |ty: Type| ty.is_int() && !ty.is_vector();
@@ -211,6 +211,18 @@ impl Verifier<'_> {
                     && a.element() == b.element()
                     && a.count().fixed() == lanes
             }
+            G_LANE_BITS => {
+                is_index(a)
+                    && b.is_vector()
+                    && b.is_int()
+                    && b.count().fixed().is_some_and(|lanes| lanes <= a.lane_bits())
+            }
+            _ if opcode.is_masked_access() => {
+                !scalar
+                    && same_shape(a, c)
+                    && self.is_truth(c)
+                    && (d == Type::NONE || d.is_int() && same_shape(a, d))
+            }
             G_STEP_VECTOR => !scalar && a.is_int(),
             G_VSCALE | G_READCYCLECOUNTER | G_BRJT => is_index(a),
             G_ATOMIC_CMPXCHG => b == Type::I1,
@@ -242,6 +254,7 @@ impl Verifier<'_> {
             G_SHUFFLE_VECTOR => {
                 (3..operands.len()).all(|index| within(index, -1, i64::from(b.count().min) * 2 - 1))
             }
+            G_GATHER | G_SCATTER => matches!(value(operands.len() - 3), 1 | 2 | 4 | 8),
             G_IS_FPCLASS => within(2, 0, 0x3ff),
             G_DYN_STACKALLOC => within(2, 0, 32),
             G_PREFETCH => within(1, 0, 1) && within(2, 0, 3) && within(3, 0, 1),
@@ -258,6 +271,11 @@ impl Verifier<'_> {
         let is_atomic = inst.memory.ordering != AtomicOrdering::NotAtomic;
         if inst.opcode == G_FENCE {
             return require(is_atomic, "needs an ordering");
+        } else if inst.opcode.is_masked_access() {
+            return require(
+                inst.memory.ty.without_pointers() == a.element().without_pointers(),
+                "must access one lane at a time",
+            );
         } else if !is_between(inst.opcode, G_LOAD, G_ATOMICRMW_XOR) {
             return Ok(());
         }

@@ -1,10 +1,11 @@
 //! Constants: as immediates, in registers and in the constant pool.
 
 use lanewright_isel::select::Selector;
-use lanewright_mir::{InstId, MemAccess, MemFlags, Operand, Type, VirtReg};
+use lanewright_mir::{InstId, MemAccess, MemFlags, Operand, VirtReg};
 use lanewright_support::Align;
 
 use super::address::{Address, emit_from, relative};
+use crate::feature::AVX2;
 use crate::inst;
 
 #[inline]
@@ -46,7 +47,9 @@ pub(super) fn pooled_constant(s: &mut Selector, root: InstId) -> bool {
     let bytes = s.b.constant_bytes(result.virt());
     match bytes.len() {
         _ if bytes.iter().all(|&byte| byte == 0) => s.emit(inst::XMM0ZERO, &[result]),
-        _ if bytes.iter().all(|&byte| byte == 0xff) => s.emit(inst::XMM0ONES, &[result]),
+        _ if bytes.iter().all(|&byte| byte == 0xff) && (bytes.len() != 32 || s.has(AVX2)) => {
+            s.emit(inst::XMM0ONES, &[result])
+        }
         length => {
             let opcode = match length {
                 ..=4 => inst::MOVSSRM,
@@ -62,6 +65,6 @@ pub(super) fn pooled_constant(s: &mut Selector, root: InstId) -> bool {
 
 /// A value of the same type as `like` with only its sign bit set.
 pub(super) fn sign_bits(s: &mut Selector, like: Operand) -> Operand {
-    let ty: Type = s.b.type_of(like.virt());
+    let ty = s.b.type_of(like.virt());
     s.b.sign_bit(ty).into()
 }

@@ -1,7 +1,7 @@
 //! Memory operands, atomics and prefetches.
 
 use lanewright_isel::select::Selector;
-use lanewright_mir::opcode::{G_BUILD_VECTOR, G_FCONSTANT, G_LOAD, G_SPLAT_VECTOR};
+use lanewright_mir::opcode::{G_FCONSTANT, G_LOAD};
 use lanewright_mir::{AtomicOrdering, InstId, MemFlags, Operand, VirtReg};
 
 use super::address::{Address, address};
@@ -12,18 +12,10 @@ use crate::inst;
 #[inline]
 pub(super) fn memory(s: &mut Selector, _: InstId, value: VirtReg) -> Option<Address> {
     if s.b.floats(value) {
-        let pooled = matches!(
-            s.b.function.definition(value).0,
-            G_FCONSTANT | G_SPLAT_VECTOR | G_BUILD_VECTOR
-        );
-        return pooled.then(|| pool(s, value));
+        return (s.b.function.definition(value).0 == G_FCONSTANT).then(|| pool(s, value));
     }
     let load = s.foldable(value, G_LOAD)?;
     let access = s.b.function.insts[load].memory;
-    // Only the move instructions tolerate a vector that is not aligned.
-    if access.ty.is_vector() && access.align < access.ty.natural_align() {
-        return None;
-    }
     s.will_access(access);
     address(s, load, s.operand(load, 1).virt())
 }

@@ -6,8 +6,11 @@ mod constant;
 mod control;
 mod extended;
 mod memory;
+mod refine;
+mod vector;
 
 pub(crate) use condition::Condition;
+pub(crate) use refine::refine;
 pub(crate) use rules::select;
 
 #[expect(clippy::just_underscores_and_digits, clippy::let_unit_value, reason = "generated code")]
@@ -16,7 +19,9 @@ mod rules {
     use lanewright_mir::opcode::*;
     use lanewright_mir::{Features, InstId, Operand};
 
-    use super::{address::*, condition::*, constant::*, control::*, extended::*, memory::*};
+    use super::{
+        address::*, condition::*, constant::*, control::*, extended::*, memory::*, vector::*,
+    };
     use crate::inst;
 
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));

@@ -14,8 +14,19 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
             let product = b.binary(G_FMUL, op.inputs[0], op.inputs[1]);
             b.binary(G_FADD, product, op.inputs[2])
         }
-        G_FMINNUM | G_FMINIMUMNUM => extreme(b, op, true, false),
-        G_FMAXNUM | G_FMAXIMUMNUM => extreme(b, op, false, false),
+        // These two may give either zero. The inner selection is one instruction on some targets.
+        G_FMINNUM | G_FMAXNUM => {
+            let [x, y] = op.take();
+            let better = b.fcmp(if op.opcode == G_FMINNUM { Olt } else { Ogt }, y, x);
+            let best = b.select(better, y, x);
+            if op.flags.contains(InstFlags::NNAN) {
+                return Some(best);
+            }
+            let is_nan = b.fcmp(Uno, x, x);
+            b.select(is_nan, y, best)
+        }
+        G_FMINIMUMNUM => extreme(b, op, true, false),
+        G_FMAXIMUMNUM => extreme(b, op, false, false),
         G_FMINIMUM => extreme(b, op, true, true),
         G_FMAXIMUM => extreme(b, op, false, true),
         G_IS_FPCLASS => classify(b, op),

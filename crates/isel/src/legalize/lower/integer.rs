@@ -42,6 +42,22 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
             let limit = if signed { limit_with_sign_of(b, x) } else { b.constant(op.a, -1) };
             b.select(lost, limit, result)
         }
+        G_UMUL_HALVES | G_SMUL_HALVES => b.mul(x, y),
+        G_UAVGCEIL => {
+            let (either, differing) = (b.or(x, y), b.xor(x, y));
+            let half = b.lshr(differing, 1);
+            b.sub(either, half)
+        }
+        G_SHL | G_LSHR | G_ASHR if op.a.is_vector() => {
+            // One step for each bit of the count, which is moved up to where a sign test sees it.
+            let width = op.a.lane_bits();
+            (0..width.ilog2()).fold(x, |value, bit| {
+                let (shifted, raised) =
+                    (b.binary(op.opcode, value, 1 << bit), b.shl(y, width - 1 - bit));
+                let wanted = b.icmp(Slt, raised, 0);
+                b.select(wanted, shifted, value)
+            })
+        }
         G_UMULH | G_SMULH => high_product(b, op),
         _ => return None,
     })
@@ -94,7 +110,8 @@ fn high_product(b: &mut Builder, op: &Op) -> VirtReg {
         let double = op.a.with_element(Type::int(width * 2));
         let [x, y] =
             [x, y].map(|value| b.cast(if signed { G_SEXT } else { G_ZEXT }, double, value));
-        let product = b.mul(x, y);
+        let halves = if signed { G_SMUL_HALVES } else { G_UMUL_HALVES };
+        let product = b.binary(if op.a.is_vector() { halves } else { G_MUL }, x, y);
         let high = b.lshr(product, width);
         return b.trunc(op.a, high);
     }

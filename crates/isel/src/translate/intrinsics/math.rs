@@ -105,6 +105,7 @@ fn call_by_lanes(
     let count = results[0].count().fixed();
     let count = count
         .ok_or_else(|| Unsupported::new(format_args!("{} on {}", intrinsic.name(), results[0])))?;
+    b.remark(G_CALL, results[0], "the C library takes one number at a time");
     let elements: SmallVec<[Type; 2]> = results.iter().map(|ty| ty.element()).collect();
     let mut columns: SmallVec<[Vec<VirtReg>; 2]> = smallvec![Vec::new(); results.len()];
     for lane in 0..count {

@@ -4,6 +4,7 @@ mod frame;
 mod integer;
 mod math;
 mod memory;
+mod predicated;
 mod vector;
 
 use lanewright_ir::{self as ir, Constant, Inst, Intrinsic, Value};

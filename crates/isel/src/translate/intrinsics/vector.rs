@@ -1,12 +1,14 @@
 //! Intrinsics on fixed vectors: reductions, rearrangements and masked memory.
 
 use lanewright_ir::Intrinsic::*;
+use lanewright_ir::Value;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{InstFlags, IntPredicate, MemAccess, Opcode, Type, VirtReg};
 use lanewright_support::{Align, ElementCount};
 
-use super::{IntrinsicCall, Leaves, Translated, Translation, nothing, one};
-use crate::Builder;
+use super::{IntrinsicCall, Leaves, Translated, Translation, one};
+use crate::legalize::MaskedAccess;
+use crate::{Builder, Result};
 
 impl Translation<'_, '_> {
     pub(super) fn vector_intrinsic(&mut self, call: &IntrinsicCall) -> Translated {
@@ -36,10 +38,13 @@ impl Translation<'_, '_> {
                 let [start, vector] = self.values(call.arguments)?;
                 return one(reduce_floats(&mut self.b, opcode, start, vector));
             }
-            MaskedLoad | MaskedGather | MaskedExpandLoad | MaskedStore | MaskedScatter
-            | MaskedCompressStore => {
-                return self.masked_memory(call);
-            }
+            MaskedLoad => return self.masked_memory(G_MASKED_LOAD, call),
+            MaskedStore => return self.masked_memory(G_MASKED_STORE, call),
+            MaskedExpandLoad => return self.masked_memory(G_EXPAND_LOAD, call),
+            MaskedCompressStore => return self.masked_memory(G_COMPRESS_STORE, call),
+            MaskedGather => return self.masked_memory(G_GATHER, call),
+            MaskedScatter => return self.masked_memory(G_SCATTER, call),
+            Vp(op) => return self.predicated(op, call),
             _ => return self.rearrangement(call),
         };
         let vector = self.value(call.arguments[0])?;
@@ -122,9 +127,30 @@ impl Translation<'_, '_> {
             CttzElts => {
                 let vector = self.value(call.arguments[0])?;
                 let active = self.b.icmp(IntPredicate::Ne, vector, 0);
-                let bits = self.b.bitcast(Type::int(self.b.type_of(active).min_bits()), active);
-                let inactive = self.b.unary(G_CTTZ, bits);
-                self.b.fit(G_ZEXT, ty, inactive)
+                first_active_lane(&mut self.b, ty, active)
+            }
+            VectorCompress => {
+                let [vector, mask, rest] = self.values(call.arguments)?;
+                let wide = if ty.is_int() {
+                    ty.with_element(Type::int(ty.lane_bits().next_power_of_two().max(8)))
+                } else {
+                    ty
+                };
+                let [data, rest] = [vector, rest].map(|value| self.b.anyext(wide, value));
+                let (base, whole) = self.b.spill(rest);
+                let memory = MemAccess::new(wide.element(), Align::ONE);
+                MaskedAccess { opcode: G_COMPRESS_STORE, base, indices: None, mask, data, memory }
+                    .emit(&mut self.b);
+                let compressed = self.b.load(base, whole);
+                self.b.trunc(ty, compressed)
+            }
+            VectorExtractLastActive => {
+                let [vector, mask, otherwise] = self.values(call.arguments)?;
+                (0..self.b.type_of(vector).count().min).fold(otherwise, |last, lane| {
+                    let (active, element) =
+                        (self.b.extract(mask, lane), self.b.extract(vector, lane));
+                    self.b.select(active, element, last)
+                })
             }
             VectorPartialReduceAdd | VectorPartialReduceFAdd => {
                 let [sums, vector] = self.values(call.arguments)?;
@@ -138,62 +164,66 @@ impl Translation<'_, '_> {
         })
     }
 
-    /// Tests the mask lane by lane, so that an inactive lane touches no memory.
-    fn masked_memory(&mut self, call: &IntrinsicCall) -> Translated {
-        let stores = call.results.is_empty();
-        let (pointer, last) = (usize::from(stores), call.arguments.len() - 1);
-        let (data, mask) = if stores { (0, last) } else { (last, last - 1) };
-        let [mut address, mut data, mask] =
-            self.values(&[pointer, data, mask].map(|position| call.arguments[position]))?;
-        let ty = self.b.type_of(data);
-        let Some(stride) =
-            ty.lane_bits().is_multiple_of(8).then_some(i64::from(ty.lane_bits() / 8))
-        else {
-            return Ok(None);
-        };
+    fn masked_memory(&mut self, opcode: Opcode, call: &IntrinsicCall) -> Translated {
+        let (stores, last) = (call.results.is_empty(), call.arguments.len() - 1);
+        let [data, mask] =
+            if stores { [0, last] } else { [last, last - 1] }.map(|at| call.arguments[at]);
+        let [data, mask] = self.values(&[data, mask])?;
+        let access = self.masked_access(opcode, call.arguments[usize::from(stores)], mask, data)?;
+        Ok(Some(access.emit(&mut self.b).into_iter().collect()))
+    }
+
+    /// An access through a pointer, or through a vector of them as indices from null.
+    pub(super) fn masked_access(
+        &mut self,
+        opcode: Opcode,
+        pointer: Value,
+        mask: VirtReg,
+        data: VirtReg,
+    ) -> Result<MaskedAccess> {
         let memory = MemAccess {
-            space: self.space_of(call.arguments[pointer]),
-            ..MemAccess::new(ty.element(), Align::ONE)
+            space: self.space_of(pointer),
+            ..MemAccess::new(self.b.type_of(data).element(), Align::ONE)
         };
-        let packed = matches!(call.intrinsic, MaskedExpandLoad | MaskedCompressStore);
-        let b = &mut self.b;
-        for lane in 0..ty.count().min {
-            let active = b.extract(mask, lane);
-            let place = |b: &mut Builder| match b.type_of(address).is_vector() {
-                true => b.extract(address, lane),
-                false => b.offset(address, if packed { 0 } else { stride * i64::from(lane) }),
-            };
-            if stores {
-                b.when(active, |b| {
-                    let (place, element) = (place(b), b.extract(data, lane));
-                    b.store(element, place, memory);
-                });
-            } else {
-                let element = b.choose(active, |b, loads| match loads {
-                    true => {
-                        let place = place(b);
-                        b.load(place, memory)
-                    }
-                    false => b.extract(data, lane),
-                });
-                data = b.insert(data, element, lane);
-            }
-            if packed {
-                let next = b.offset(address, stride);
-                address = b.select(active, next, address);
-            }
+        let (mut base, mut indices) = (self.value(pointer)?, None);
+        if self.b.type_of(base).is_vector() {
+            (indices, base) =
+                (Some((self.b.as_int(base), 1)), self.b.constant(self.b.pointer_type(), 0));
         }
-        if stores { nothing() } else { one(data) }
+        Ok(MaskedAccess { opcode, base, indices, mask, data, memory })
+    }
+}
+
+/// The number of the first lane of `mask` that is on, or the number of lanes.
+pub(super) fn first_active_lane(b: &mut Builder, ty: Type, mask: VirtReg) -> VirtReg {
+    let bits = b.bitcast(Type::int(b.type_of(mask).min_bits()), mask);
+    let inactive = b.unary(G_CTTZ, bits);
+    b.fit(G_ZEXT, ty, inactive)
+}
+
+/// A reduction of `i1` lanes asks whether all, any or an odd number of them are set.
+fn reduce_mask(b: &mut Builder, opcode: Opcode, mask: VirtReg) -> VirtReg {
+    let bits = b.bitcast(Type::int(b.type_of(mask).min_bits()), mask);
+    match opcode {
+        G_AND | G_MUL | G_UMIN | G_SMAX => b.icmp(IntPredicate::Eq, bits, -1),
+        G_OR | G_UMAX | G_SMIN => b.icmp(IntPredicate::Ne, bits, 0),
+        _ => {
+            let count = b.unary(G_CTPOP, bits);
+            b.trunc(Type::I1, count)
+        }
     }
 }
 
 /// The vector 0, 1, 2, ….
-fn steps(b: &mut Builder, ty: Type) -> VirtReg {
+pub(super) fn steps(b: &mut Builder, ty: Type) -> VirtReg {
     b.build_lanes(ty.count().min, |b, lane| b.constant(ty.element(), lane.into()))
 }
 
 /// Folds the upper half of the lanes onto the lower until one is left.
-fn reduce(b: &mut Builder, opcode: Opcode, mut vector: VirtReg) -> VirtReg {
+pub(super) fn reduce(b: &mut Builder, opcode: Opcode, mut vector: VirtReg) -> VirtReg {
+    if b.type_of(vector).element() == Type::I1 {
+        return reduce_mask(b, opcode, vector);
+    }
     let mut odd_lanes = Leaves::new();
     loop {
         let count = b.type_of(vector).count().min;
@@ -214,7 +244,12 @@ fn reduce(b: &mut Builder, opcode: Opcode, mut vector: VirtReg) -> VirtReg {
 }
 
 /// Lanes are taken in order, unless the call allows reassociation.
-fn reduce_floats(b: &mut Builder, opcode: Opcode, start: VirtReg, vector: VirtReg) -> VirtReg {
+pub(super) fn reduce_floats(
+    b: &mut Builder,
+    opcode: Opcode,
+    start: VirtReg,
+    vector: VirtReg,
+) -> VirtReg {
     if b.flags.contains(InstFlags::REASSOC) {
         let total = reduce(b, opcode, vector);
         return b.binary(opcode, start, total);

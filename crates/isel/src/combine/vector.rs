@@ -1,0 +1,187 @@
+//! Vector idioms: splats and builds, averages, narrow products, extending loads and gathers.
+
+use lanewright_mir::opcode::*;
+use lanewright_mir::{InstFlags, InstId, MemAccess, Opcode, Type, VirtReg};
+
+use super::known::top_bits;
+use crate::legalize::{Action, MaskedAccess, TypeStep};
+use crate::{Builder, Op, Results};
+
+/// The operands of `value`'s definition, if that has this opcode and two of them.
+fn binary(b: &Builder, opcode: Opcode, value: VirtReg) -> Option<[VirtReg; 2]> {
+    match b.function.definition(value) {
+        (found, &[_, x, y]) if found == opcode => Some([x.virt(), y.virt()]),
+        _ => None,
+    }
+}
+
+/// A shuffle that repeats a lane which was just inserted.
+pub(super) fn splat(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let (G_INSERT_VECTOR_ELT, &[_, _, element, index]) = b.function.definition(op.inputs[0]) else {
+        return None;
+    };
+    let inserted = b
+        .function
+        .constant_value(index.virt())
+        .filter(|lane| (0..op.b.count().min.into()).contains(lane))?;
+    op.immediates()
+        .all(|lane| lane < 0 || i64::from(lane) == inserted)
+        .then(|| b.splat(op.a, element.virt()))
+}
+
+/// Insertions into every lane, from the first to the last.
+pub(super) fn build(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let (mut vector, mut lanes) = (op.outputs[0], Vec::new());
+    for lane in (0..op.a.count().fixed()?).rev() {
+        let (G_INSERT_VECTOR_ELT, &[_, before, element, index]) = b.function.definition(vector)
+        else {
+            return None;
+        };
+        b.function.constant_value(index.virt()).filter(|&index| index == i64::from(lane))?;
+        lanes.push(element.virt());
+        vector = before.virt();
+    }
+    lanes.reverse();
+    Some(b.build_vector(&lanes))
+}
+
+/// A product whose factors fit in half a lane.
+pub(super) fn narrow_product(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let ([x, y], half) = (op.take(), op.a.lane_bits() / 2);
+    let [first, second] = [x, y].map(|factor| top_bits(b, factor));
+    let opcode = match (first.zeros.min(second.zeros), first.signs.min(second.signs)) {
+        _ if !matches!(half, 16 | 32) => return None,
+        (zeros, _) if zeros >= half => G_UMUL_HALVES,
+        (_, signs) if signs > half => G_SMUL_HALVES,
+        _ => return None,
+    };
+    Some(b.binary(opcode, x, y))
+}
+
+pub(super) fn truncation(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    if let Some(idiom) = narrow_idiom(b, op.a, op.inputs[0]) {
+        return Some(idiom);
+    }
+    // A truncation that is known to lose nothing can be done by a saturating instruction.
+    let (known, lost) = (top_bits(b, op.inputs[0]), op.b.lane_bits() - op.a.lane_bits());
+    let flags = &mut b.function.insts[b.function.registers[op.outputs[0]].def].flags;
+    flags.set(InstFlags::NUW, known.zeros >= lost || op.flags.contains(InstFlags::NUW));
+    flags.set(InstFlags::NSW, known.signs > lost || op.flags.contains(InstFlags::NSW));
+    None
+}
+
+/// A rounding average or a high product of values of `ty`, computed in wider lanes.
+fn narrow_idiom(b: &mut Builder, ty: Type, wide: VirtReg) -> Option<VirtReg> {
+    let [value, count] = binary(b, G_LSHR, wide).or_else(|| binary(b, G_ASHR, wide))?;
+    let (width, wide_width) = (ty.lane_bits(), b.type_of(wide).lane_bits());
+    let fits = |b: &Builder, value, signed| {
+        let known = top_bits(b, value);
+        if signed { known.signs > wide_width - width } else { known.zeros >= wide_width - width }
+    };
+    let (opcode, inputs) = if b.uniform_value(count)? == 1 {
+        let [left, right] = binary(b, G_ADD, value)?;
+        let ([x, y], z) = binary(b, G_ADD, left)
+            .map(|pair| (pair, right))
+            .or_else(|| Some((binary(b, G_ADD, right)?, left)))?;
+        let inputs = [(x, [y, z]), (y, [x, z]), (z, [x, y])]
+            .into_iter()
+            .find(|&(one, _)| b.uniform_value(one) == Some(1))?
+            .1;
+        (
+            G_UAVGCEIL,
+            Some(inputs).filter(|inputs| inputs.iter().all(|&input| fits(b, input, false)))?,
+        )
+    } else if b.uniform_value(count)? == width.into() && wide_width >= width * 2 {
+        let inputs = [G_MUL, G_UMUL_HALVES, G_SMUL_HALVES]
+            .into_iter()
+            .find_map(|opcode| binary(b, opcode, value))?;
+        let signed = [false, true]
+            .into_iter()
+            .find(|&signed| inputs.iter().all(|&input| fits(b, input, signed)))?;
+        (if signed { G_SMULH } else { G_UMULH }, inputs)
+    } else {
+        return None;
+    };
+    let legality = b.context.legality;
+    if !legality.supports(opcode, legality.registers(ty).ok()?.0) {
+        return None;
+    }
+    let [x, y] = inputs.map(|input| match b.function.definition(input) {
+        (extension @ (G_ZEXT | G_SEXT), &[_, source]) => b.fit(extension, ty, source.virt()),
+        _ => b.trunc(ty, input),
+    });
+    Some(b.binary(opcode, x, y))
+}
+
+/// An extension of a load to several registers, as one extending load for each. Memory has not
+/// changed since the instructions from `unchanged_since` on.
+pub(super) fn extending_load(b: &mut Builder, op: &Op, unchanged_since: InstId) -> Option<VirtReg> {
+    let (load, legality) = (b.function.registers[op.inputs[0]].def, b.context.legality);
+    let (G_LOAD, &[_, address]) = b.function.definition(op.inputs[0]) else { return None };
+    let (memory, (register, count)) =
+        (b.function.insts[load].memory, legality.registers(op.a).ok()?);
+    let part = op.b.with_count(register.count());
+    let splits = (unchanged_since..b.function.registers[op.outputs[0]].def).contains(&load)
+        && memory.is_plain()
+        && legality.step(op.a).ok()? == TypeStep::Halve
+        && register.is_vector()
+        && op.b.bits().is_some()
+        && matches!(op.b.lane_bits(), 8 | 16 | 32)
+        && legality.action(op.opcode, register, part) == Some(Action::Custom);
+    splits.then(|| load_in_parts(b, op.opcode, (register, part), count, address.virt(), memory))
+}
+
+fn load_in_parts(
+    b: &mut Builder,
+    extension: Opcode,
+    (wide, narrow): (Type, Type),
+    count: usize,
+    base: VirtReg,
+    memory: MemAccess,
+) -> VirtReg {
+    let part = |index| {
+        let loaded = b.load_part(narrow, base, narrow.store_size().fixed * index as i64, memory);
+        b.cast(extension, wide, loaded)
+    };
+    let mut parts: Vec<VirtReg> = (0..count).map(part).collect();
+    while parts.len() > 1 {
+        parts = parts.chunks(2).map(|pair| b.merge(pair[0], pair[1])).collect();
+    }
+    parts[0]
+}
+
+/// A gather or a scatter through pointers that are one base plus scaled indices.
+pub(super) fn common_base(b: &mut Builder, op: &Op) -> Option<Results> {
+    let access = MaskedAccess::of(op);
+    let (G_PTRTOINT, &[_, pointers]) =
+        b.function.definition(access.indices.filter(|indices| indices.1 == 1)?.0)
+    else {
+        return None;
+    };
+    b.uniform_value(access.base).filter(|&base| base == 0)?;
+    let [mut bases, mut indices] = binary(b, G_PTR_ADD, pointers.virt())?;
+    let displacement = b.uniform_value(indices).zip(binary(b, G_PTR_ADD, bases));
+    if let Some((_, inner)) = displacement {
+        [bases, indices] = inner;
+    }
+    let (G_SPLAT_VECTOR, &[_, base]) = b.function.definition(bases) else { return None };
+    let base = b.offset(base.virt(), displacement.map_or(0, |displacement| displacement.0));
+
+    let mut scale = 1;
+    if let Some([unscaled, count]) = binary(b, G_SHL, indices)
+        && let Some(count @ 1..=3) = b.uniform_value(count)
+    {
+        (indices, scale) = (unscaled, 1 << count);
+    }
+    if let (extension @ (G_SEXT | G_ZEXT), &[_, source]) = b.function.definition(indices)
+        && top_bits(b, indices).signs + 31 >= b.type_of(indices).lane_bits()
+    {
+        indices = b.fit(extension, b.type_of(indices).with_element(Type::I32), source.virt());
+    }
+    Some(
+        MaskedAccess { base, indices: Some((indices, scale)), ..access }
+            .emit(b)
+            .into_iter()
+            .collect(),
+    )
+}

@@ -1,0 +1,5 @@
+; The error names the function, the construct and the target.
+define void @spin() {
+  call void asm sideeffect "pause", ""()
+  ret void
+}
