@@ -16,6 +16,8 @@ pub enum Action {
     Help,
     Version,
     ListCpus,
+    /// The processors and features of every target.
+    ListTargets,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +38,11 @@ pub struct Invocation {
     pub extras: Extras<'static>,
 }
 
-pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Invocation, String> {
-    let mut invocation = Invocation::default();
+pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Invocation, String> {
+    let (mut words, mut invocation) = (words.peekable(), Invocation::default());
+    if words.next_if(|first| first == "targets").is_some() {
+        invocation.action = Action::ListTargets;
+    }
     let mut inputs = Vec::new();
     while let Some(word) = words.next() {
         match word.as_encoded_bytes() {

@@ -77,7 +77,7 @@ fn remarks(to: &mut Invocation, pass: &str) -> Outcome {
 
 pub fn help() -> String {
     let mut text = String::from(
-        "usage: lanewright [FLAG]... [INPUT]\n\n\
+        "usage: lanewright [FLAG]... [INPUT]\n       lanewright targets\n\n\
          Compiles LLVM IR, as text or bitcode, from INPUT or standard input.\n\
          A flag takes one dash or two, and its value after '=' or a space.\n\n",
     );

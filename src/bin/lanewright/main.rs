@@ -11,6 +11,7 @@ use std::process;
 use std::time::Duration;
 
 use arguments::{Action, Invocation};
+use lanewright::Options;
 use lanewright::command::{self, Extras, Report};
 
 fn main() {
@@ -26,17 +27,31 @@ fn main() {
                 command::target_names().join(", ")
             )
         }
-        Action::ListCpus => match command::cpu_and_feature_names(&invocation.options) {
-            Ok([cpus, features]) => format!(
-                "CPUs:\n  {}\n\nfeatures:\n  {}\n",
-                cpus.join("\n  "),
-                features.join("\n  ")
-            ),
-            Err(error) => fail(error.message()),
-        },
+        Action::ListCpus => list_cpus(&invocation.options),
+        Action::ListTargets => {
+            let list = |name: &&str| {
+                let mut options = Options::default();
+                options.architecture = Some((*name).into());
+                format!("{name}\n{}", list_cpus(&options))
+            };
+            command::target_names().iter().map(list).collect::<Vec<_>>().join("\n")
+        }
     };
     // Whoever closed the pipe has read all that they wanted.
     let _ = io::stdout().write_all(text.as_bytes());
+}
+
+fn list_cpus(options: &Options) -> String {
+    let lists =
+        command::cpu_and_feature_names(options).unwrap_or_else(|error| fail(error.message()));
+    let mut text = String::new();
+    for (title, names) in ["CPUs", "features"].into_iter().zip(lists) {
+        let _ = writeln!(text, "  {title}:");
+        for line in names.chunks(6) {
+            let _ = writeln!(text, "    {}", line.join(" "));
+        }
+    }
+    text
 }
 
 fn compile(invocation: &Invocation) -> ! {

@@ -35,6 +35,21 @@ pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
             return Some([0, length].map(|start| slice(b, op.a, op.inputs[0], start)).into());
         }
         G_RESIZE_VECTOR if first => slice(b, op.a, op.inputs[0], 0),
+        G_UNMERGE_VALUES => match b.function.definition(op.inputs[0]) {
+            (G_MERGE_VALUES, &[_, low, high]) => return Some([low.virt(), high.virt()].into()),
+            (G_RESIZE_VECTOR, &[_, low]) if b.type_of(low.virt()) == op.a => {
+                return Some([low.virt(), b.undefined(op.a)].into());
+            }
+            _ => return None,
+        },
+        G_RESIZE_VECTOR => match b.function.definition(op.inputs[0]) {
+            (G_MERGE_VALUES, &[_, low, _]) | (G_RESIZE_VECTOR, &[_, low])
+                if b.type_of(low.virt()) == op.a && op.a.count().min < op.b.count().min =>
+            {
+                low.virt()
+            }
+            _ => return None,
+        },
         G_SPLAT_VECTOR if first => b.splat(op.a, op.inputs[0]),
         G_BUILD_VECTOR if op.inputs.iter().all(|&lane| b.is_literal(lane)) => {
             b.build_vector(&op.inputs)

@@ -152,8 +152,11 @@ impl Legalizer {
 /// One step for an instruction that is not legal and no artifact.
 fn rewrite(b: &mut Builder, op: &Op) -> Result<Results> {
     let action = b.context.legality.action(op.opcode, op.a, op.b);
+    // A target sees only shuffles of one register into another like it, and masked accesses that
+    // already fit its registers.
+    let changes_length = op.opcode == G_SHUFFLE_VECTOR && op.a != op.b;
     if action == Some(Action::Custom)
-        && !op.opcode.is_masked_access()
+        && !(changes_length || op.opcode.is_masked_access())
         && let Some(results) = b.context.target.legalize_custom(b, op)?
     {
         return Ok(results);
@@ -162,7 +165,7 @@ fn rewrite(b: &mut Builder, op: &Op) -> Result<Results> {
     let results = match op.opcode {
         _ if op.opcode.is_masked_access() => masked::rewrite(b, op)?,
         G_LANE_BITS => bitcast::lane_bits(b, op)?,
-        G_SHUFFLE_VECTOR if op.a != op.b => vector::rewrite(b, op)?,
+        _ if changes_length => vector::rewrite(b, op)?,
         _ if op.memory.ty != Type::NONE => memory::rewrite(b, op)?,
         G_IMPLICIT_DEF | G_CONSTANT | G_FCONSTANT => Some(artifacts::float_constant(b, op)),
         G_BITCAST => bitcast::rewrite(b, op)?,

@@ -27,16 +27,11 @@ impl Shuffle {
 
     /// Builds each half of the result from the halves of the sources.
     pub(super) fn in_halves(&self, b: &mut Builder) -> VirtReg {
-        let lanes = Type::int(self.lane_bits()).times(self.count() as u32);
-        let pieces = self.sources.map(|source| {
-            let source = b.bitcast(lanes, source);
-            b.unmerge(source)
-        });
-        let (low, high) = self.mask.split_at(self.mask.len() / 2);
+        let own = narrowed(&self.mask, (self.lane_bits() / self.ty.lane_bits()) as i32);
+        let pieces = self.sources.map(|source| b.unmerge(source));
+        let (low, high) = own.split_at(own.len() / 2);
         let [low, high] = [low, high].map(|mask| gather(b, pieces.as_flattened(), mask));
-        let whole =
-            if b.is_undefined(high) { b.resize(lanes.count(), low) } else { b.merge(low, high) };
-        b.bitcast(self.ty, whole)
+        if b.is_undefined(high) { b.resize(self.ty.count(), low) } else { b.merge(low, high) }
     }
 
     pub(super) fn whole_chunks(&self, b: &mut Builder) -> Option<VirtReg> {
@@ -112,6 +107,8 @@ impl Shuffle {
         }
         if let Some(result) = self.then_quadwords(b).or_else(|| self.then_chunks(b)) {
             return Some(result);
+        } else if !has(b, AVX2) {
+            return None;
         } else if !self.is_unary() {
             return Some(self.permute_and_blend(b));
         }
@@ -121,8 +118,7 @@ impl Shuffle {
         let near = |(&from, to): (&i32, i32)| {
             if from < 0 || from / chunk == to / chunk { from } else { count + (from ^ chunk) }
         };
-        has(b, AVX2)
-            .then(|| self.again(b, [self.sources[0], turned], self.mask.iter().zip(0..).map(near)))
+        Some(self.again(b, [self.sources[0], turned], self.mask.iter().zip(0..).map(near)))
     }
 
     /// The one chunk that all of `run` draws on, whichever the source. `Some(None)` if it is unwanted.

@@ -102,6 +102,12 @@ impl Shuffle {
         b.value(row, self.ty, operands)
     }
 
+    /// A type as large as the shuffle's, with `count` lanes.
+    fn in_lanes(&self, count: usize) -> Type {
+        let bits = self.ty.min_bits() / count as u32;
+        if bits == self.ty.lane_bits() { self.ty } else { Type::int(bits).times(count as u32) }
+    }
+
     /// A generic shuffle of values as large as the sources, in as many lanes as `mask` has.
     fn again(
         &self,
@@ -110,12 +116,7 @@ impl Shuffle {
         mask: impl IntoIterator<Item = i32>,
     ) -> VirtReg {
         let mask: Mask = mask.into_iter().collect();
-        let bits = self.ty.min_bits() / mask.len() as u32;
-        let lanes = if bits == self.ty.lane_bits() {
-            self.ty
-        } else {
-            Type::int(bits).times(mask.len() as u32)
-        };
+        let lanes = self.in_lanes(mask.len());
         let first = b.bitcast(lanes, sources[0]);
         let second = if sources[0] == sources[1] { first } else { b.bitcast(lanes, sources[1]) };
         let shuffled = b.shuffle(first, second, mask);
@@ -171,7 +172,7 @@ impl Shuffle {
                     .map(|(&from, to)| if from < 0 { -1 } else { from / count * count + to }),
             );
         }
-        let lanes = Type::int(self.lane_bits()).times(count as u32);
+        let lanes = self.in_lanes(self.mask.len());
         let from_first = b.build_lanes(count as u32, |b, to| {
             b.constant(Type::I1, (self.mask[to as usize] < count).into())
         });
