@@ -2,7 +2,7 @@
 
 use super::{EVERY, NATIVE, Table};
 use crate::matrix::function::{Function, Side, Value, list};
-use crate::matrix::types::{Element, Type};
+use crate::matrix::types::{Element, HALF, Type};
 
 pub fn add_to(table: &mut Table) {
     table.add("call", EVERY, 2, |f, ty, variant| call(f, ty, variant == 1));
@@ -13,11 +13,20 @@ pub fn with_llc() -> Table {
     let mut table = Table::default();
     for (name, peer) in [("caller", Side::Callee), ("callee", Side::Caller)] {
         table.add_vector(name, EVERY, 2, move |f, ty, variant| {
+            if fails_with_llc_alone(ty) {
+                return;
+            }
             f.peer = Some(peer);
             call(f, ty, variant == 1);
         });
     }
     table
+}
+
+/// These fail at some feature level with llc-22 on both sides, so it is no peer for them.
+fn fails_with_llc_alone(ty: Type) -> bool {
+    (ty.count() == 6 && !ty.width().is_power_of_two())
+        || [Element::Int(1).times(1), HALF.times(33)].contains(&ty)
 }
 
 /// The callee stores every argument and returns one. A crowded call runs out of registers.
