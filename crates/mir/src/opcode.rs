@@ -187,6 +187,9 @@ shared_opcodes! {
     G_IS_FPCLASS "a=bi";
 
     G_TRUNC "a=b";
+    /// Clamps a signed number to the signed or the unsigned range of the result.
+    G_TRUNC_SSAT_S "a=b";
+    G_TRUNC_SSAT_U "a=b";
     G_ZEXT "a=b";
     G_SEXT "a=b";
     /// Extends with undefined bits.

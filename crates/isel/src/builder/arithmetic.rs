@@ -1,7 +1,7 @@
 //! Arithmetic, comparisons and casts, on scalars and vectors alike.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{FloatPredicate, IntPredicate, Opcode, Operand, Type, VirtReg};
+use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Opcode, Operand, Type, VirtReg};
 
 use super::Builder;
 
@@ -121,6 +121,17 @@ impl Builder<'_> {
 
     pub fn trunc(&mut self, ty: Type, value: VirtReg) -> VirtReg {
         self.cast(G_TRUNC, ty, value)
+    }
+
+    /// A truncation of a value that is known to fit `ty`, as a signed or an unsigned number.
+    pub fn trunc_losslessly(&mut self, ty: Type, value: VirtReg, signed: bool) -> VirtReg {
+        let flags = std::mem::replace(
+            &mut self.flags,
+            if signed { InstFlags::NSW } else { InstFlags::NUW },
+        );
+        let result = self.trunc(ty, value);
+        self.flags = flags;
+        result
     }
 
     pub fn zext(&mut self, ty: Type, value: VirtReg) -> VirtReg {

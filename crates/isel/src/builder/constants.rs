@@ -118,6 +118,22 @@ impl Builder<'_> {
         self.floating(G_GLOBAL_VALUE, self.pointer_type(), &mut [Operand::NONE, symbol.into()])
     }
 
+    /// Whether two registers are one, or are equal literals.
+    pub fn is_same(&self, x: VirtReg, y: VirtReg) -> bool {
+        let ty = self.type_of(x);
+        let are_literals = || self.is_literal(x) && self.is_literal(y) && ty == self.type_of(y);
+        x == y
+            || are_literals()
+                && match self.uniform_value(x) {
+                    None => {
+                        ty.lane_bits() >= 8
+                            && !ty.is_scalable()
+                            && self.constant_bytes(x) == self.constant_bytes(y)
+                    }
+                    value => value == self.uniform_value(y),
+                }
+    }
+
     /// The bits of a scalar number.
     pub fn bits_of(&self, register: VirtReg) -> Option<Bits> {
         let (opcode, operands) = self.function.definition(register);

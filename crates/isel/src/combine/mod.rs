@@ -12,7 +12,7 @@ mod vector;
 pub(crate) use fold::fold;
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Function, Inst, InstFlags, InstId};
+use lanewright_mir::{Function, Inst, InstFlags, InstId, VirtReg};
 
 use crate::builder::Step;
 use crate::renames::Renames;
@@ -23,31 +23,41 @@ pub struct Combiner {
     renames: Renames,
     steps: Vec<Step>,
     spare: Vec<InstId>,
+    /// The vectors loaded since the block began or memory may last have changed.
+    fresh_loads: Vec<VirtReg>,
+    /// Whether a vector that was just loaded is extended.
+    extends_loads: bool,
+}
+
+/// Splitting extending loads would hide the idioms that they feed, so it has a sweep of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sweep {
+    Idioms,
+    ExtendingLoads,
 }
 
 impl Combiner {
     #[inline(never)]
     pub fn run(&mut self, function: &mut Function, context: Context) {
-        let mut b = Builder::new(function, context, &mut self.steps);
+        let mut steps = std::mem::take(&mut self.steps);
+        let mut b = Builder::new(function, context, &mut steps);
+        self.extends_loads = false;
+        self.sweep(&mut b, Sweep::Idioms);
+        if self.extends_loads {
+            self.sweep(&mut b, Sweep::ExtendingLoads);
+        }
+        self.steps = steps;
+    }
+
+    fn sweep(&mut self, b: &mut Builder, sweep: Sweep) {
         for position in 0..b.function.layout.len() {
             let block = b.function.layout[position];
             let mut insts = std::mem::take(&mut b.function.block_mut(block).insts);
             // `spare` is only filled from the first replacement on.
             let mut changed = false;
-            // The translator numbers instructions in order, so an id tells what came first.
-            let mut unchanged_since = insts[0];
             for (index, &inst) in insts.iter().enumerate() {
                 self.renames.apply(b.function, inst);
-                let Inst { opcode, memory, .. } = b.function.insts[inst];
-                let is_candidate =
-                    opcode.is_lanewise() || opcode.rearranges() || opcode.is_masked_access();
-                if !opcode.is_lanewise()
-                    && (opcode != G_LOAD || !memory.is_plain())
-                    && !opcode.rearranges()
-                {
-                    unchanged_since = inst;
-                }
-                if is_candidate && combine(&mut b, &mut self.renames, inst, unchanged_since) {
+                if self.combine(b, inst, sweep) {
                     if !std::mem::replace(&mut changed, true) {
                         self.spare.clear();
                         self.spare.extend_from_slice(&insts[..index]);
@@ -62,27 +72,42 @@ impl Combiner {
             }
             b.function.block_mut(block).insts = insts;
         }
-        self.renames.finish(function);
+        self.renames.finish(b.function);
     }
-}
 
-/// Says whether the builder's steps replace `inst`.
-#[inline]
-fn combine(b: &mut Builder, renames: &mut Renames, inst: InstId, unchanged_since: InstId) -> bool {
-    let opcode = b.function.insts[inst].opcode;
-    rules::put_constant_last(b.function, inst);
-    if !may_combine(b.function, opcode, inst) {
-        return false;
+    /// Says whether the builder's steps replace `inst`.
+    #[inline(always)]
+    fn combine(&mut self, b: &mut Builder, inst: InstId, sweep: Sweep) -> bool {
+        let Inst { opcode, memory, location, .. } = b.function.insts[inst];
+        if opcode == G_LOAD && memory.is_plain() {
+            if memory.ty.is_vector() {
+                self.fresh_loads.push(b.function.operands_of(inst)[0].virt());
+            }
+            return false;
+        } else if !opcode.is_lanewise() && !opcode.rearranges() {
+            self.fresh_loads.clear();
+            if !opcode.is_masked_access() {
+                return false;
+            }
+        }
+        rules::put_constant_last(b.function, inst);
+        if !may_combine(b.function, opcode, inst) {
+            return false;
+        }
+        let op = Op::read(b.function, inst);
+        (b.location, b.flags) = (location, InstFlags::empty());
+        let extends_load = matches!(opcode, G_ZEXT | G_SEXT | G_FPEXT | G_SITOFP)
+            && self.fresh_loads.iter().rev().take(16).any(|&loaded| loaded == op.inputs[0]);
+        self.extends_loads |= extends_load;
+        let results = match sweep {
+            Sweep::Idioms => fold(b, &op).or_else(|| rules::rewrite(b, &op)),
+            Sweep::ExtendingLoads if extends_load => vector::extending_load(b, &op),
+            Sweep::ExtendingLoads => None,
+        };
+        let Some(results) = results else { return false };
+        op.outputs.iter().zip(results).for_each(|(&old, new)| self.renames.insert(old, new));
+        true
     }
-    let op = Op::read(b.function, inst);
-    (b.location, b.flags) = (b.function.insts[inst].location, InstFlags::empty());
-    let Some(results) = fold(b, &op).or_else(|| rules::rewrite(b, &op, unchanged_since)) else {
-        return false;
-    };
-    for (&old, new) in op.outputs.iter().zip(results) {
-        renames.insert(old, new);
-    }
-    true
 }
 
 /// A quick look that lets most instructions pass without being copied out.
@@ -99,6 +124,7 @@ fn may_combine(function: &Function, opcode: Opcode, inst: InstId) -> bool {
             floats(1) || is_cast(1) || function.type_of(operands[0].virt()).is_vector()
         }
         G_ICMP => floats(2) || floats(3) && is_cast(2),
+        G_ADD if function.type_of(operands[0].virt()).is_vector() => true,
         G_ADD | G_SUB | G_AND | G_OR | G_SHL | G_LSHR | G_ASHR | G_PTR_ADD => {
             floats(2) && (floats(1) || matches!(constant(2), None | Some(0)))
         }

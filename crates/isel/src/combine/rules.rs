@@ -24,16 +24,13 @@ pub(super) fn put_constant_last(function: &mut Function, inst: InstId) {
     }
 }
 
-/// Memory has not changed since the instructions from `unchanged_since` on.
-pub(super) fn rewrite(b: &mut Builder, op: &Op, unchanged_since: InstId) -> Option<Results> {
+pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Option<Results> {
     let is_vector = op.a.is_vector();
     let result = match op.opcode {
         G_MUL if is_vector => divide::by_constant(b, op).or_else(|| vector::narrow_product(b, op)),
         G_MUL | G_UDIV | G_UREM | G_SDIV | G_SREM => divide::by_constant(b, op),
         G_TRUNC if is_vector => cast_of_extension(b, op).or_else(|| vector::truncation(b, op)),
-        G_ZEXT | G_SEXT | G_FPEXT | G_SITOFP if is_vector => {
-            cast_of_extension(b, op).or_else(|| vector::extending_load(b, op, unchanged_since))
-        }
+        G_ADD if is_vector => vector::count_of_mask(b, op),
         G_TRUNC | G_ZEXT | G_SEXT => cast_of_extension(b, op),
         G_ICMP => test_of_extended_truth(b, op),
         G_XOR => negated_comparison(b, op),

@@ -1,7 +1,8 @@
 //! Vector idioms: splats and builds, averages, narrow products, extending loads and gathers.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{InstFlags, InstId, MemAccess, Opcode, Type, VirtReg};
+use lanewright_mir::{InstFlags, MemAccess, Opcode, Type, VirtReg};
+use smallvec::smallvec;
 
 use super::known::top_bits;
 use crate::legalize::{Action, MaskedAccess, TypeStep};
@@ -59,7 +60,9 @@ pub(super) fn narrow_product(b: &mut Builder, op: &Op) -> Option<VirtReg> {
 }
 
 pub(super) fn truncation(b: &mut Builder, op: &Op) -> Option<VirtReg> {
-    if let Some(idiom) = narrow_idiom(b, op.a, op.inputs[0]) {
+    if let Some(idiom) =
+        narrow_idiom(b, op.a, op.inputs[0]).or_else(|| saturation(b, op.a, op.inputs[0]))
+    {
         return Some(idiom);
     }
     // A truncation that is known to lose nothing can be done by a saturating instruction.
@@ -113,22 +116,58 @@ fn narrow_idiom(b: &mut Builder, ty: Type, wide: VirtReg) -> Option<VirtReg> {
     Some(b.binary(opcode, x, y))
 }
 
-/// An extension of a load to several registers, as one extending load for each. Memory has not
-/// changed since the instructions from `unchanged_since` on.
-pub(super) fn extending_load(b: &mut Builder, op: &Op, unchanged_since: InstId) -> Option<VirtReg> {
+/// Adding one where a mask is set is subtracting the mask.
+pub(super) fn count_of_mask(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let [x, y] = op.take();
+    let (sum, mask) =
+        [(x, y), (y, x)].into_iter().find_map(|(sum, ones)| match b.function.definition(ones) {
+            (G_ZEXT, &[_, mask]) if b.context.legality.is_wide_mask(b.type_of(mask.virt())) => {
+                Some((sum, mask.virt()))
+            }
+            _ => None,
+        })?;
+    let filled = b.sext(op.a, mask);
+    Some(b.sub(sum, filled))
+}
+
+/// A signed value that is clamped to just the range of `ty`, and truncated.
+fn saturation(b: &mut Builder, ty: Type, clamped: VirtReg) -> Option<VirtReg> {
+    let nested = |outer, inner| {
+        let [rest, outer_bound] = binary(b, outer, clamped)?;
+        let [value, inner_bound] = binary(b, inner, rest)?;
+        let bounds = [b.uniform_value(inner_bound)?, b.uniform_value(outer_bound)?];
+        Some((value, if outer == G_SMAX { [bounds[1], bounds[0]] } else { bounds }))
+    };
+    let is_unsigned = |found: &(VirtReg, [i64; 2])| found.1[0] == 0;
+    let (value, bounds) = nested(G_SMAX, G_SMIN)
+        .or(nested(G_SMIN, G_SMAX))
+        .or(nested(G_UMIN, G_SMAX).filter(is_unsigned))?;
+    let half = 1_i64.checked_shl(ty.lane_bits() - 1).filter(|&half| half < 1 << 32)?;
+    let opcode = match bounds {
+        _ if bounds == [-half, half - 1] => G_TRUNC_SSAT_S,
+        _ if bounds == [0, 2 * half - 1] => G_TRUNC_SSAT_U,
+        _ => return None,
+    };
+    (b.context.legality.action(opcode, ty, b.type_of(value)) == Some(Action::Custom))
+        .then(|| b.cast(opcode, ty, value))
+}
+
+/// An extension to several registers of a load whose memory has not changed, as one extending load
+/// for each.
+pub(super) fn extending_load(b: &mut Builder, op: &Op) -> Option<Results> {
     let (load, legality) = (b.function.registers[op.inputs[0]].def, b.context.legality);
     let (G_LOAD, &[_, address]) = b.function.definition(op.inputs[0]) else { return None };
     let (memory, (register, count)) =
         (b.function.insts[load].memory, legality.registers(op.a).ok()?);
     let part = op.b.with_count(register.count());
-    let splits = (unchanged_since..b.function.registers[op.outputs[0]].def).contains(&load)
-        && memory.is_plain()
-        && legality.step(op.a).ok()? == TypeStep::Halve
+    let splits = legality.step(op.a).ok()? == TypeStep::Halve
         && register.is_vector()
         && op.b.bits().is_some()
         && matches!(op.b.lane_bits(), 8 | 16 | 32)
         && legality.action(op.opcode, register, part) == Some(Action::Custom);
-    splits.then(|| load_in_parts(b, op.opcode, (register, part), count, address.virt(), memory))
+    splits.then(|| {
+        smallvec![load_in_parts(b, op.opcode, (register, part), count, address.virt(), memory)]
+    })
 }
 
 fn load_in_parts(

@@ -12,6 +12,7 @@ use lanewright_mir::{
     Unsupported, VirtReg,
 };
 use lanewright_support::IdVec;
+use smallvec::SmallVec;
 
 use crate::builder::Step;
 use crate::{Builder, Context, Result};
@@ -47,6 +48,9 @@ pub struct Selector<'a> {
     /// What the next instruction that touches memory accesses.
     memory: MemAccess,
     scratch: Option<SlotId>,
+    /// Vectors of all zeros or all ones that the block shares: each one's definition, which goes
+    /// before the earliest use, and what it was made from.
+    shared: SmallVec<[(InstId, VirtReg); 4]>,
 }
 
 impl InstructionSelector {
@@ -62,6 +66,7 @@ impl InstructionSelector {
             flags_live: false,
             memory: MemAccess::NONE,
             scratch: None,
+            shared: SmallVec::new(),
         };
         for position in (0..selector.b.function.layout.len()).rev() {
             let block = selector.b.function.layout[position];
@@ -71,31 +76,48 @@ impl InstructionSelector {
         Ok(())
     }
 
-    /// Counts uses and numbers epochs.
+    /// Counts uses and numbers epochs, backwards, so that dead instructions use nothing.
     fn survey(&mut self, function: &mut Function, context: Context) {
         place_phi_constants(function, context);
         self.usage.reset(function.registers.len(), Usage::default());
         self.epochs.reset(function.insts.len(), 0);
-        let mut epoch = 0;
         for &block in &function.layout {
-            epoch += 1;
-            for &id in &function.block(block).insts {
+            let phis = function
+                .block(block)
+                .insts
+                .iter()
+                .take_while(|&&id| function.insts[id].opcode == G_PHI);
+            for operand in phis.flat_map(|&phi| function.operands_of(phi)) {
+                operand.as_use().into_iter().for_each(|value| self.usage[value].uses = 2);
+            }
+        }
+        let mut epoch = u32::MAX;
+        for &block in function.layout.iter().rev() {
+            epoch -= 1;
+            for &id in function.block(block).insts.iter().rev() {
                 let inst = &function.insts[id];
+                let effects = context.machine.effects(inst.opcode);
+                let is_barrier = effects.intersects(Effects::OBSERVABLE) || !inst.memory.is_plain();
+                epoch -= u32::from(is_barrier);
                 self.epochs[id] = epoch;
+                let mut is_live = is_barrier
+                    || effects.contains(Effects::WRITES_FLAGS)
+                    || inst.flags.contains(InstFlags::STRICT);
                 for &operand in inst.operands.of(&function.operands) {
-                    let Some(register) = operand.as_virt() else { continue };
+                    let Some(register) = operand.as_virt() else {
+                        is_live |= operand.is_def();
+                        continue;
+                    };
                     let usage = &mut self.usage[register];
                     if operand.is_def() {
                         usage.epoch = epoch;
-                    } else {
+                        is_live |= usage.uses > 0;
+                    } else if is_live {
                         usage.uses = (usage.uses + 1).min(2);
-                        // The backward sweep gets to this use too late.
-                        usage.needed |= usage.epoch == 0;
+                        // A phi on a back edge: the sweep gets to this use too late.
+                        usage.needed |= usage.epoch != 0;
                     }
                 }
-                let observable =
-                    context.machine.effects(inst.opcode).intersects(Effects::OBSERVABLE);
-                epoch += u32::from(observable || !inst.memory.is_plain());
             }
         }
     }
@@ -148,7 +170,11 @@ impl Selector<'_> {
         let mut pending = std::mem::take(&mut self.b.function.block_mut(block).insts);
         (self.block_epoch, self.flags_live) = (epochs[pending[0]], false);
         selected.clear();
-        while let Some(mut id) = pending.pop() {
+        loop {
+            if !self.shared.is_empty() {
+                self.place_shared_constants(&mut pending);
+            }
+            let Some(mut id) = pending.pop() else { break };
             let inst = &self.b.function.insts[id];
             let (opcode, mut effects) = (inst.opcode, self.b.context.machine.effects(inst.opcode));
             if !effects.intersects(Effects::OBSERVABLE) && self.is_dead(inst, effects) {
@@ -262,17 +288,37 @@ impl Selector<'_> {
         }
     }
 
+    /// Ends the sharing at a call, which would destroy them, and at the top of the block.
+    fn place_shared_constants(&mut self, pending: &mut Vec<InstId>) {
+        let next = pending.last().map(|&next| self.opcode(next));
+        if next.is_none_or(|next| matches!(next, G_PHI | G_CALL | ARGUMENTS)) {
+            pending.extend(self.shared.drain(..).map(|(constant, _)| constant));
+        }
+    }
+
     fn materialize_operands(&mut self, inst: Inst, pending: &mut Vec<InstId>) {
-        let function = &mut *self.b.function;
         for at in inst.operands.range() {
-            let operand = function.operands[at];
-            if let Some(value) = operand.as_use().filter(|&value| function.registers[value].floats)
-            {
-                let (constant, register) = rematerialize(function, value);
-                function.insts[constant].location = inst.location;
-                function.operands[at] = operand.renamed(register);
-                self.usage.push(Usage { needed: true, ..Usage::default() });
-                pending.push(constant);
+            let operand = self.b.function.operands[at];
+            if let Some(value) = operand.as_use().filter(|&value| self.b.floats(value)) {
+                let same = self
+                    .shared
+                    .iter()
+                    .find(|shared| self.b.is_same(shared.1, value))
+                    .map(|shared| shared.0);
+                let is_trivial = self.b.type_of(value).is_vector()
+                    && matches!(self.b.uniform_value(value), Some(0 | -1));
+                let constant = same.unwrap_or_else(|| {
+                    let (constant, _) = rematerialize(self.b.function, value);
+                    self.b.function.insts[constant].location = inst.location;
+                    self.usage.push(Usage { needed: true, ..Usage::default() });
+                    if is_trivial {
+                        self.shared.push((constant, value))
+                    } else {
+                        pending.push(constant)
+                    }
+                    constant
+                });
+                self.b.function.operands[at] = operand.renamed(self.operand(constant, 0).virt());
             }
         }
     }

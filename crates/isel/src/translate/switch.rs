@@ -77,7 +77,7 @@ impl Translation<'_, '_> {
             return self.jump_through_table(search, ranges, span);
         }
         // Cutting at the widest gap near the middle keeps dense runs whole.
-        let middle = ranges.len() / 4..=ranges.len() * 3 / 4;
+        let middle = ranges.len() / 4..=ranges.len() - ranges.len() / 4;
         let gap = |&cut: &usize| {
             let off_centre = cut.abs_diff(ranges.len() / 2);
             (

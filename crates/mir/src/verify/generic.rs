@@ -183,7 +183,9 @@ impl Verifier<'_> {
             G_BSWAP => a.is_int() && a.lane_bits().is_multiple_of(16),
             _ if is_between(opcode, G_ADD, G_BITREVERSE) => a.is_int(),
             _ if is_between(opcode, G_FADD, G_FROUNDEVEN) => a.is_float(),
-            G_TRUNC => lanewise && ints && a.lane_bits() < b.lane_bits(),
+            G_TRUNC | G_TRUNC_SSAT_S | G_TRUNC_SSAT_U => {
+                lanewise && ints && a.lane_bits() < b.lane_bits()
+            }
             G_ZEXT | G_SEXT | G_ANYEXT => lanewise && ints && a.lane_bits() > b.lane_bits(),
             G_FPTRUNC => lanewise && floats && a.lane_bits() < b.lane_bits(),
             G_FPEXT => lanewise && floats && a.lane_bits() > b.lane_bits(),

@@ -94,8 +94,10 @@ fn extreme(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         return None;
     }
     let predicate = match [left.virt(), right.virt()] {
-        pair if pair == [x, y] => predicate.float_predicate(),
-        pair if pair == [y, x] => predicate.float_predicate().swapped(),
+        [left, right] if b.is_same(left, x) && b.is_same(right, y) => predicate.float_predicate(),
+        [left, right] if b.is_same(left, y) && b.is_same(right, x) => {
+            predicate.float_predicate().swapped()
+        }
         _ => return None,
     };
     let (greatest, inputs) = match predicate {

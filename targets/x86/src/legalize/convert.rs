@@ -59,8 +59,15 @@ fn instruction(opcode: Opcode, to: Type, from: Type, features: Features) -> Opti
 pub(super) fn is_known(opcode: Opcode, to: Type, from: Type, features: Features) -> bool {
     let packs =
         opcode == G_TRUNC && matches!((to.element(), from.element()), (I8 | I16, I16 | I32 | I64));
+    let saturates = match (to.element(), from.element()) {
+        (I16, I32) => opcode == G_TRUNC_SSAT_S || opcode == G_TRUNC_SSAT_U && features.has(SSE4_1),
+        (I8, I16 | I32) => matches!(opcode, G_TRUNC_SSAT_S | G_TRUNC_SSAT_U),
+        _ => false,
+    };
     to.count().fixed().is_some_and(|lanes| lanes > 1 && lanes.is_power_of_two())
-        && (packs || instruction(opcode, to.element(), from.element(), features).is_some())
+        && (packs
+            || saturates
+            || instruction(opcode, to.element(), from.element(), features).is_some())
 }
 
 pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
@@ -69,6 +76,11 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         let vector = b.first_lane(op.b.times(4), source);
         let converted = b.cast(op.opcode, op.a.times(4), vector);
         return Some(b.extract(converted, 0));
+    } else if matches!(op.opcode, G_TRUNC_SSAT_S | G_TRUNC_SSAT_U) {
+        let is_last = op.b.lane_bits() == op.a.lane_bits() * 2;
+        let packed = pack(b, pack_row(op.b, !is_last || op.opcode == G_TRUNC_SSAT_S), source);
+        let packed = b.resize(op.a.count(), packed);
+        return Some(b.cast(op.opcode, op.a, packed));
     } else if op.a.element() == I1 {
         let lowest = b.and(source, 1);
         return Some(b.icmp(IntPredicate::Ne, lowest, 0));
@@ -125,20 +137,15 @@ fn truncate(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     } else if !fits {
         source = b.and(source, (1 << to) - 1);
     }
-    let row = match from {
-        32 if signed || to == 8 => PACKSSDWRR,
-        32 => PACKUSDWRR,
-        _ if signed => PACKSSWBRR,
-        _ => PACKUSWBRR,
-    };
-    let packed = pack(b, row, source);
+    let packed = pack(b, pack_row(op.b, signed || from > to * 2), source);
     let packed = b.resize(op.a.count(), packed);
-    let result = b.trunc(op.a, packed);
-    if result != packed {
-        let rest = b.function.registers[result].def;
-        b.function.insts[rest].flags = if signed { InstFlags::NSW } else { InstFlags::NUW };
-    }
-    Some(result)
+    Some(b.trunc_losslessly(op.a, packed, signed))
+}
+
+/// The instruction that halves signed lanes of `from`, into the signed or the unsigned range.
+fn pack_row(from: Type, signed: bool) -> Opcode {
+    [[PACKUSWBRR, PACKSSWBRR], [PACKUSDWRR, PACKSSDWRR]][usize::from(from.element() == I32)]
+        [usize::from(signed)]
 }
 
 /// Halves the width of each lane, two registers at a time.

@@ -140,6 +140,7 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
         G_MUL => packed::multiply(b, op),
         G_SMUL_HALVES | G_UMUL_HALVES => packed::multiply_halves(b, op),
         G_SMULH | G_UMULH => packed::high_product(b, op),
+        G_CTPOP => packed::count_bits(b, op),
         G_BSWAP => packed::swap_bytes(b, op),
         G_SHL | G_LSHR | G_ASHR => shift::lower(b, op)?,
         G_ICMP => compare::integers(b, op),

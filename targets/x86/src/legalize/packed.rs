@@ -1,8 +1,8 @@
-//! Vector products and byte swaps for which there is no single instruction.
+//! Vector products, bit counts and byte swaps for which there is no single instruction.
 
 use lanewright_isel::{Builder, Op};
-use lanewright_mir::VirtReg;
 use lanewright_mir::opcode::*;
+use lanewright_mir::{Type, VirtReg};
 
 use super::{I8, I16, I32, I64, filling, has};
 use crate::feature::SSE4_1;
@@ -22,6 +22,14 @@ pub(super) fn multiply(b: &mut Builder, op: &Op) -> VirtReg {
     if op.a.element() == I32 {
         let [even, odd] = products(b, PMULUDQRR, op.take());
         return b.shuffle(even, odd, [0, 4, 2, 6]);
+    }
+    if op.a.element() == I8 {
+        // The low byte of a product of words is that of their low bytes, and likewise one byte up.
+        let [x, y] = op.take().map(|factor| b.bitcast(filling(op.a, I16), factor));
+        let (even, x_odd, y_odd) = (b.mul(x, y), b.lshr(x, 8), b.and(y, 0xff00));
+        let (even, odd) = (b.and(even, 0xff), b.mul(x_odd, y_odd));
+        let both = b.or(even, odd);
+        return b.bitcast(op.a, both);
     }
     let [x, y] = op.take();
     let (x_high, y_high) = (b.lshr(x, 32), b.lshr(y, 32));
@@ -67,6 +75,30 @@ pub(super) fn high_product(b: &mut Builder, op: &Op) -> VirtReg {
         let excess = b.and(sign, other);
         b.sub(high, excess)
     })
+}
+
+/// Looks up the count of each four bits, and adds those of a lane.
+pub(super) fn count_bits(b: &mut Builder, op: &Op) -> VirtReg {
+    let ty = filling(op.a, I8);
+    let bytes = b.bitcast(ty, op.inputs[0]);
+    let table =
+        b.build_lanes(ty.count().min, |b, lane| b.constant(I8, (lane % 16).count_ones().into()));
+    let [low, high] = [b.and(bytes, 15), b.lshr(bytes, 4)]
+        .map(|nibbles| b.value(PSHUFBRR, ty, [table.into(), nibbles.into()]));
+    let counts = b.add(low, high);
+    let mut sum = |row, counts: VirtReg, other: Type, factor| {
+        let other = b.constant(filling(op.a, other), factor);
+        b.value(row, op.a, [counts.into(), other.into()])
+    };
+    match op.a.lane_bits() {
+        8 => counts,
+        16 => sum(PMADDUBSWRR, counts, I8, 1),
+        32 => {
+            let words = sum(PMADDUBSWRR, counts, I8, 1);
+            sum(PMADDWDRR, words, I16, 1)
+        }
+        _ => sum(PSADBWRR, counts, I8, 0),
+    }
 }
 
 pub(super) fn swap_bytes(b: &mut Builder, op: &Op) -> VirtReg {

@@ -114,7 +114,6 @@ fn integers(rules: &mut Legality, shapes: Shapes) {
     rules
         .of([G_MUL])
         .legal_for(&[ints(ANY, &[I16]), ints(SSE4_1, &[I32]), ints(AVX512, &[I64])].concat())
-        .promote_elements_to(&ints(ANY, &[I8]), I16)
         .custom_for(&all);
     rules.of([G_UMUL_HALVES]).legal_for(&ints(ANY, &[I64]));
     rules.of([G_SMUL_HALVES]).legal_for(&ints(SSE4_1, &[I64]));
@@ -131,7 +130,7 @@ fn integers(rules: &mut Legality, shapes: Shapes) {
     rules.of([G_ROTL, G_ROTR]).legal_for(&ints(AVX512, WORDS));
     rules.of([G_CTLZ]).legal_for(&ints(AVX512.with(AVX512CD), WORDS));
     rules.of([G_CTPOP]).legal_for(&ints(AVX512.with(AVX512VPOPCNTDQ), WORDS));
-    rules.of([G_BSWAP]).custom_for(&ints(SSSE3, BYTES));
+    rules.of([G_BSWAP, G_CTPOP]).custom_for(&ints(SSSE3, BYTES));
     rules.of(between(G_SMUL_HALVES, G_USUBO)).and(between(G_FSHL, G_BITREVERSE)).lower_for(&all);
     rules.of([G_SMULO, G_UMULO]).lower_for(&ints(ANY, &[I8, I16, I32]));
 }

@@ -32,9 +32,19 @@ pub(crate) fn refine(s: &mut Selector, inst: InstId) -> InstId {
     let mut operands: SmallVec<[Operand; 8]> =
         function.operands_of(inst).iter().map(plain).collect();
 
-    if let Some(form) = memory_form(opcode) {
+    // The legalizer's `insertps` always takes the first lane, which is all that its load can.
+    let inserts = (base == INSERTPSRRI).then(|| MemoryForm {
+        opcode: for_features(INSERTPSRMI, bits, function.features),
+        position: 2,
+        bytes: 4,
+        needs_alignment: false,
+    });
+    if let Some(form) = memory_form(opcode).or(inserts) {
         let commutes = MACHINE.effects(opcode).contains(Effects::COMMUTES) && form.position == 2;
-        for position in [form.position, 1].into_iter().take(1 + usize::from(commutes)) {
+        // A constant may be kept in a register outside a loop, so a load is the better one to fold.
+        let prefers_first = commutes && s.b.floats(operands[2].virt());
+        let positions = if prefers_first { [1, 2] } else { [form.position, 1] };
+        for position in positions.into_iter().take(1 + usize::from(commutes)) {
             let Some((address, memory)) = in_memory(s, operands[position].virt(), form) else {
                 continue;
             };

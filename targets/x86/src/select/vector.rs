@@ -8,7 +8,7 @@ use super::address::address;
 use super::constant::pooled_constant;
 use super::refine::origin;
 use crate::cpu::AVX512;
-use crate::feature::{AVX, AVX2, SSSE3};
+use crate::feature::{AVX, AVX2, SSE4_1, SSSE3};
 use crate::forms::features_of;
 use crate::inst::*;
 
@@ -188,6 +188,16 @@ pub(super) fn store_from_vector(s: &mut Selector, root: InstId) -> bool {
         let source = s.b.type_of(s.operand(inst, 1).virt()).min_bits();
         (source == bits * ratio && s.has(features_of(store))).then_some((store, inst))
     });
+    let moved_lane = origin(s, value)
+        .filter(|&inst| bits == 32 && matches!(s.opcode(inst), PSHUFDRRI | VPERMILPSRRI_X));
+    if let Some(inst) = moved_lane
+        .filter(|&inst| s.has(SSE4_1) && s.b.type_of(s.operand(inst, 1).virt()).min_bits() == 128)
+    {
+        let lane = [s.operand(inst, 1), Operand::imm(s.operand(inst, 2).small_imm() & 3)];
+        let Some(address) = address(s, root, pointer) else { return false };
+        s.emit(EXTRACTPSMRI, &[&address[..], &lane].concat());
+        return true;
+    }
     let first_lane = s
         .foldable(value, G_EXTRACT_VECTOR_ELT)
         .map(|inst| (if bits == 32 { MOVDMR } else { MOVQMR }, inst));

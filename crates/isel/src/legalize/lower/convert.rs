@@ -1,7 +1,7 @@
 //! Conversions between integers and floats, built from the signed ones that machines have.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{FloatPredicate, IntPredicate, Type, VirtReg};
+use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Type, VirtReg};
 
 use super::layout::{Layout, power_of_two};
 use crate::{Builder, Op};
@@ -19,7 +19,7 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         }
         G_FPTOSI | G_FPTOUI if width < 32 => {
             let wide = b.cast(G_FPTOSI, int.with_element(Type::I32), x);
-            b.trunc(int, wide)
+            b.trunc_losslessly(int, wide, op.opcode == G_FPTOSI)
         }
         G_SITOFP | G_UITOFP if width > word * 2 => from_long(b, op, word * 2),
         G_FPTOSI | G_FPTOUI if width > word * 2 => to_long(b, op),
@@ -62,8 +62,24 @@ fn saturating(b: &mut Builder, op: &Op) -> VirtReg {
 
 fn from_unsigned(b: &mut Builder, op: &Op) -> VirtReg {
     let (x, width) = (op.inputs[0], op.b.lane_bits());
+    let layout = Layout::of(op.a);
+    if op.a.is_vector() && !layout.explicit_one && layout.significand_bits >= width {
+        // As the fraction of the float whose last place is one, the number is added to that float.
+        let (fraction, base) =
+            (b.zext(op.a.as_int(), x), power_of_two(b, op.a, layout.significand_bits, false));
+        let exponent = b.as_int(base);
+        let bits = b.or(fraction, exponent);
+        let sum = b.bitcast(op.a, bits);
+        let difference = b.binary(G_FSUB, sum, base);
+        // Rounding downwards, zero would come out negative.
+        return if op.flags.contains(InstFlags::STRICT) {
+            b.unary(G_FABS, difference)
+        } else {
+            difference
+        };
+    }
     let upper = b.icmp(IntPredicate::Slt, x, 0);
-    if Layout::of(op.a).precision() >= width {
+    if layout.precision() >= width {
         let (signed, zero) = (b.cast(G_SITOFP, op.a, x), b.constant(op.a, 0));
         let range = power_of_two(b, op.a, width, false);
         let correction = b.select(upper, range, zero);

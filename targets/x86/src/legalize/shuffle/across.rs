@@ -75,7 +75,9 @@ impl Shuffle {
             return Some(self.look_up_bytes(b, only));
         }
         let has_any = has(b, AVX512) && (bits > 8 || has(b, AVX512VBMI));
-        if !(has_any || has(b, AVX2) && self.is_unary() && bits >= 32) || self.is_blend() {
+        if !(has_any || has(b, AVX2) && self.is_unary() && bits >= 32)
+            || self.is_blend() && !(has_any && bits >= 32)
+        {
             return None;
         } else if self.is_unary() && self.count() == 4 {
             return Some(self.emit(b, VPERMQRRI_Y, [source, selector(self.mask.iter().copied())]));
@@ -105,6 +107,9 @@ impl Shuffle {
         {
             return None;
         }
+        if let Some(result) = self.slide_across(b) {
+            return Some(result);
+        }
         if let Some(result) = self.then_quadwords(b).or_else(|| self.then_chunks(b)) {
             return Some(result);
         } else if !has(b, AVX2) {
@@ -119,6 +124,33 @@ impl Shuffle {
             if from < 0 || from / chunk == to / chunk { from } else { count + (from ^ chunk) }
         };
         Some(self.again(b, [self.sources[0], turned], self.mask.iter().zip(0..).map(near)))
+    }
+
+    /// A window on both sources end to end. The two chunks in their middle supply what crosses.
+    fn slide_across(&self, b: &mut Builder) -> Option<VirtReg> {
+        let (count, chunk) = (self.count(), self.chunk_lanes());
+        let distance = self
+            .moves()
+            .map(|(from, to)| from - to)
+            .next()
+            .filter(|distance| (1..count).contains(distance))?;
+        if self.is_unary()
+            || distance == chunk
+            || self.moves().any(|(from, to)| from - to != distance)
+        {
+            return None;
+        }
+        let middle = self.again(b, self.sources, [2, 3, 4, 5]);
+        let sources =
+            if distance < chunk { [self.sources[0], middle] } else { [middle, self.sources[1]] };
+        let lane = |to: i32| {
+            if to % chunk + distance % chunk < chunk {
+                to + distance % chunk
+            } else {
+                count + to + distance % chunk - chunk
+            }
+        };
+        Some(self.again(b, sources, (0..count).map(lane)))
     }
 
     /// The one chunk that all of `run` draws on, whichever the source. `Some(None)` if it is unwanted.
