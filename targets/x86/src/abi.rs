@@ -112,7 +112,14 @@ impl Abi for X86 {
         for part in parts {
             refuse_long_vector(features, part.whole.ty)?;
             let place = match part.ty {
-                Type::F80 => take(&[X87; 2], &mut extended).map(|_| Place::Special),
+                // The psABI stops at two scalars. Beyond that, these are the places that LLVM uses.
+                Type::F32 | Type::F64 | Type::F128 if float < 2 => {
+                    take(&FLOAT_ARGUMENTS, &mut float)
+                }
+                Type::F128 => None,
+                Type::F32 | Type::F64 | Type::F80 => {
+                    take(&[X87; 2], &mut extended).map(|_| Place::Special)
+                }
                 ty if is_general(ty) => take(&GENERAL_RESULTS, &mut general),
                 ty => take(&vector_registers(ty)[..4], &mut float),
             };

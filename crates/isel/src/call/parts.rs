@@ -17,15 +17,26 @@ pub(super) type Registers = SmallVec<[VirtReg; 8]>;
 enum Passing {
     /// As this type, which has as many lanes and at least as wide.
     Whole(Type),
+    /// As the first lanes of this type.
+    Padded(Type),
     /// Each lane as a scalar of its own.
     Lanes(u32),
 }
 
 impl Builder<'_> {
-    fn passing(&self, ty: Type) -> Result<Passing> {
+    fn passing(&self, ty: Type) -> Passing {
         let legality = self.context.legality;
+        let is_short =
+            ty.is_vector() && !ty.is_scalable() && ty.count().min < 8 && !legality.holds(ty);
+        if is_short
+            && ty.is_float()
+            && ty.lane_bits() == 16
+            && legality.holds(ty.element().times(8))
+        {
+            return Passing::Padded(ty.element().times(8));
+        }
         let Some(lanes) = ty.count().fixed().filter(|&lanes| lanes > 1) else {
-            return Ok(Passing::Whole(ty));
+            return Passing::Whole(ty);
         };
         let bits = ty.lane_bits();
         if ty.is_int() && (bits < 8 || !bits.is_power_of_two()) {
@@ -33,10 +44,11 @@ impl Builder<'_> {
             let held = wider
                 .map(|wider| ty.with_element(Type::int(wider)))
                 .find(|&wider| legality.holds(wider));
-            return Ok(held.map_or(Passing::Lanes(lanes), Passing::Whole));
+            return held.map_or(Passing::Lanes(lanes), Passing::Whole);
         }
-        let whole = lanes.is_power_of_two() || legality.registers(ty)?.1 == 1;
-        Ok(if whole { Passing::Whole(ty) } else { Passing::Lanes(lanes) })
+        let whole = lanes.is_power_of_two()
+            || legality.holds(ty.element().times(lanes.next_power_of_two()));
+        if whole { Passing::Whole(ty) } else { Passing::Lanes(lanes) }
     }
 
     /// Appends the parts of `parameters`, not yet placed.
@@ -48,15 +60,14 @@ impl Builder<'_> {
     ) -> Result<()> {
         let legality = self.context.legality;
         for &whole in parameters {
-            let (ty, count) =
-                match whole.ty.is_vector().then(|| self.passing(whole.ty)).transpose()? {
-                    None => legality.registers(whole.ty)?,
-                    Some(Passing::Whole(ty)) => legality.registers(ty)?,
-                    Some(Passing::Lanes(lanes)) => {
-                        let (ty, count) = legality.registers(whole.ty.element())?;
-                        (ty, count * lanes as usize)
-                    }
-                };
+            let (ty, count) = match whole.ty.is_vector().then(|| self.passing(whole.ty)) {
+                None => legality.registers(whole.ty)?,
+                Some(Passing::Whole(ty) | Passing::Padded(ty)) => legality.registers(ty)?,
+                Some(Passing::Lanes(lanes)) => {
+                    let (ty, count) = legality.registers(whole.ty.element())?;
+                    (ty, count * lanes as usize)
+                }
+            };
             for index in 0..count as u32 {
                 parts.push(Part { ty, whole, index, count: count as u32, place: Place::Special });
             }
@@ -83,8 +94,9 @@ impl Builder<'_> {
         for (part, &value) in parts.iter().filter(|part| part.index == 0).zip(values) {
             let (ty, count) = (part.whole.ty, part.count as usize);
             let value = match part.whole.extension {
-                _ if ty.is_vector() => match self.passing(ty)? {
+                _ if ty.is_vector() => match self.passing(ty) {
                     Passing::Whole(wide) => self.cast(G_ANYEXT, wide, value),
+                    Passing::Padded(long) => self.resize(long.count(), value),
                     Passing::Lanes(lanes) => {
                         for lane in 0..lanes {
                             let lane = self.extract(value, lane);
@@ -122,8 +134,9 @@ impl Builder<'_> {
     ) -> Result<()> {
         for (position, part) in parts.iter().enumerate().filter(|(_, part)| part.index == 0) {
             let (ty, pieces) = (part.whole.ty, &registers[position..][..part.count as usize]);
-            values.push(match self.passing(ty)? {
+            values.push(match self.passing(ty) {
                 _ if part.ty == ty => pieces[0],
+                Passing::Padded(_) => self.resize(ty.count(), pieces[0]),
                 Passing::Whole(wide) => {
                     let wide = self.join_registers(wide, &mut pieces.iter().copied())?;
                     self.trunc(ty, wide)
