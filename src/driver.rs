@@ -63,12 +63,14 @@ impl Driver<'_> {
         self.stopwatch.lap("read module");
 
         let source = program.module();
-        let settings = Settings::new(options, &source.triple)?;
+        let mut settings = Settings::new(options, &source.triple)?;
+        settings.adopt_abi(source)?;
         let (relocation_model, code_model) =
             (settings.relocation_model(source), settings.code_model(source)?);
         let mut module = lanewright_emit::lower_module(source, relocation_model, code_model)
             .map_err(|construct| settings.unsupported(None, construct))?;
         module.triple = settings.triple.as_str().into();
+        module.features = settings.default_features();
         let functions: Vec<GlobalId> = source.definitions().collect();
         let size: usize = functions
             .iter()
@@ -126,6 +128,7 @@ impl Driver<'_> {
         let settings = settings.expect("the parser has asked for the target");
         module.code_model = settings.code_model_or(module.code_model)?;
         module.triple = settings.triple.as_str().into();
+        module.features = settings.default_features();
         self.stopwatch.lap("read module");
 
         let job = Job::new(&settings, extras, &module);

@@ -117,6 +117,7 @@ impl Task<'_> {
 
     fn callee_saved(&self, function: &Function) -> lanewright_mir::UnitSet {
         let registers = &self.context.machine.registers;
-        !(registers.unit_set(self.hooks.clobbers(function.convention)) | registers.reserved)
+        !(registers.unit_set(self.hooks.clobbers(function.convention, function.features))
+            | registers.reserved)
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Settings<'a> {
     pub triple: String,
     /// For functions that name no processor.
     cpu_features: Features,
+    /// The ABI that the options or else the module name.
+    abi: Option<&'a str>,
 }
 
 impl<'a> Settings<'a> {
@@ -43,12 +45,22 @@ impl<'a> Settings<'a> {
                 return Err(mistyped("feature", name, &known));
             }
         }
-        if let Some(abi) =
-            options.abi.as_deref().filter(|abi| !abi.is_empty() && !target.abis.contains(abi))
-        {
+        let abi = options.abi.as_deref().filter(|abi| !abi.is_empty());
+        if let Some(abi) = abi.filter(|abi| !target.abis.contains(abi)) {
             return Err(mistyped("ABI", abi, target.abis));
         }
-        Ok(Self { options, target, triple, cpu_features })
+        Ok(Self { options, target, triple, cpu_features, abi })
+    }
+
+    /// Takes the module's ABI, unless the options name one.
+    pub fn adopt_abi(&mut self, module: &ir::Module) -> Result<(), Error> {
+        let written = module.string_flag("target-abi").filter(|abi| !abi.is_empty());
+        if let (None, Some(written)) = (self.abi, written) {
+            let known = self.target.abis.iter().find(|&&abi| abi == written);
+            let refuse = || self.unsupported(None, format_args!("the ABI {written}"));
+            self.abi = Some(known.ok_or_else(refuse)?);
+        }
+        Ok(())
     }
 
     pub fn relocation_model(&self, module: &ir::Module) -> RelocationModel {
@@ -78,7 +90,7 @@ impl<'a> Settings<'a> {
     }
 
     /// The features of a function with these attributes. As in llc, its processor wins over the
-    /// option's, and the option's switches come after its own.
+    /// option's, and the option's switches come after its own. The last switch is the ABI.
     pub fn features(
         &self,
         cpu: Option<&str>,
@@ -89,9 +101,15 @@ impl<'a> Settings<'a> {
         let of_cpu = cpu
             .filter(|cpu| !cpu.is_empty())
             .and_then(|cpu| features_of(cpu).or_else(|| features_of(default_cpu)));
-        let all: Vec<_> =
-            switches(written.unwrap_or_default()).chain(switches(&self.options.features)).collect();
+        let all = switches(written.unwrap_or_default()).chain(switches(&self.options.features));
+        let all: Vec<_> = all.chain(self.abi.map(|abi| (abi, true))).collect();
         switch_features(of_cpu.unwrap_or(self.cpu_features), &all)
+    }
+
+    /// What describes an object with no code. Only the ABI matters there, so a clash between it
+    /// and the default processor is no error.
+    pub fn default_features(&self) -> Features {
+        self.features(None, None).unwrap_or(self.cpu_features)
     }
 
     pub fn unsupported(&self, function: Option<&str>, construct: impl std::fmt::Display) -> Error {

@@ -37,6 +37,9 @@ pub(crate) struct Target {
 #[cfg(feature = "x86")]
 impl Hooks for lanewright_x86::X86 {}
 
+#[cfg(feature = "riscv")]
+impl Hooks for lanewright_riscv::RiscV {}
+
 pub(crate) const TARGETS: &[Target] = &[
     #[cfg(feature = "x86")]
     Target {
@@ -51,6 +54,20 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: lanewright_x86::cpu::cpu_names,
         feature_names: lanewright_x86::cpu::feature_names,
         hooks: &lanewright_x86::X86,
+    },
+    #[cfg(feature = "riscv")]
+    Target {
+        name: "riscv64",
+        architectures: &["riscv64", "riscv64gc"],
+        data_layout: "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128",
+        code_models: &[CodeModel::Small, CodeModel::Medium],
+        abis: &["lp64", "lp64f", "lp64d"],
+        default_cpu: lanewright_riscv::cpu::DEFAULT,
+        features_of: lanewright_riscv::cpu::features_of,
+        switch_features: lanewright_riscv::cpu::switch_features,
+        cpu_names: lanewright_riscv::cpu::cpu_names,
+        feature_names: lanewright_riscv::cpu::feature_names,
+        hooks: &lanewright_riscv::RiscV,
     },
 ];
 

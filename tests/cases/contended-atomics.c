@@ -1,4 +1,4 @@
-// flags: -mcx16
+// flags: -Xarch_x86_64 -mcx16
 // No update is lost when two threads use every kind of atomic read-modify-write at once.
 
 #include <pthread.h>

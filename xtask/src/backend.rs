@@ -81,9 +81,11 @@ impl Backend {
         let (text, object) = (work.join("out.s"), work.join("out.o"));
         // The cases name no triple, since they serve several targets.
         let triple = (!target.is_host()).then(|| format!("-mtriple={}", target.triple));
+        let baseline = target.llvm_features.filter(|_| self.is_llc());
         let output = if assembler.is_some() { &text } else { &object };
         self.checked(level, 1, input, output)
             .args(triple)
+            .args(baseline)
             .args(features.map_or(&[][..], |it| it.flags))
             .run()?;
         if let Some(assembler) = assembler {

@@ -30,7 +30,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
                 // Above the baseline, each assembler reads the text of one level only.
                 let spared = if level == Level::O0 { Assembler::Gnu } else { Assembler::LlvmMc };
                 for (route, assembler) in ROUTES {
-                    if rank == 0 || assembler != Some(spared) {
+                    if rank == 0 || assembler != Some(spared) && features.suits(assembler) {
                         let name =
                             format!("{}/{level}/{route}/{}", cache::stem(&path), features.name);
                         tests.push((

@@ -13,6 +13,7 @@ mod matrix;
 mod options;
 mod process;
 mod programs;
+mod qemu;
 mod random;
 mod suite;
 mod target;
@@ -38,7 +39,7 @@ tasks:
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
   loops      vectorised C loops: results against gcc's, instruction counts against llc-22's
-  ci         all of the above, with --sample and without the counts
+  ci         all of the above, with --sample and without the counts; a slice of other targets
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
   bless      rewrite the expected output of the file tests in tests/passes
   corpus     only make the bitcode of the programs, and print its paths
@@ -46,7 +47,7 @@ tasks:
 options:
   --backend PATH   test this compiler instead of building lanewright
   --level O0|O2    only this level
-  --target NAME    x86_64 by default
+  --target NAME    x86_64 (the default) or riscv64
   --jobs N         tests at a time, 2 by default
   --exact          a filter is a whole name, not a part of one
   --resume         skip what this build of the back end has passed";
@@ -72,6 +73,7 @@ fn dispatch() -> Result<bool> {
     let mut words = std::env::args().skip(1);
     let name = words.next().unwrap_or_default();
     let options = Options::parse(words)?;
+    options.target.prepare()?;
     let task: Task = match name.as_str() {
         "bless" => return bless::run(&options),
         "corpus" => return corpus::run(&options),
@@ -103,6 +105,28 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
         loops::check,
     ] {
         passed &= task(&options, backend)?;
+    }
+    for target in target::TARGETS.iter().filter(|each| options.target.is_host() && !each.is_host())
+    {
+        passed &= emulated_slice(&Options { target, ..options.clone() }, backend)?;
+    }
+    Ok(passed)
+}
+
+/// What CI can afford of a target whose tests all run under an emulator.
+fn emulated_slice(options: &Options, backend: &Backend) -> Result<bool> {
+    let slice: [(Task, &[&str]); 4] = [
+        (cases::run, &[]),
+        (programs::run, &["lua/O0/obj", "lua/O2/gnu-as", "zlib/O0/llvm-mc", "zlib/O2/text-lld"]),
+        (torture::run, &["pr"]),
+        (abi::run, &["batch-0/", "batch-1/", "batch-2/", "batch-3/"]),
+    ];
+    println!("== {}", options.target.name);
+    options.target.prepare()?;
+    let mut passed = true;
+    for (task, filters) in slice {
+        let filters = filters.iter().map(|&filter| filter.into()).collect();
+        passed &= task(&Options { filters, ..options.clone() }, backend)?;
     }
     Ok(passed)
 }

@@ -1,7 +1,7 @@
 //! The targets under test, and the outside tools that compile, assemble, link and run for each.
 
 use crate::process::Command;
-use crate::{Result, bochs};
+use crate::{Result, bochs, qemu};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{fmt, fs};
@@ -16,7 +16,11 @@ pub struct Target {
     gnu_as: &'static str,
     /// The linker that takes the least time over one small object.
     pub quickest_linker: Linker,
-    /// The words that go before an executable to run it.
+    /// The features that llc and llvm-mc need on top of the triple, where the input names none.
+    pub llvm_features: Option<&'static str>,
+    /// Whether gcc has `_Float16` and `__float128`.
+    pub has_extra_floats: bool,
+    /// qemu's name and its flags, unless the host runs the code.
     emulator: &'static [&'static str],
     /// The sets of instructions that vector code is tested with, the baseline first.
     pub feature_levels: &'static [FeatureLevel],
@@ -80,16 +84,51 @@ const X86_LEVELS: &[FeatureLevel] = &[
     },
 ];
 
-pub const TARGETS: &[Target] = &[Target {
-    name: "x86_64",
-    triple: "x86_64-linux-gnu",
-    gcc: "gcc",
-    cc: "cc",
-    gnu_as: "as",
-    quickest_linker: Linker::Gold,
-    emulator: &[],
-    feature_levels: X86_LEVELS,
-}];
+const RISCV_LIBRARIES: &str = "/usr/riscv64-linux-gnu";
+
+const RISCV_LEVELS: &[FeatureLevel] = &[
+    FeatureLevel {
+        name: "rv64gc",
+        is_benchmarked: false,
+        flags: &[],
+        clang_flags: &["-march=rv64gc"],
+        machine: Machine::Emulator(&["qemu-riscv64", "-L", RISCV_LIBRARIES, "-cpu", "sifive-u54"]),
+    },
+    FeatureLevel {
+        name: "rv64gcb",
+        is_benchmarked: false,
+        flags: &["-mattr=+zba,+zbb,+zbs,+zicond,+zfhmin"],
+        clang_flags: &["-march=rv64gc_zba_zbb_zbs_zicond_zfhmin"],
+        machine: Machine::Emulator(&["qemu-riscv64", "-L", RISCV_LIBRARIES, "-cpu", "max"]),
+    },
+];
+
+pub const TARGETS: &[Target] = &[
+    Target {
+        name: "x86_64",
+        triple: "x86_64-linux-gnu",
+        gcc: "gcc",
+        cc: "cc",
+        gnu_as: "as",
+        quickest_linker: Linker::Gold,
+        llvm_features: None,
+        has_extra_floats: true,
+        emulator: &[],
+        feature_levels: X86_LEVELS,
+    },
+    Target {
+        name: "riscv64",
+        triple: "riscv64-linux-gnu",
+        gcc: "riscv64-linux-gnu-gcc",
+        cc: "riscv64-linux-gnu-gcc",
+        gnu_as: "riscv64-linux-gnu-as",
+        quickest_linker: Linker::Gnu,
+        llvm_features: Some("-mattr=+m,+a,+f,+d,+c"),
+        has_extra_floats: false,
+        emulator: &["qemu-riscv64", "-L", RISCV_LIBRARIES],
+        feature_levels: RISCV_LEVELS,
+    },
+];
 
 /// Where Debian keeps the `ld.lld` without a version suffix that gcc looks for.
 const LLD_DIRECTORY: &str = "/usr/lib/llvm-22/bin";
@@ -132,6 +171,11 @@ impl Target {
         self.emulator.is_empty()
     }
 
+    /// Fetches what [`execute`](Self::execute) needs.
+    pub fn prepare(&self) -> Result {
+        if self.is_host() { Ok(()) } else { qemu::fetch() }
+    }
+
     /// clang, set to write bitcode.
     pub fn clang(&self, level: Level) -> Command {
         Command::new("clang-22").arg(format!("--target={}", self.triple)).arg(level.flag()).args([
@@ -148,9 +192,9 @@ impl Target {
     pub fn assemble(&self, assembler: Assembler, text: &Path, object: &Path) -> Result {
         let command = match assembler {
             Assembler::Gnu => Command::new(self.gnu_as),
-            Assembler::LlvmMc => {
-                Command::new("llvm-mc-22").args(["-filetype=obj", "-triple", self.triple])
-            }
+            Assembler::LlvmMc => Command::new("llvm-mc-22")
+                .args(["-filetype=obj", "-triple", self.triple])
+                .args(self.llvm_features),
         };
         command.arg(text).output(object).run().map(drop)
     }
@@ -173,6 +217,12 @@ impl Target {
 }
 
 impl FeatureLevel {
+    /// binutils 2.40 is older than some extensions.
+    pub fn suits(&self, assembler: Option<Assembler>) -> bool {
+        let is_recent = |flag: &&str| flag.contains("+zicond") || flag.contains("+zvfh");
+        assembler != Some(Assembler::Gnu) || !self.flags.iter().any(is_recent)
+    }
+
     pub fn needs_bochs(&self) -> bool {
         matches!(self.machine, Machine::HostOrBochs(flag, _) if !host_has(flag))
     }
@@ -198,7 +248,7 @@ impl FeatureLevel {
 fn execute(emulator: &[&str], executable: &Path) -> Command {
     let command = match emulator {
         [] => Command::new(executable),
-        [emulator, flags @ ..] => Command::new(emulator).args(flags).arg(executable),
+        [emulator, flags @ ..] => Command::new(qemu::path(emulator)).args(flags).arg(executable),
     };
     command.directory(executable.parent().expect("paths are absolute")).cpu_seconds(20)
 }

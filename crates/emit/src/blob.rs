@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use lanewright_mc::Fixup;
-use lanewright_mir::{Function, GlobalId, JumpTableId, SymbolId, SymbolTarget};
+use lanewright_mir::{Features, Function, GlobalId, JumpTableId, SymbolId, SymbolTarget};
 use lanewright_support::{Align, IdVec, Span};
 
 use crate::Referent;
@@ -32,6 +32,10 @@ pub(crate) mod names {
         Name::Numbered("CPI", function.0, reference)
     }
 
+    pub fn place(function: GlobalId, reference: u32) -> Name<'static> {
+        Name::Numbered("place", function.0, reference)
+    }
+
     pub fn jump_table(function: GlobalId, reference: u32) -> Name<'static> {
         Name::Numbered("JTI", function.0, reference)
     }
@@ -50,6 +54,8 @@ pub(crate) enum Reference {
     Constant(Span, Align),
     /// Entries of `jump_targets`.
     JumpTable(Span),
+    /// An offset in the function's own code.
+    Place(u32),
 }
 
 /// One function. Its spans are in the vectors of the same names in [`Blobs`].
@@ -75,6 +81,8 @@ pub struct Blobs {
     /// The label of each block whose address is taken, and in encoded code its offset.
     pub(crate) labels: Vec<(u32, u32)>,
     pub(crate) recorder: Recorder,
+    /// All that any of the functions may use.
+    pub(crate) features: Features,
 }
 
 /// Collects what functions refer to. Only what an emitted instruction names is kept.
@@ -102,11 +110,15 @@ impl Recorder {
         Span::since(self.first, &self.references)
     }
 
-    /// The position of `referent` among them.
-    pub fn refer(&mut self, function: &Function, referent: Referent) -> u32 {
+    /// The position among them of `referent`, as a fixup at `offset` means it.
+    pub fn refer(&mut self, function: &Function, referent: Referent, offset: u32) -> u32 {
         let next = self.current().len;
         let symbol = match referent {
             Referent::Symbol(symbol) => symbol,
+            Referent::Earlier(distance) => {
+                self.references.push(Reference::Place(offset - u32::from(distance)));
+                return next;
+            }
             Referent::Runtime(name) => {
                 self.references.push(Reference::External(Span::push(&mut self.data, name.bytes())));
                 return next;

@@ -37,6 +37,7 @@ impl<'a> Emitter<'a> {
         let blobs = &mut self.blobs;
         let (code, fixups, labels) = (blobs.code.len(), blobs.fixups.len(), blobs.labels.len());
         blobs.recorder.start(function);
+        blobs.features = blobs.features.with(function.features);
         self.compactor.reset(&self.target.format().unwind);
         let unwind = match self.file_type {
             FileType::Object => self.encode(function),
@@ -89,7 +90,7 @@ impl<'a> Emitter<'a> {
         blobs.fixups.extend(code.fixups().map(|Fixup { offset, kind, symbol, addend }| Fixup {
             offset,
             kind,
-            symbol: recorder.refer(function, symbol),
+            symbol: recorder.refer(function, symbol, offset),
             addend,
         }));
         let labelled = blobs.labels[first_label..].iter_mut().map(|(_, block)| block);
@@ -109,8 +110,14 @@ impl<'a> Emitter<'a> {
 
     fn print(&mut self, function: &Function) {
         let Self { target, module, blobs, compactor, .. } = self;
-        let mut listing =
-            Listing { function, text: &mut blobs.code, module, recorder: &mut blobs.recorder };
+        let instructions = function.layout.iter().map(|&id| function.block(id).insts.len()).sum();
+        let mut listing = Listing {
+            function,
+            text: &mut blobs.code,
+            instructions,
+            module,
+            recorder: &mut blobs.recorder,
+        };
         let unwinds = function.flags.contains(FunctionFlags::UNWIND_TABLE);
         if unwinds {
             listing.text.extend(b"\t.cfi_startproc\n");
@@ -167,6 +174,7 @@ fn unwind_row(
             Row::FrameAddress(FrameAddress { register: register(), offset: offset() })
         }
         opcode::CFI_OFFSET => Row::Saved { register: register(), offset: offset() },
+        opcode::CFI_RESTORE => Row::Reloaded(register()),
         opcode::CFI_REMEMBER_STATE => Row::Remember,
         opcode::CFI_RESTORE_STATE => Row::Restore,
         opcode::IMPLICIT_DEF | opcode::ARGUMENTS | opcode::INLINEASM | opcode::UNREACHABLE => {

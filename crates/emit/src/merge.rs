@@ -3,12 +3,12 @@
 //! Everything is visited in module order. A global has the symbol of its own number.
 
 use lanewright_mc::{
-    Binding, Fixup, Group, Name, Object, SectionId, SectionSpec, Symbol, SymbolId, SymbolKind,
-    Value, elf,
+    Attributes, Binding, Fixup, Group, Name, Object, SectionId, SectionSpec, Symbol, SymbolId,
+    SymbolKind, Value, elf,
 };
 use lanewright_mir::{
-    Address, DataRelocation, Global, GlobalId, GlobalKind, Linkage, Module, Structor, Unsupported,
-    Variable, Visibility,
+    Address, DataRelocation, Features, Global, GlobalId, GlobalKind, Linkage, Module, Structor,
+    Unsupported, Variable, Visibility,
 };
 use lanewright_support::{Align, IdVec};
 use rustc_hash::FxHashMap;
@@ -24,7 +24,10 @@ pub fn merge(
     options: &Options,
     workers: &[Blobs],
 ) -> Result<Vec<u8>, Unsupported> {
-    let mut merger = Merger::new(target, module, options);
+    let busy = workers.iter().filter(|worker| !worker.functions.is_empty());
+    let features = busy.map(|worker| worker.features).reduce(Features::with);
+    let attributes = target.attributes(features.unwrap_or(module.features));
+    let mut merger = Merger::new(target, &attributes, module, options);
     let fixups: usize = workers.iter().map(|worker| worker.fixups.len()).sum();
     merger.object.reserve(5 * module.globals.len(), fixups + module.globals.len());
     let mut functions: Vec<(&Blobs, &Blob)> = (workers.iter())
@@ -60,6 +63,8 @@ struct Merger<'a> {
     constants: FxHashMap<(&'a [u8], Align), SymbolId>,
     /// The symbol for each reference of the current function.
     resolved: Vec<SymbolId>,
+    /// Those of them that are offsets in its code.
+    places: Vec<(SymbolId, u32)>,
 }
 
 fn symbol_of(global: GlobalId) -> SymbolId {
@@ -94,9 +99,14 @@ fn describe<'a>(module: &Module, global: &'a Global) -> Symbol<'a> {
 }
 
 impl<'a> Merger<'a> {
-    fn new(target: &'a dyn Emission, module: &'a Module<'a>, options: &'a Options) -> Self {
+    fn new(
+        target: &'a dyn Emission,
+        attributes: &'a Attributes,
+        module: &'a Module<'a>,
+        options: &'a Options,
+    ) -> Self {
         let globals = &module.globals;
-        let mut object = Object::new(target, &module.source_file_name);
+        let mut object = Object::new(target, attributes, &module.source_file_name);
         object.symbols.reserve(2 * globals.len());
         for global in globals.values() {
             object.symbols.push(describe(module, global));
@@ -134,6 +144,7 @@ impl<'a> Merger<'a> {
             labels: FxHashMap::default(),
             constants: FxHashMap::default(),
             resolved: Vec::new(),
+            places: Vec::new(),
         }
     }
 
@@ -221,6 +232,11 @@ impl<'a> Merger<'a> {
                 Reference::Constant(bytes, align) => {
                     self.constant(names::constant(id, number), bytes.of(&recorder.data), align)
                 }
+                Reference::Place(offset) => {
+                    let symbol = self.temporary(names::place(id, number));
+                    self.places.push((symbol, offset));
+                    symbol
+                }
                 Reference::JumpTable(targets) => {
                     let targets = targets.of(&recorder.jump_targets);
                     self.jump_table(names::jump_table(id, number), id, targets)
@@ -234,6 +250,9 @@ impl<'a> Merger<'a> {
         self.begin(id, self.homes[id].expect("only a function definition has code"), align);
         for &(label, offset) in blob.labels.of(&worker.labels) {
             let symbol = self.label(id, label);
+            self.object.define_inside(symbol, offset);
+        }
+        for (symbol, offset) in self.places.drain(..) {
             self.object.define_inside(symbol, offset);
         }
         let code = &worker.code[blob.code.clone()];

@@ -1,7 +1,9 @@
 //! What emission needs from a target: one instruction at a time, as bytes or as text.
 
-use lanewright_mc::{Architecture, Name};
-use lanewright_mir::{BlockId, Function, Machine, Module, Opcode, Operand, SymbolId, SymbolTarget};
+use lanewright_mc::{Architecture, Attributes, Name};
+use lanewright_mir::{
+    BlockId, Features, Function, Machine, Module, Opcode, Operand, SymbolId, SymbolTarget,
+};
 
 use crate::blob::{Recorder, names};
 
@@ -12,6 +14,8 @@ pub enum Referent {
     Symbol(SymbolId),
     /// A routine that the instruction itself implies.
     Runtime(&'static str),
+    /// The place this many bytes before the fixup.
+    Earlier(u8),
 }
 
 /// A function's code, in which a block has the label of its own number.
@@ -19,6 +23,11 @@ pub type Code = lanewright_mc::Code<Referent>;
 
 pub trait Emission: Architecture {
     fn machine(&self) -> &'static Machine;
+
+    /// What an object says about itself if its functions together use these features.
+    fn attributes(&self, _: Features) -> Attributes {
+        Attributes::default()
+    }
 
     /// An instruction without operands that stops the program.
     fn trap(&self) -> Opcode;
@@ -33,11 +42,39 @@ pub trait Emission: Architecture {
 pub struct Listing<'a> {
     pub function: &'a Function,
     pub text: &'a mut Vec<u8>,
+    /// How many instructions the function has, which bounds the length of its branches.
+    pub instructions: usize,
     pub(crate) module: &'a Module<'a>,
     pub(crate) recorder: &'a mut Recorder,
 }
 
 impl Listing<'_> {
+    /// Appends the lines of a row's syntax. `operand` prints the operand at a position, given the
+    /// number of its type.
+    #[inline]
+    pub fn row(&mut self, mut template: &[u8], mut operand: impl FnMut(&mut Self, usize, usize)) {
+        let mut in_mnemonic = true;
+        self.text.push(b'\t');
+        while let [byte, rest @ ..] = template {
+            template = rest;
+            match *byte {
+                b' ' if in_mnemonic => {
+                    self.text.push(b'\t');
+                    in_mnemonic = false;
+                }
+                128.. => {
+                    operand(self, usize::from(byte - 128), usize::from(rest[0]));
+                    template = &rest[1..];
+                }
+                byte => {
+                    self.text.push(byte);
+                    in_mnemonic |= byte == b'\n';
+                }
+            }
+        }
+        self.text.push(b'\n');
+    }
+
     pub fn block(&mut self, block: BlockId) {
         names::block(self.function.global, block.0).print(self.text);
     }
@@ -45,7 +82,7 @@ impl Listing<'_> {
     /// Appends the name of a symbol's target, without its modifier and its offset.
     pub fn symbol(&mut self, symbol: SymbolId) {
         let function = self.function;
-        let number = self.recorder.refer(function, Referent::Symbol(symbol));
+        let number = self.recorder.refer(function, Referent::Symbol(symbol), 0);
         let name = match function.symbols[symbol].target {
             SymbolTarget::Global(global) if self.module.has_local_alias(global) => {
                 names::start(global)

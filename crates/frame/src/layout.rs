@@ -35,6 +35,10 @@ pub struct Layout {
     pub shape: Shape,
     /// The units that the prologue saves, apart from a frame pointer in use.
     pub saved: UnitSet,
+    /// Whether the function makes a call that returns.
+    pub calls: bool,
+    /// What [`Target::save_area_size`](crate::Target::save_area_size) says.
+    pub save_area: u64,
     /// How far the prologue leaves the stack pointer below the frame address, before any
     /// realignment. It covers the saved registers.
     pub depth: u64,
@@ -51,11 +55,9 @@ impl Layout {
         &mut self,
         function: &Function,
         stack: &Stack,
-        save_area: u64,
-        calls: bool,
         uses: &IdVec<SlotId, u32>,
     ) -> Result<()> {
-        let (frame, shape) = (&function.frame, self.shape);
+        let (frame, &mut Self { shape, save_area, calls, .. }) = (&function.frame, &mut *self);
         let outgoing = match frame.dynamic_align {
             Some(align) => align.max(stack.align).round_up(frame.outgoing_size.into()),
             None => frame.outgoing_size.into(),

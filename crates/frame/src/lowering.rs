@@ -51,12 +51,13 @@ impl FrameLowering {
             saved &= !target.results(function, last_inst(function, function.layout[position]));
         }
         (self.layout.shape, self.layout.saved) = (shape, saved);
-        let save_area = target.save_area_size(function, &self.layout);
-        let calls = usage.calls || function.flags.contains(FunctionFlags::CALLS);
-        self.layout.place_slots(function, stack, save_area, calls, &self.use_counts)?;
-        target.resolve_slots(function, &self.layout, &self.slot_uses)?;
+        self.layout.calls = usage.calls || function.flags.contains(FunctionFlags::CALLS);
+        self.layout.save_area = target.save_area_size(function, &self.layout);
+        self.layout.place_slots(function, stack, &self.use_counts)?;
 
+        // This goes by positions in blocks, which resolving slots may shift.
         self.recover_base_pointer(function, target);
+        target.resolve_slots(function, &self.layout, &self.slot_uses)?;
         self.insert_epilogues(function, machine, target)?;
         self.insert_prologue(function, target);
         target.finish(function);

@@ -28,7 +28,7 @@ pub trait Target {
     fn lower_copy(&self, function: &mut Function, copy: InstId);
 
     /// The bytes that the return address, the frame pointer and the saved registers take.
-    /// Only the `shape` and `saved` of `layout` are known yet.
+    /// Only the `shape`, `saved` and `calls` of `layout` are known yet.
     fn save_area_size(&self, function: &Function, layout: &Layout) -> u64;
 
     /// The units in which a returning instruction hands over results, which are not restored.

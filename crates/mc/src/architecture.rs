@@ -2,7 +2,7 @@
 
 use lanewright_support::Align;
 
-use crate::unwind;
+use crate::{SectionSpec, unwind};
 
 /// How a field is filled in once a symbol has an address: the target's ELF relocation type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,6 @@ pub struct BranchForm {
 #[derive(Debug)]
 pub struct Format {
     pub elf_machine: u16,
-    pub elf_flags: u32,
     pub pointer_size: u8,
     pub function_align: Align,
     /// What lies between functions. It is never executed.
@@ -29,6 +28,16 @@ pub struct Format {
     /// For each kind of branch, its forms from the shortest on. The last reaches everywhere.
     pub branches: &'static [&'static [BranchForm]],
     pub unwind: unwind::Convention,
+}
+
+/// What one object file says about the processor and the ABI that it is for.
+#[derive(Clone, Debug, Default)]
+pub struct Attributes {
+    pub elf_flags: u32,
+    /// A section of build attributes, with its contents.
+    pub section: Option<(SectionSpec<'static>, Vec<u8>)>,
+    /// The lines that start assembly text in their place.
+    pub directives: String,
 }
 
 pub trait Architecture: Sync {

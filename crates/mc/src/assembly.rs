@@ -50,6 +50,7 @@ impl Writer<'_> {
             text::string(&mut self.put("\t.file\t").out, object.source_name);
             self.put("\n");
         }
+        self.put(&object.attributes.directives);
         let mut flags = 0;
         for &item in &object.items {
             if let Item::Switch(section) = item {

@@ -26,6 +26,11 @@ impl Object<'_> {
         let mut table = unwind::Table::new(&self.architecture.format().unwind);
         let mut object: Object<'_> = self;
         object.add_unwind_table(&mut table);
+        if let Some((spec, contents)) = &object.attributes.section {
+            let section = object.section(*spec);
+            object.switch_to(section);
+            object.bytes(contents);
+        }
         object.place_equated()?;
         let patches = object.lower_values()?;
         let mut layout = Layout::new(&object);
@@ -187,7 +192,8 @@ impl<'a> Layout<'a> {
             Entry::Section(_) => None,
             Entry::Symbol(id) => match self.object.symbols[id].name {
                 Name::Given(name) => Some(name).filter(|name| !name.is_empty()),
-                Name::Numbered(..) => None,
+                // The prefix alone tells linkers and debuggers to pass over it.
+                Name::Numbered(..) => Some(b".L"),
             },
         }
     }
@@ -359,7 +365,7 @@ impl<'a> Layout<'a> {
             e_type: elf::ET_REL,
             e_machine: format.elf_machine,
             e_entry: 0,
-            e_flags: format.elf_flags,
+            e_flags: object.attributes.elf_flags,
         }
     }
 

@@ -16,7 +16,7 @@ mod symbol;
 pub mod text;
 pub mod unwind;
 
-pub use architecture::{Architecture, BranchForm, FixupKind, Format};
+pub use architecture::{Architecture, Attributes, BranchForm, FixupKind, Format};
 pub use code::{Code, Fixup, Label};
 pub use object::elf;
 pub use object_file::{Error, Object, Value};

@@ -9,7 +9,8 @@ use lanewright_support::{Align, IdVec};
 use crate::section::Sections;
 use crate::symbol::Definition;
 use crate::{
-    Architecture, Fixup, FixupKind, Group, GroupId, SectionId, SectionSpec, Symbol, SymbolId,
+    Architecture, Attributes, Fixup, FixupKind, Group, GroupId, SectionId, SectionSpec, Symbol,
+    SymbolId,
 };
 
 /// Something that an object file cannot hold, as a noun phrase.
@@ -66,6 +67,7 @@ pub(crate) struct UnwindEntry<'a> {
 
 pub struct Object<'a> {
     pub(crate) architecture: &'a dyn Architecture,
+    pub(crate) attributes: &'a Attributes,
     pub(crate) source_name: &'a [u8],
     pub symbols: IdVec<SymbolId, Symbol<'a>>,
     pub groups: IdVec<GroupId, Group>,
@@ -77,9 +79,14 @@ pub struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
-    pub fn new(architecture: &'a dyn Architecture, source_name: &'a [u8]) -> Self {
+    pub fn new(
+        architecture: &'a dyn Architecture,
+        attributes: &'a Attributes,
+        source_name: &'a [u8],
+    ) -> Self {
         Self {
             architecture,
+            attributes,
             source_name: source_name.split(|&byte| byte == 0).next().unwrap_or_default(),
             symbols: IdVec::default(),
             groups: IdVec::default(),

@@ -7,9 +7,11 @@ use crate::text;
 
 const DW_CFA_ADVANCE_LOC: u8 = 0x40;
 const DW_CFA_OFFSET: u8 = 0x80;
+const DW_CFA_RESTORE: u8 = 0xc0;
 const DW_CFA_ADVANCE_LOC1: u8 = 0x02;
 const DW_CFA_ADVANCE_LOC2: u8 = 0x03;
 const DW_CFA_ADVANCE_LOC4: u8 = 0x04;
+const DW_CFA_RESTORE_EXTENDED: u8 = 0x06;
 const DW_CFA_REMEMBER_STATE: u8 = 0x0a;
 const DW_CFA_RESTORE_STATE: u8 = 0x0b;
 const DW_CFA_DEF_CFA: u8 = 0x0c;
@@ -45,6 +47,7 @@ pub enum Row {
     FrameRegister(u16),
     FrameOffset(u64),
     Saved { register: u16, offset: i64 },
+    Reloaded(u16),
     Remember,
     Restore,
 }
@@ -78,7 +81,7 @@ impl Compactor {
             }
             Row::FrameRegister(register) => current.register = register,
             Row::FrameOffset(offset) => current.offset = offset as i64,
-            Row::Saved { .. } => {}
+            Row::Saved { .. } | Row::Reloaded(_) => {}
             Row::Remember => self.stack.push(old),
             Row::Restore => self.stack.truncate(self.stack.len() - 1),
         }
@@ -93,6 +96,7 @@ impl Row {
             Self::FrameRegister(register) => ("def_cfa_register\t", Some(register), None),
             Self::FrameOffset(offset) => ("def_cfa_offset\t", None, Some(offset as i64)),
             Self::Saved { register, offset } => ("offset\t", Some(register), Some(offset)),
+            Self::Reloaded(register) => ("restore\t", Some(register), None),
             Self::Remember => ("remember_state", None, None),
             Self::Restore => ("restore_state", None, None),
         };
@@ -143,6 +147,8 @@ impl Row {
                     sleb128(out, slots);
                 }
             },
+            Self::Reloaded(register @ ..64) => out.push(DW_CFA_RESTORE | register as u8),
+            Self::Reloaded(register) => operation(DW_CFA_RESTORE_EXTENDED, register.into()),
             Self::Remember => out.push(DW_CFA_REMEMBER_STATE),
             Self::Restore => out.push(DW_CFA_RESTORE_STATE),
         }

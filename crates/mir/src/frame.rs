@@ -16,7 +16,8 @@ pub enum SlotKind {
     Guard,
     /// The allocator's.
     Spill,
-    /// The start of the arguments that the caller put on the stack.
+    /// The start of the arguments that the caller put on the stack. Its size is that of the
+    /// bytes just below them in which a variadic function may save argument registers.
     Incoming,
     /// The start of the area where this function puts its callees' stack arguments.
     Outgoing,

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use lanewright_support::{Align, IdVec, define_id};
 
-use crate::GlobalId;
+use crate::{Features, GlobalId, SymbolTarget};
 
 define_id! {
     pub struct ComdatId;
@@ -196,6 +196,8 @@ pub struct Module<'a> {
     pub source_file_name: Cow<'a, [u8]>,
     pub relocation_model: RelocationModel,
     pub code_model: CodeModel,
+    /// Those of a function that names none. They describe an object that has no code.
+    pub features: Features,
     pub comdats: IdVec<ComdatId, Comdat<'a>>,
     /// Numbered as in the IR module.
     pub globals: IdVec<GlobalId, Global<'a>>,
@@ -204,6 +206,16 @@ pub struct Module<'a> {
 }
 
 impl Module<'_> {
+    /// Whether a symbol is certain to be in the same executable or library as the code.
+    #[inline]
+    pub fn is_local(&self, target: SymbolTarget) -> bool {
+        match target {
+            SymbolTarget::Global(global) => self.globals[global].local,
+            SymbolTarget::External(_) => false,
+            _ => true,
+        }
+    }
+
     /// Whether code reaches `global` through a second, private symbol. A shared library exports
     /// the global, so the linker would refuse a pc-relative reference to its own symbol.
     #[inline]

@@ -83,6 +83,8 @@ shared_opcodes! {
     CFI_DEF_CFA "*" SIDE_EFFECTS;
     /// Unwind: the caller's value of this register is at this offset from that address.
     CFI_OFFSET "*" SIDE_EFFECTS;
+    /// Unwind: this register holds the caller's value again.
+    CFI_RESTORE "*" SIDE_EFFECTS;
     CFI_REMEMBER_STATE "=" SIDE_EFFECTS;
     CFI_RESTORE_STATE "=" SIDE_EFFECTS;
     /// Control never gets here. It emits nothing.

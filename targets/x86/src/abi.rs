@@ -129,7 +129,7 @@ impl Abi for X86 {
         Ok(true)
     }
 
-    fn clobbers(&self, convention: CallingConv) -> UnitSetId {
+    fn clobbers(&self, convention: CallingConv, _: Features) -> UnitSetId {
         match convention {
             CallingConv::PreserveMost => unit_set::CLOBBERED_MOST,
             CallingConv::PreserveAll => unit_set::CLOBBERED_ALL,

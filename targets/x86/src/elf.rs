@@ -22,7 +22,6 @@ const fn near(size: u8) -> BranchForm {
 
 static FORMAT: Format = Format {
     elf_machine: EM_X86_64,
-    elf_flags: 0,
     pointer_size: 8,
     function_align: Align::covering(16),
     code_fill: 0xcc,

@@ -23,7 +23,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let mut tests = Vec::new();
     for (batch, first) in (0..count).step_by(BATCH).enumerate() {
         let random = Random::new(cache::fingerprint((seed, batch)));
-        let Sources { caller, callee } = source::generate(random, BATCH.min(count - first));
+        let Sources { caller, callee } = source::generate(target, random, BATCH.min(count - first));
         for level in options.levels() {
             for (role, ours, gccs) in [("caller", &caller, &callee), ("callee", &callee, &caller)] {
                 let name = format!("batch-{batch}/{level}/{role}");

@@ -5,6 +5,7 @@
 
 use super::types::{Leaf, Mix, Type};
 use crate::random::Random;
+use crate::target::Target;
 
 const PRELUDE: &str = "\
 #include <stdarg.h>
@@ -44,11 +45,11 @@ struct Signature {
     result: Option<Value>,
 }
 
-pub fn generate(mut random: Random, count: usize) -> Sources {
+pub fn generate(target: &Target, mut random: Random, count: usize) -> Sources {
     let (mut caller, mut callee) = (format!("{PRELUDE}{REPORTER}"), PRELUDE.to_string());
     let mut main = String::from("\nint main(void) {\n");
     for index in 0..count {
-        let signature = Signature::random(&mut random, format!("f{index}"));
+        let signature = Signature::random(target, &mut random, format!("f{index}"));
         caller += &signature.caller();
         callee += &signature.callee();
         main += &format!("  call_f{index}();\n");
@@ -79,21 +80,21 @@ impl Value {
 }
 
 impl Signature {
-    fn random(random: &mut Random, name: String) -> Self {
+    fn random(target: &Target, random: &mut Random, name: String) -> Self {
         let mix = random.pick(&[Mix::Integers, Mix::Floats, Mix::Anything, Mix::Anything]);
         let limit = random.pick(&[4, 10, 10, 25]);
         let count = random.below(limit);
         let named = (count > 0 && random.one_in(4)).then(|| 1 + random.below(count.min(9)));
         let mut arguments = Vec::new();
         while arguments.len() < count {
-            let of = Type::random(random, mix);
+            let of = Type::random(target, random, mix);
             // `va_start` also asks that the last named argument needs no promotion.
             if named.is_none_or(|named| arguments.len() + 1 < named) || of.can_be_variadic() {
                 arguments.push(Value::new(random, &name, format!("a{}", arguments.len()), &of));
             }
         }
         let result = (!random.one_in(12)).then(|| {
-            let of = Type::random(random, Mix::Anything);
+            let of = Type::random(target, random, Mix::Anything);
             Value::new(random, &name, "result".into(), &of)
         });
         Self { name, arguments, named, result }

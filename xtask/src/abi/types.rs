@@ -1,6 +1,7 @@
 //! Random C types, and random values for them.
 
 use crate::random::Random;
+use crate::target::Target;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scalar {
@@ -105,7 +106,7 @@ impl Scalar {
 
 impl Type {
     /// A type that can be an argument or a result.
-    pub fn random(random: &mut Random, mix: Mix) -> Self {
+    pub fn random(target: &Target, random: &mut Random, mix: Mix) -> Self {
         loop {
             let candidate = match mix {
                 Mix::Integers if !random.one_in(4) => Self::Scalar(random.pick(INTEGERS)),
@@ -113,7 +114,11 @@ impl Type {
                 _ if random.one_in(2) => Self::record(random, 2),
                 _ => Self::simple(random),
             };
-            if !candidate.is_disputed() {
+            let is_extra =
+                |part: &Self| matches!(part, Self::Scalar(HALF | QUAD) | Self::Complex(HALF));
+            if !candidate.is_disputed(target)
+                && (target.has_extra_floats || !candidate.contains(&is_extra))
+            {
                 return candidate;
             }
         }
@@ -149,7 +154,12 @@ impl Type {
     }
 
     /// Whether clang 22 with llc and gcc 12 may pass this type differently.
-    fn is_disputed(&self) -> bool {
+    fn is_disputed(&self, target: &Target) -> bool {
+        if target.name == "riscv64" {
+            // clang takes a complex integer in a struct for a pair of floats.
+            return matches!(self, Self::Record { .. })
+                && self.contains(&|part| matches!(part, Self::Complex(INT)));
+        }
         // They disagree on the registers of a union that overlays `__float128` with smaller floats.
         self.contains(&|part| {
             matches!(part, Self::Record { is_union: true, .. })

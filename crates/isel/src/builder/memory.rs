@@ -85,8 +85,15 @@ impl Builder<'_> {
     }
 
     /// The types and offsets that cover `size` bytes, each as wide as it can be.
-    pub(crate) fn chunks(&self, size: u64) -> impl Iterator<Item = (Type, i64)> + use<> {
-        let word = u64::from(self.context.machine.pointer_bits / 8);
+    pub(crate) fn chunks(
+        &self,
+        size: u64,
+        align: Align,
+    ) -> impl Iterator<Item = (Type, i64)> + use<> {
+        let mut word = u64::from(self.context.machine.pointer_bits / 8);
+        if self.context.legality.strict_alignment {
+            word = word.min(align.bytes());
+        }
         // Longer vectors than these are slow to wake up on some processors.
         let vectors = [32, 16]
             .map(|bytes| Some(Type::I8.times(bytes)).filter(|&ty| self.context.legality.holds(ty)));
@@ -104,8 +111,8 @@ impl Builder<'_> {
     }
 
     /// Whether copying or filling `size` bytes is better done in place than by a call.
-    pub(crate) fn is_short(&self, size: u64) -> bool {
-        self.chunks(size).nth(MAX_INLINE_ACCESSES).is_none()
+    pub(crate) fn is_short(&self, size: u64, align: Align) -> bool {
+        self.chunks(size, align).nth(MAX_INLINE_ACCESSES).is_none()
     }
 
     /// Copies with loads and stores. A short copy loads everything first, so it may overlap.
@@ -115,7 +122,7 @@ impl Builder<'_> {
         (from, reading): (VirtReg, MemAccess),
         size: u64,
     ) {
-        let mut chunks = self.chunks(size).peekable();
+        let mut chunks = self.chunks(size, writing.align.min(reading.align)).peekable();
         while chunks.peek().is_some() {
             let batch = chunks.by_ref().take(MAX_INLINE_ACCESSES);
             let values: SmallVec<[_; MAX_INLINE_ACCESSES]> =
@@ -127,9 +134,15 @@ impl Builder<'_> {
     }
 
     /// Copies `size` bytes between objects that do not overlap.
-    pub fn copy_memory(&mut self, to: VirtReg, from: VirtReg, size: u64) -> Result<()> {
-        if self.is_short(size) {
-            let memory = MemAccess::new(Type::NONE, Align::ONE);
+    pub fn copy_memory(
+        &mut self,
+        to: VirtReg,
+        from: VirtReg,
+        size: u64,
+        align: Align,
+    ) -> Result<()> {
+        if self.is_short(size, align) {
+            let memory = MemAccess::new(Type::NONE, align);
             self.copy_inline((to, memory), (from, memory), size);
             return Ok(());
         }
@@ -140,7 +153,7 @@ impl Builder<'_> {
     /// Sets `size` bytes to `byte` with stores.
     pub(crate) fn fill_inline(&mut self, to: VirtReg, memory: MemAccess, byte: VirtReg, size: u64) {
         let mut pattern = byte;
-        for (ty, at) in self.chunks(size) {
+        for (ty, at) in self.chunks(size, memory.align) {
             if self.type_of(pattern) != ty {
                 pattern = if ty.is_vector() {
                     self.splat(ty, byte)

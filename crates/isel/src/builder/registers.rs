@@ -3,7 +3,7 @@
 //! Splitting and joining take the same steps as the legalizer does, so it resolves what they
 //! build without leaving an instruction behind.
 
-use lanewright_mir::opcode::G_ANYEXT;
+use lanewright_mir::opcode::{G_ANYEXT, G_BITCAST};
 use lanewright_mir::{Type, VirtReg};
 use smallvec::SmallVec;
 
@@ -32,6 +32,7 @@ impl Builder<'_> {
             TypeStep::Promote(wide) => self.cast(G_ANYEXT, wide, value),
             TypeStep::Widen(wide) => self.resize(wide.count(), value),
             TypeStep::Scalarize => self.extract(value, 0),
+            TypeStep::Soften => self.as_int(value),
             TypeStep::Halve => {
                 let [low, high] = self.unmerge(value);
                 self.split(low, parts)?;
@@ -48,7 +49,14 @@ impl Builder<'_> {
         parts: &mut impl Iterator<Item = VirtReg>,
     ) -> Result<VirtReg> {
         Ok(match self.context.legality.step(ty)? {
-            TypeStep::Legal => parts.next().unwrap_or_else(|| self.undefined(ty)),
+            TypeStep::Legal => match parts.next() {
+                Some(part) => self.cast(G_BITCAST, ty, part),
+                None => self.undefined(ty),
+            },
+            TypeStep::Soften => {
+                let bits = self.join_registers(ty.as_int(), parts)?;
+                self.bitcast(ty, bits)
+            }
             TypeStep::Promote(wide) => {
                 let wide = self.join_registers(wide, parts)?;
                 self.trunc(ty, wide)

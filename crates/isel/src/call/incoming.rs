@@ -42,9 +42,11 @@ impl Builder<'_> {
 
         let mut registers = SmallVec::<[VirtReg; 8]>::from_elem(VirtReg::NONE, parts.len());
         let mut operands = Operands::new();
+        let pointer = self.pointer_type();
+        let carried = |part: &Part| if part.by_reference { pointer } else { part.ty };
         for (part, value) in parts.iter().zip(&mut registers) {
             if let Place::Register(register) = part.place {
-                *value = self.register(part.ty);
+                *value = self.register(carried(part));
                 operands.push(Operand::def(*value).pinned_to(register));
             }
         }
@@ -58,10 +60,11 @@ impl Builder<'_> {
             let Place::Stack(offset) = part.place else { continue };
             let area = *area.get_or_insert_with(|| self.frame_area(SlotKind::Incoming));
             *value = match part.whole.purpose {
-                Purpose::ByValue(..) => self.offset(area, offset.into()),
-                _ => self.load_part(part.ty, area, offset.into(), self.stack_arguments()),
+                Purpose::ByValue(..) if !part.by_reference => self.offset(area, offset.into()),
+                _ => self.load_part(carried(part), area, offset.into(), self.stack_arguments()),
             };
         }
+        self.read_copies(&parts, &mut registers);
         let first = values.len();
         self.reassemble(&parts, &registers, values)?;
         let result =

@@ -7,6 +7,7 @@
 mod incoming;
 mod outgoing;
 mod parts;
+mod reference;
 
 pub use incoming::Entry;
 pub(crate) use outgoing::Call;
@@ -60,12 +61,16 @@ pub enum Place {
 /// One register's worth of a parameter.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
+    /// An ABI that puts a float in a general register makes this the integer of its width.
     pub ty: Type,
     pub whole: Parameter,
     /// Which of the parameter's `count` parts this is.
     pub index: u32,
     pub count: u32,
     pub place: Place,
+    /// Set by the ABI on all parts of a parameter: the place of the first gets the address of a
+    /// copy, and the others have none.
+    pub by_reference: bool,
 }
 
 /// What a list of arguments takes up.
@@ -93,7 +98,7 @@ pub trait Abi {
     fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool>;
 
     /// What a call destroys.
-    fn clobbers(&self, convention: CallingConv) -> UnitSetId;
+    fn clobbers(&self, convention: CallingConv, features: Features) -> UnitSetId;
 
     /// Every register that can hold a value, as a call's clobbers.
     fn all_registers(&self) -> UnitSetId;
@@ -108,9 +113,13 @@ pub trait Abi {
     fn tail_call_register(&self) -> PhysReg;
 
     /// Hands over a result whose place is special. The last one is pushed first.
-    fn push_result(&self, b: &mut Builder, value: VirtReg);
+    fn push_result(&self, _: &mut Builder, _: VirtReg) {
+        unreachable!("the target gives no result a special place")
+    }
 
-    fn pop_result(&self, b: &mut Builder, ty: Type) -> VirtReg;
+    fn pop_result(&self, _: &mut Builder, _: Type) -> VirtReg {
+        unreachable!("the target gives no result a special place")
+    }
 
     /// What a call of a variadic function passes beside its arguments.
     fn variadic_extras(&self, b: &mut Builder, usage: Usage) -> Pinned;

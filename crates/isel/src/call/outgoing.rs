@@ -37,7 +37,7 @@ impl Builder<'_> {
         frame.outgoing_size = frame.outgoing_size.max(usage.stack_size);
         frame.outgoing_align = frame.outgoing_align.max(usage.stack_align);
 
-        let clobbers = Operand::clobbers(target.clobbers(call.convention));
+        let clobbers = Operand::clobbers(target.clobbers(call.convention, self.function.features));
         let mut operands: Operands = smallvec![self.callee_operand(call.callee), clobbers];
         let mut registers = SmallVec::<[VirtReg; 8]>::from_elem(VirtReg::NONE, results.len());
         for (part, value) in results.iter().zip(&mut registers) {
@@ -61,7 +61,9 @@ impl Builder<'_> {
 
     /// Whether all the arguments of `call` go in registers.
     pub(crate) fn passes_in_registers(&self, call: &Call) -> Result<bool> {
-        Ok(self.place(call, &mut ArgumentParts::new())?.stack_size == 0)
+        let mut parts = ArgumentParts::new();
+        let usage = self.place(call, &mut parts)?;
+        Ok(usage.stack_size == 0 && !parts.iter().any(|part| part.by_reference))
     }
 
     /// Ends the block with a call that reuses the frame's own arguments. With `forwards`, the
@@ -75,12 +77,15 @@ impl Builder<'_> {
                 "a guaranteed tail call with more stack arguments than its caller",
             ));
         }
+        if parts.iter().any(|part| part.by_reference) {
+            return Err(Unsupported::new("a guaranteed tail call that passes a copy by reference"));
+        }
         // An object passed by value may be one of those that the call overwrites.
         let mut arguments = SmallVec::<[VirtReg; 8]>::from_slice(call.arguments);
         for (parameter, argument) in call.parameters.iter().zip(&mut arguments) {
             if let Purpose::ByValue(size, align) = parameter.purpose {
                 let copy = self.stack_object(SlotKind::Local, ByteSize::of(size.into()), align);
-                self.copy_memory(copy, std::mem::replace(argument, copy), size.into())?;
+                self.copy_memory(copy, std::mem::replace(argument, copy), size.into(), align)?;
             }
         }
         let mut callee = self.callee_operand(call.callee);
@@ -124,6 +129,7 @@ impl Builder<'_> {
     ) -> Result<()> {
         let mut registers = SmallVec::new();
         self.cut(parts, arguments, &mut registers)?;
+        self.make_copies(parts, &mut registers)?;
         let mut base = None;
         for (part, value) in parts.iter().zip(registers) {
             match part.place {
@@ -132,14 +138,16 @@ impl Builder<'_> {
                 }
                 Place::Stack(offset) => {
                     let base = *base.get_or_insert_with(|| self.frame_area(area));
-                    if let Purpose::ByValue(size, _) = part.whole.purpose {
+                    if let Purpose::ByValue(size, align) = part.whole.purpose
+                        && !part.by_reference
+                    {
                         let copy = self.offset(base, offset.into());
-                        self.copy_memory(copy, value, size.into())?;
+                        self.copy_memory(copy, value, size.into(), align)?;
                     } else {
                         self.store_part(value, base, offset.into(), self.stack_arguments());
                     }
                 }
-                Place::Special => unreachable!("only results have special places"),
+                Place::Special => debug_assert!(part.by_reference, "a part has no place"),
             }
         }
         Ok(())

@@ -69,7 +69,14 @@ impl Builder<'_> {
                 }
             };
             for index in 0..count as u32 {
-                parts.push(Part { ty, whole, index, count: count as u32, place: Place::Special });
+                parts.push(Part {
+                    ty,
+                    whole,
+                    index,
+                    count: count as u32,
+                    place: Place::Special,
+                    by_reference: false,
+                });
             }
         }
         Ok(())
@@ -120,6 +127,11 @@ impl Builder<'_> {
                 registers.push(value);
             } else {
                 registers.extend(self.split_into_registers(value, count)?);
+            }
+        }
+        for (part, register) in parts.iter().zip(registers) {
+            if part.ty.is_int() && self.type_of(*register).is_float() {
+                *register = self.as_int(*register);
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use lanewright_mir::{Opcode, Type, VirtReg};
 use lanewright_support::IdVec;
 use smallvec::smallvec;
 
-use super::TypeStep::{self, Halve, Legal, Promote, Scalarize, Widen};
+use super::TypeStep::{self, Halve, Legal, Promote, Scalarize, Soften, Widen};
 use crate::renames::Renames;
 use crate::{Builder, Op, Result, Results};
 
@@ -72,6 +72,7 @@ impl Forms {
             G_TRUNC => Self::truncate,
             G_ANYEXT | G_ZEXT | G_SEXT => Self::extend,
             G_RESIZE_VECTOR => Self::resize,
+            G_BITCAST => Self::reinterpret,
             G_MERGE_VALUES | G_UNMERGE_VALUES | G_BUILD_VECTOR | G_EXTRACT_VECTOR_ELT => {
                 Self::regroup
             }
@@ -119,6 +120,25 @@ impl Forms {
             }
             _ => return None,
         })
+    }
+
+    fn reinterpret(
+        &self,
+        b: &mut Builder,
+        op: &Op,
+        to: TypeStep,
+        from: TypeStep,
+    ) -> Option<Outcome> {
+        let source = op.inputs[0];
+        if from != Soften {
+            return (to == Soften).then(|| Whole(b.bitcast(op.a.as_int(), source)));
+        }
+        let bits = match b.bits_of(source) {
+            Some(bits) => b.constant_from(op.b.as_int(), |index| bits.word(index)),
+            None if b.floats(source) => b.undefined(op.b.as_int()),
+            None => self.whole(source),
+        };
+        Some(Is(b.bitcast(op.a, bits)))
     }
 
     fn resize(&self, b: &mut Builder, op: &Op, to: TypeStep, from: TypeStep) -> Option<Outcome> {

@@ -55,7 +55,7 @@ fn name(b: &Builder, op: &Op) -> Option<String> {
         G_UREM => binary("umod"),
         G_FADD => binary("add"),
         G_FSUB => binary("sub"),
-        G_FMUL => binary("mul"),
+        G_MUL | G_FMUL => binary("mul"),
         G_FPEXT => convert("extend", "2"),
         G_FPTRUNC => convert("trunc", "2"),
         G_FPTOSI => convert("fix", ""),

@@ -22,6 +22,7 @@ mod promote;
 mod repeats;
 mod rules;
 pub mod shuffle;
+mod soften;
 mod vector;
 
 pub(crate) use libcall::math_routine;
@@ -197,10 +198,17 @@ fn apply(b: &mut Builder, op: &Op, action: Option<Action>) -> Result<Option<Resu
     })
 }
 
-/// For an operation on an integer that no register holds.
+/// For an operation on a scalar that no register holds.
 fn rewrite_scalar_type(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
-    let ty = if b.context.legality.holds(op.a) { op.b } else { op.a };
+    // Of an integer and a float, the integer takes its steps first.
+    let is_next = |ty: Type| ty != Type::NONE && ty.is_int() && !b.context.legality.holds(ty);
+    let ty = if b.context.legality.holds(op.a) || op.a.is_float() && is_next(op.b) {
+        op.b
+    } else {
+        op.a
+    };
     let results = match b.context.legality.step(ty)? {
+        TypeStep::Soften => soften::rewrite(b, op)?,
         TypeStep::Promote(wide) => promote::promote(b, op, ty, wide),
         _ => expand::expand(b, op),
     };

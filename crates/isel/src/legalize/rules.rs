@@ -24,6 +24,8 @@ pub enum TypeStep {
     Halve,
     /// It is its only lane.
     Scalarize,
+    /// It is a float that travels as the integer of its width.
+    Soften,
 }
 
 /// What to do with an operation on register types.
@@ -94,6 +96,10 @@ pub struct Legality {
     widest_int: Type,
     /// The widest access that is atomic without the runtime library.
     pub max_atomic_bits: u32,
+    /// Whether an access that is not aligned to its size costs several.
+    pub strict_alignment: bool,
+    /// Whether the runtime library converts to and from `half`.
+    pub half_routines: bool,
 }
 
 /// The rules of some opcodes. A legal entry always wins, and then the first rule that matches.
@@ -133,6 +139,8 @@ impl Legality {
             rules_of: vec![SmallVec::new(); Opcode::SHARED_COUNT],
             widest_int,
             max_atomic_bits: widest_int.lane_bits(),
+            strict_alignment: false,
+            half_routines: true,
         };
         let untyped = Opcode::shared().filter(|&opcode| type_positions(opcode)[0] == 0xff);
         legality.of(untyped).always_legal();
@@ -259,6 +267,7 @@ impl Legality {
         if !ty.is_vector() {
             let fits = |held: &&Type| held.is_int() && !held.is_vector() && held.lane_bits() > bits;
             return match self.held.iter().filter(fits).min_by_key(|held| held.lane_bits()) {
+                _ if ty.is_float() && ty != Type::F80 => Ok(TypeStep::Soften),
                 _ if !ty.is_int() => Err(refuse()),
                 Some(&wider) => Ok(TypeStep::Promote(wider)),
                 None if bits.is_power_of_two() => Ok(TypeStep::Halve),
@@ -298,6 +307,7 @@ impl Legality {
             match self.step(part)? {
                 TypeStep::Promote(next) | TypeStep::Widen(next) => part = next,
                 TypeStep::Halve => (part, count) = (part.halved(), count * 2),
+                TypeStep::Soften => part = part.as_int(),
                 TypeStep::Legal | TypeStep::Scalarize => part = part.element(),
             }
         }

@@ -219,10 +219,11 @@ impl Translation<'_, '_> {
         let result = inst.result.some().map(Value::local);
         let returns_it = matches!(rest[0].kind, InstKind::Ret(value) if value == result);
         let promised = self.ir.attributes().ret(self.ir.function().attrs).flags & EXTENSIONS;
-        let target = self.b.context.target;
+        let clobbers =
+            |convention| self.b.context.target.clobbers(convention, self.options.features);
         returns_it
             && returned.flags.contains(promised)
-            && target.clobbers(call.conv) == target.clobbers(self.b.function.convention)
+            && clobbers(call.conv) == clobbers(self.b.function.convention)
             && self.entry.result_address.is_none()
             && !self.b.function.flags.contains(FunctionFlags::RETURNS_TWICE)
     }

@@ -134,6 +134,7 @@ impl Verifier<'_> {
             (CFI_DEF_CFA | CFI_OFFSET, [register, offset]) => {
                 register.kind == OperandKind::Phys && is_immediate(offset)
             }
+            (CFI_RESTORE, [register]) => register.kind == OperandKind::Phys,
             (G_CALL, [callee, rest @ ..]) => is_callee(callee) && rest.iter().all(is_call_operand),
             (G_INVOKE, [callee, rest @ .., normal, unwind]) => {
                 is_callee(callee)

@@ -31,15 +31,6 @@ pub(super) fn emit_from(s: &mut Selector, opcode: Opcode, result: Operand, addre
     s.emit(opcode, &[result, base, index, scale, displacement]);
 }
 
-/// Whether a symbol is certain to be in the same executable or library as the code.
-pub(super) fn is_local(s: &Selector, target: SymbolTarget) -> bool {
-    match target {
-        SymbolTarget::Global(global) => s.b.context.module.globals[global].local,
-        SymbolTarget::External(_) => false,
-        _ => true,
-    }
-}
-
 /// The address of `pointer`, which the instruction `owner` loads or stores through.
 #[inline]
 pub(super) fn address(s: &mut Selector, owner: InstId, pointer: VirtReg) -> Option<Address> {
@@ -74,7 +65,7 @@ fn fold_into_address(
                 let mut symbol = s.b.function.symbols[symbol.symbol()];
                 symbol.offset = symbol.offset.wrapping_add(displacement);
                 let absolute = s.b.context.module.relocation_model == RelocationModel::Static;
-                if !is_local(s, symbol.target)
+                if !s.b.context.module.is_local(symbol.target)
                     || symbol.offset.unsigned_abs() >= MAX_SYMBOL_OFFSET
                     || segment != 0
                 {
@@ -137,7 +128,7 @@ pub(super) fn load_address(s: &mut Selector, root: InstId) -> bool {
 /// Leaves the flags alone, since a floating value may be needed anywhere.
 pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
     let (result, symbol) = (s.operand(root, 0), s.b.function.symbols[s.operand(root, 1).symbol()]);
-    let local = is_local(s, symbol.target);
+    let local = s.b.context.module.is_local(symbol.target);
     if symbol.offset == 0 || local && symbol.offset.unsigned_abs() < MAX_SYMBOL_OFFSET {
         let (opcode, modifier) = if local {
             (inst::LEA64RM, Modifier::NONE)

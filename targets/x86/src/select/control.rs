@@ -4,7 +4,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::{COPY, G_CALL};
 use lanewright_mir::{InstId, Opcode, Operand, OperandKind, Role, Symbol, Type};
 
-use super::address::{emit_from, is_local, relative};
+use super::address::{emit_from, relative};
 use crate::{inst, modifier, reg};
 
 /// Emits `opcode` with the operands of `root` as they are.
@@ -23,7 +23,7 @@ pub(super) fn call(s: &mut Selector, root: InstId) -> bool {
         return reuse(s, root, indirect);
     }
     let symbol = s.b.function.symbols[callee.symbol()];
-    if !is_local(s, symbol.target) {
+    if !s.b.context.module.is_local(symbol.target) {
         let entry = s.b.function.add_symbol(Symbol { modifier: modifier::PLT, ..symbol });
         s.b.function.operands_mut(root)[0] = entry.into();
     }

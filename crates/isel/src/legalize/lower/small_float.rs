@@ -28,6 +28,16 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
             let narrowed = if op.b == single { x } else { narrow_to_odd(b, single, x) };
             round_to_bfloat(b, op.a, narrowed)
         }
+        (G_FPEXT, _) if op.a == single && !b.context.legality.half_routines => {
+            widen_half(b, op.a, x)
+        }
+        (G_FPTRUNC, _) if !b.context.legality.half_routines => {
+            if op.b != single {
+                let narrowed = narrow_to_odd(b, single, x);
+                return Some(smallvec![b.cast(G_FPTRUNC, op.a, narrowed)]);
+            }
+            round_to_half(b, op.a, x)
+        }
         (G_SITOFP | G_UITOFP, Type::BFLOAT) if op.b.lane_bits() > 16 => {
             let exact = from_long(b, &Op { a: single, ..op.clone() }, 16);
             b.cast(G_FPTRUNC, op.a, exact)
@@ -59,6 +69,50 @@ fn round_to_bfloat(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
     let (rounded, quiet) = (b.lshr(rounded, 16), b.or(upper, 0x40));
     let is_nan = b.fcmp(FloatPredicate::Uno, value, value);
     let result = b.select(is_nan, quiet, rounded);
+    let result = b.trunc(ty.as_int(), result);
+    b.bitcast(ty, result)
+}
+
+/// Moves the fields into place. The product corrects the exponent and normalizes a subnormal.
+fn widen_half(b: &mut Builder, single: Type, value: VirtReg) -> VirtReg {
+    let bits = b.as_int(value);
+    let bits = b.zext(single.as_int(), bits);
+    let (magnitude, sign) = (b.and(bits, 0x7fff), b.and(bits, 0x8000));
+    let (moved, sign) = (b.shl(magnitude, 13), b.shl(sign, 16));
+    let (moved, scale) = (b.bitcast(single, moved), b.constant(single, (127 + 112) << 23));
+    let scaled = b.binary(G_FMUL, moved, scale);
+    let scaled = b.as_int(scaled);
+    let (is_special, special) =
+        (b.icmp(IntPredicate::Uge, magnitude, 0x7c00), b.or(scaled, 0xff << 23));
+    let magnitude = b.select(is_special, special, scaled);
+    let result = b.or(magnitude, sign);
+    b.bitcast(single, result)
+}
+
+/// Rounds a `float` to nearest, ties to even: a normal result by a carry, and a subnormal one by
+/// adding one half, whose last place is the least `half`.
+fn round_to_half(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
+    const ONE_HALF: i32 = 126 << 23;
+    let (single, bits) = (b.type_of(value), b.as_int(value));
+    let (magnitude, sign) = (b.and(bits, i32::MAX), b.lshr(bits, 16));
+    let kept = b.lshr(magnitude, 13);
+    let (odd, almost) = (b.and(kept, 1), b.add(magnitude, 0xfff - (112 << 23)));
+    let normal = b.add(almost, odd);
+    let normal = b.lshr(normal, 13);
+
+    let (positive, one_half) = (b.bitcast(single, magnitude), b.constant(single, ONE_HALF.into()));
+    let sum = b.binary(G_FADD, positive, one_half);
+    let sum = b.as_int(sum);
+    let (subnormal, is_small) =
+        (b.sub(sum, ONE_HALF), b.icmp(IntPredicate::Ult, magnitude, 113 << 23));
+    let finite = b.select(is_small, subnormal, normal);
+    let overflows = b.icmp(IntPredicate::Uge, magnitude, (127 + 16) << 23);
+    let number = b.select(overflows, 0x7c00, finite);
+
+    let (payload, is_nan) = (b.and(kept, 0x1ff), b.icmp(IntPredicate::Ugt, magnitude, 0xff << 23));
+    let (nan, sign) = (b.or(payload, 0x7e00), b.and(sign, 0x8000));
+    let result = b.select(is_nan, nan, number);
+    let result = b.or(result, sign);
     let result = b.trunc(ty.as_int(), result);
     b.bitcast(ty, result)
 }

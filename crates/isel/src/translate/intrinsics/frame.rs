@@ -24,7 +24,7 @@ impl Translation<'_, '_> {
             }
             VaCopy => {
                 let [to, from] = self.values(call.arguments)?;
-                self.b.copy_memory(to, from, target.va_list_size())?;
+                self.b.copy_memory(to, from, target.va_list_size(), pointer.natural_align())?;
                 nothing()
             }
             StackSave | StackAddress => self.direct(G_STACKSAVE, call),

@@ -50,8 +50,9 @@ impl Translation<'_, '_> {
         let fills = matches!(call.intrinsic, Memset | MemsetInline);
         let no_call = matches!(call.intrinsic, MemcpyInline | MemsetInline)
             || writing.space | reading.space != 0;
+        let align = if fills { writing.align } else { writing.align.min(reading.align) };
         let inline = |&size: &u64| {
-            self.b.is_short(size) || no_call && call.intrinsic != Memmove && size <= 1 << 20
+            self.b.is_short(size, align) || no_call && call.intrinsic != Memmove && size <= 1 << 20
         };
         match self.ir.int(call.arguments[2]).filter(inline) {
             Some(size) if fills => self.b.fill_inline(to, writing, source, size),

@@ -1,0 +1,165 @@
+//! The integer and hardware floating-point calling conventions of the psABI, as LLVM IR's types
+//! meet them.
+//!
+//! The front end has already flattened C's aggregates. What is left is to hand out registers in
+//! order, and to put the rest on the stack.
+
+use lanewright_isel::call::{Abi, Entry, Part, Pinned, Place, Purpose, Usage};
+use lanewright_isel::{Builder, Result};
+use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
+use lanewright_support::Align;
+
+use crate::reg::*;
+use crate::{RiscV, XLEN, XLEN_BYTES, XLEN_INT, feature, inst, unit_set, variadic};
+
+pub(crate) const GENERAL_ARGUMENTS: [PhysReg; 8] = [A0, A1, A2, A3, A4, A5, A6, A7];
+const FLOAT_ARGUMENTS: [PhysReg; 8] = [FA0, FA1, FA2, FA3, FA4, FA5, FA6, FA7];
+/// How many of either kind hold results.
+const RESULTS: usize = 2;
+
+pub(crate) const STACK: Align = Align::covering(16);
+
+/// Whether the ABI passes `ty` in a floating-point register while there is one.
+fn is_hard_float(features: Features, ty: Type) -> bool {
+    let wanted = if ty.lane_bits() > 32 { feature::ABI_DOUBLE } else { feature::ABI_SINGLE };
+    ty.is_float() && features.has(wanted)
+}
+
+fn take(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
+    let register = registers.get(usize::from(*used))?;
+    *used += 1;
+    Some(Place::Register(*register))
+}
+
+fn place_argument(features: Features, part: &mut Part, usage: &mut Usage) -> Place {
+    let whole = part.whole;
+    if whole.purpose == Purpose::Nest {
+        return Place::Register(T2);
+    }
+    if is_hard_float(features, part.ty)
+        && !whole.unnamed
+        && let Some(place) = take(&FLOAT_ARGUMENTS, &mut usage.float_registers)
+    {
+        return place;
+    }
+    part.by_reference =
+        matches!(whole.purpose, Purpose::ByValue(..)) || part.count > 2 && !part.ty.is_float();
+    if part.by_reference && part.index > 0 {
+        return Place::Special;
+    } else if part.ty.is_float() {
+        part.ty = part.ty.as_int();
+    }
+    // A scalar of two registers is aligned to its size on the stack, and `va_arg` sees the
+    // registers as part of that.
+    let starts_pair = part.index == 0 && part.count == 2 && whole.ty.min_bits() > XLEN;
+    if starts_pair && whole.unnamed {
+        usage.general_registers = usage.general_registers.next_multiple_of(2);
+    }
+    take(&GENERAL_ARGUMENTS, &mut usage.general_registers).unwrap_or_else(|| {
+        let offset = usage.stack_size.next_multiple_of(XLEN_BYTES << u32::from(starts_pair));
+        usage.stack_size = offset + XLEN_BYTES;
+        Place::Stack(offset)
+    })
+}
+
+impl Abi for RiscV {
+    fn place_arguments(
+        &self,
+        convention: CallingConv,
+        features: Features,
+        parts: &mut [Part],
+    ) -> Result<Usage> {
+        if !matches!(convention, CallingConv::C | CallingConv::Fast | CallingConv::Cold) {
+            let name = convention.name();
+            return Err(Unsupported::new(format_args!("the calling convention {name}")));
+        }
+        let mut usage = Usage::default();
+        for part in parts {
+            part.place = place_argument(features, part, &mut usage);
+        }
+        Ok(usage)
+    }
+
+    fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool> {
+        let (mut general, mut float) = (0, 0);
+        for part in parts {
+            let place = if is_hard_float(features, part.ty) {
+                take(&FLOAT_ARGUMENTS[..RESULTS], &mut float)
+            } else {
+                part.ty = if part.ty.is_float() { part.ty.as_int() } else { part.ty };
+                take(&GENERAL_ARGUMENTS[..RESULTS], &mut general)
+            };
+            let Some(place) = place else { return Ok(false) };
+            part.place = place;
+        }
+        Ok(true)
+    }
+
+    fn clobbers(&self, _: CallingConv, features: Features) -> UnitSetId {
+        if features.has(feature::ABI_SINGLE) {
+            unit_set::CLOBBERED_HARD
+        } else {
+            unit_set::CLOBBERED_SOFT
+        }
+    }
+
+    fn all_registers(&self) -> UnitSetId {
+        unit_set::CLOBBERED_ALL
+    }
+
+    fn extended_type(&self) -> Type {
+        XLEN_INT
+    }
+
+    fn result_address_register(&self) -> Option<PhysReg> {
+        None
+    }
+
+    fn tail_call_register(&self) -> PhysReg {
+        T1
+    }
+
+    fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
+        Pinned::new()
+    }
+
+    fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned {
+        variadic::registers(b, usage)
+    }
+
+    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg {
+        variadic::save_registers(b, entry)
+    }
+
+    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry) {
+        variadic::start(b, list, entry);
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
+        variadic::next(b, list, ty)
+    }
+
+    fn va_list_size(&self) -> u64 {
+        XLEN_BYTES.into()
+    }
+
+    fn stack_align(&self) -> Align {
+        STACK
+    }
+
+    fn frame_record(&self) -> (i64, i64) {
+        (-2 * i64::from(XLEN_BYTES), -i64::from(XLEN_BYTES))
+    }
+
+    fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg) {
+        b.emit_target(inst::LONG_JUMP, &[address.into(), frame.into(), stack.into()]);
+    }
+
+    fn thread_stack_guard(&self, _: &mut Builder) -> Option<(VirtReg, u8)> {
+        None
+    }
+
+    fn long_double(&self) -> Type {
+        Type::F128
+    }
+}

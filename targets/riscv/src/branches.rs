@@ -1,0 +1,21 @@
+//! What the branch folder needs to know about RISC-V's jumps.
+
+use lanewright_mir::{Function, InstId, Opcode};
+
+use crate::operands::Condition;
+use crate::{RiscV, inst};
+
+impl lanewright_opt::Target for RiscV {
+    fn jump_opcode(&self) -> Opcode {
+        inst::J
+    }
+
+    fn invert_branch(&self, function: &mut Function, branch: InstId) -> bool {
+        let is_conditional = function.insts[branch].opcode == inst::BCC;
+        if is_conditional {
+            let condition = &mut function.operands_mut(branch)[1];
+            *condition = Condition::of(*condition).inverted().into();
+        }
+        is_conditional
+    }
+}

@@ -1,0 +1,357 @@
+//! Prologues, epilogues, frame addresses and register moves.
+//!
+//! Below the frame address come the unnamed argument registers of a variadic function, then the
+//! return address, s0 and the other saved registers. The frame pointer points just above the
+//! return address. The unwind rules are exact at every instruction.
+
+use lanewright_frame::{Anchor, Layout, Result, Stack};
+use lanewright_mir::opcode::{CFI_DEF_CFA, CFI_OFFSET, CFI_RESTORE};
+use lanewright_mir::{
+    Function, FunctionFlags, InstId, Location, Opcode, Operand, OperandKind, PhysReg, RegClass,
+    SlotKind, UnitSet, Unsupported,
+};
+use smallvec::SmallVec;
+
+use crate::operands::{fits_immediate, split_immediate};
+use crate::reg::{RA, S0, S1, SP, T1, T6, ZERO};
+use crate::spill::transfer;
+use crate::{MACHINE, RiscV, abi, class, feature, inst};
+
+const STACK: Stack = Stack {
+    align: abi::STACK,
+    leaf_align: abi::STACK,
+    red_zone: 0,
+    // Only the stack pointer has compressed loads and stores for every register.
+    short_reach: 0,
+    frame_pointer: S0,
+    base_pointer: S1,
+};
+
+/// The bytes for each saved register, which suit either bank.
+const SAVE_SIZE: i64 = 8;
+/// Up to this size a frame is made in one step, and compressed stores reach all of it.
+const SMALL_FRAME: i64 = 496;
+/// Up to this many probes are written out; more take a loop.
+const UNROLLED_PROBES: i64 = 4;
+
+/// The class that covers all of a floating-point register.
+fn float_class(function: &Function) -> RegClass {
+    if function.features.has(feature::D) { class::FPR64 } else { class::FPR32 }
+}
+
+/// The registers that the prologue saves, from the highest address down.
+fn saves(function: &Function, layout: &Layout) -> SmallVec<[(PhysReg, RegClass); 16]> {
+    let (registers, has_record) = (&MACHINE.registers, layout.shape.frame_pointer);
+    let mut saves = SmallVec::new();
+    saves.extend((layout.calls || has_record).then_some((RA, class::GPR)));
+    saves.extend(has_record.then_some((S0, class::GPR)));
+    for class in [class::GPR, float_class(function)] {
+        if layout.saved.meets(registers.class(class).units) {
+            let all = registers.registers_of(class).iter();
+            let saved = all.filter(|&&register| layout.saved.meets(registers.units(register)));
+            saves.extend(saved.map(|&register| (register, class)));
+        }
+    }
+    saves
+}
+
+/// The distance from the frame pointer up to the frame address.
+fn variadic_area(function: &Function, layout: &Layout) -> i64 {
+    layout.save_area as i64 - SAVE_SIZE * saves(function, layout).len() as i64
+}
+
+impl lanewright_frame::Target for RiscV {
+    fn stack(&self) -> &'static Stack {
+        &STACK
+    }
+
+    fn lower_copy(&self, function: &mut Function, copy: InstId) {
+        let registers = &MACHINE.registers;
+        let is_float = |index: usize| {
+            let register = function.operands_of(copy)[index].as_phys().expect("it is allocated");
+            registers.units(register).meets(registers.class(class::FPR64).units)
+        };
+        let wide = function.features.has(feature::D);
+        function.insts[copy].opcode = match (is_float(0), is_float(1), wide) {
+            (false, false, _) => inst::MV,
+            (true, true, true) => inst::FMV_D,
+            (true, true, false) => inst::FMV_S,
+            (true, false, true) => inst::FMV_D_X,
+            (true, false, false) => inst::FMV_W_X,
+            (false, true, true) => inst::FMV_X_D,
+            (false, true, false) => inst::FMV_X_W,
+        };
+    }
+
+    fn save_area_size(&self, function: &Function, layout: &Layout) -> u64 {
+        let incoming =
+            function.frame.slots.values().iter().filter(|slot| slot.kind == SlotKind::Incoming);
+        let variadic = incoming.map(|slot| slot.size.fixed as u64).max().unwrap_or(0);
+        STACK.align.round_up(variadic) + SAVE_SIZE as u64 * saves(function, layout).len() as u64
+    }
+
+    /// No result is in a register that a callee saves.
+    fn results(&self, _: &Function, _: InstId) -> UnitSet {
+        UnitSet::EMPTY
+    }
+
+    fn resolve_slots(&self, function: &mut Function, layout: &Layout, uses: &[u32]) -> Result<()> {
+        let (shape, variadic) = (layout.shape, variadic_area(function, layout));
+        let mut any_far = false;
+        for at in uses.iter().map(|&at| at as usize) {
+            let (anchor, offset) = layout.places[function.operands[at].slot()];
+            let offset = offset.wrapping_add(function.imm_value(function.operands[at + 1]));
+            let (base, offset) = match anchor {
+                Anchor::AlignedBottom if shape.dynamic => (S1, offset),
+                Anchor::AlignedBottom | Anchor::StackPointer => (SP, offset),
+                Anchor::FrameAddress => {
+                    let from_stack = offset + layout.depth as i64;
+                    let stack_serves =
+                        !shape.dynamic && shape.realign.is_none() && fits_immediate(from_stack);
+                    if stack_serves || !shape.frame_pointer {
+                        (SP, from_stack)
+                    } else {
+                        (S0, offset + variadic)
+                    }
+                }
+            };
+            // Rounding the low part may carry into the high one.
+            if offset.unsigned_abs() >= (1 << 31) - 2048 {
+                return Err(Unsupported::new("an address 2 GiB or more from the stack frame"));
+            }
+            any_far |= !fits_immediate(offset);
+            function.operands[at] = base.into();
+            function.operands[at + 1] = Operand::imm(offset as i32);
+        }
+        if any_far {
+            reach_far_slots(function, uses);
+        }
+        Ok(())
+    }
+
+    fn prologue(&self, function: &mut Function, layout: &Layout, out: &mut Vec<InstId>) {
+        Writer { function, layout, location: Location::default(), out, depth: 0 }.prologue();
+    }
+
+    fn epilogue(
+        &self,
+        function: &mut Function,
+        layout: &Layout,
+        at: Location,
+        out: &mut Vec<InstId>,
+    ) {
+        Writer { function, layout, location: at, out, depth: layout.depth as i64 }.epilogue();
+    }
+
+    fn recover_base_pointer(
+        &self,
+        function: &mut Function,
+        layout: &Layout,
+        at: Location,
+        out: &mut Vec<InstId>,
+    ) {
+        let mut writer = Writer { function, layout, location: at, out, depth: layout.depth as i64 };
+        writer.point_at_depth(S1, writer.depth);
+        writer.realign(S1);
+    }
+}
+
+/// Leads each of the addresses at `uses` whose offset is too large through t6.
+#[cold]
+fn reach_far_slots(function: &mut Function, uses: &[u32]) {
+    let mut is_far = vec![false; function.operands.len()];
+    for at in uses.iter().map(|&at| at as usize) {
+        let offset = function.operands[at + 1];
+        is_far[at] = offset.kind == OperandKind::Imm && !fits_immediate(offset.small_imm().into());
+    }
+    for position in 0..function.layout.len() {
+        let block = function.layout[position];
+        let mut insts = Vec::new();
+        for id in std::mem::take(&mut function.block_mut(block).insts) {
+            let inst = function.insts[id];
+            if let Some(at) = inst.operands.range().find(|&at| is_far[at]) {
+                let (high, low) = split_immediate(function.operands[at + 1].small_imm().into());
+                let base = std::mem::replace(&mut function.operands[at], T6.into());
+                function.operands[at + 1] = Operand::imm(low);
+                let mut add = |opcode, operands: &[Operand]| {
+                    insts.push(function.add_target_inst(&MACHINE, opcode, inst.location, operands));
+                };
+                add(inst::LUI, &[T6.into(), Operand::imm(high)]);
+                add(inst::ADD, &[T6.into(), T6.into(), base]);
+            }
+            insts.push(id);
+        }
+        function.block_mut(block).insts = insts;
+    }
+}
+
+struct Writer<'a> {
+    function: &'a mut Function,
+    layout: &'a Layout,
+    location: Location,
+    out: &'a mut Vec<InstId>,
+    /// How far the stack pointer is below the frame address.
+    depth: i64,
+}
+
+impl Writer<'_> {
+    /// The depth at which registers are saved and restored.
+    fn first_step(&self) -> i64 {
+        let (depth, probes) = (self.layout.depth as i64, self.function.frame.probe_interval);
+        let is_small = depth <= probes.map_or(SMALL_FRAME, |step| SMALL_FRAME.min(step.into()));
+        if is_small { depth } else { STACK.align.round_up(self.layout.save_area) as i64 }
+    }
+
+    /// Each saved register with its class and its offset from the frame address.
+    fn saves(&self) -> impl Iterator<Item = ((PhysReg, RegClass), i64)> + use<> {
+        let saves = saves(self.function, self.layout);
+        let top = SAVE_SIZE * saves.len() as i64 - self.layout.save_area as i64;
+        saves.into_iter().zip((1..).map(move |count| top - SAVE_SIZE * count))
+    }
+
+    fn prologue(&mut self) {
+        let (layout, shape) = (self.layout, self.layout.shape);
+        self.depth = self.first_step();
+        if self.depth > 0 {
+            self.offset(SP, SP, -self.depth);
+            self.rule(CFI_DEF_CFA, SP, self.depth);
+        }
+        for ((register, class), offset) in self.saves() {
+            self.add(
+                transfer(class).0,
+                &[SP.into(), immediate(self.depth + offset), register.into()],
+            );
+        }
+        for ((register, _), offset) in self.saves() {
+            self.rule(CFI_OFFSET, register, offset);
+        }
+        if shape.frame_pointer {
+            let variadic = variadic_area(self.function, layout);
+            self.offset(S0, SP, self.depth - variadic);
+            self.rule(CFI_DEF_CFA, S0, variadic);
+        }
+        let size = layout.depth as i64 - self.depth;
+        match (self.function.frame.probe_interval, shape.realign) {
+            (None, _) => self.grow(size),
+            (Some(interval), None) => self.grow_with_probes(size, interval.into()),
+            (Some(interval), Some(align)) => {
+                // Realignment may skip this much more, so it is probed and then given back.
+                self.grow_with_probes(size + align.bytes() as i64, interval.into());
+                self.point_at_depth(SP, layout.depth as i64);
+            }
+        }
+        self.realign(SP);
+        if shape.has_base_pointer() {
+            self.add(inst::MV, &[S1.into(), SP.into()]);
+        }
+    }
+
+    fn epilogue(&mut self) {
+        let (shape, first) = (self.layout.shape, self.first_step());
+        if shape.dynamic || shape.realign.is_some() {
+            self.point_at_depth(SP, first);
+        } else {
+            self.grow(first - self.depth);
+        }
+        if shape.frame_pointer {
+            self.rule(CFI_DEF_CFA, SP, first);
+        }
+        for ((register, class), offset) in self.saves() {
+            self.add(transfer(class).1, &[register.into(), SP.into(), immediate(first + offset)]);
+        }
+        if first > 0 {
+            self.offset(SP, SP, first);
+            self.rule(CFI_DEF_CFA, SP, 0);
+        }
+        // There is no red zone, so a signal may now overwrite the saved copies.
+        for ((register, _), _) in self.saves() {
+            self.unwind(CFI_RESTORE, &[register.into()]);
+        }
+    }
+
+    fn grow(&mut self, size: i64) {
+        if size != 0 {
+            self.offset(SP, SP, -size);
+            self.moved(size);
+        }
+    }
+
+    /// Touches the stack every `interval` bytes and at the end, since a call touches nothing.
+    fn grow_with_probes(&mut self, size: i64, interval: i64) {
+        let mut rest = size;
+        if size / interval > UNROLLED_PROBES {
+            rest %= interval;
+            self.offset(T6, SP, rest - size);
+            if !self.layout.shape.frame_pointer {
+                self.rule(CFI_DEF_CFA, T6, self.depth + size - rest);
+            }
+            // No argument is in t1.
+            self.offset(T1, ZERO, interval);
+            self.add(inst::PROBE, &[T1.into(), T6.into()]);
+            self.moved(size - rest);
+        }
+        while rest > 0 {
+            self.grow(rest.min(interval));
+            self.add(inst::SD, &[SP.into(), Operand::imm(0), ZERO.into()]);
+            rest -= interval;
+        }
+    }
+
+    fn realign(&mut self, register: PhysReg) {
+        let Some(align) = self.layout.shape.realign else { return };
+        let (mask, bits) = (-(align.bytes() as i64), Operand::imm(align.log2().into()));
+        if fits_immediate(mask) {
+            self.add(inst::ANDI, &[register.into(), register.into(), immediate(mask)]);
+        } else {
+            self.add(inst::SRLI, &[T6.into(), register.into(), bits]);
+            self.add(inst::SLLI, &[register.into(), T6.into(), bits]);
+        }
+    }
+
+    /// Computes, from the frame pointer, the address `depth` bytes below the frame address.
+    fn point_at_depth(&mut self, register: PhysReg, depth: i64) {
+        self.offset(register, S0, variadic_area(self.function, self.layout) - depth);
+    }
+
+    /// `to = from + amount`. The stack pointer changes in one step.
+    fn offset(&mut self, to: PhysReg, from: PhysReg, amount: i64) {
+        if fits_immediate(amount) {
+            return self.add(inst::ADDI, &[to.into(), from.into(), immediate(amount)]);
+        }
+        let ((high, low), scratch) = (split_immediate(amount), if to == SP { T6 } else { to });
+        self.add(inst::LUI, &[scratch.into(), Operand::imm(high)]);
+        if low != 0 {
+            self.add(inst::ADDI, &[scratch.into(), scratch.into(), Operand::imm(low)]);
+        }
+        if from != ZERO {
+            self.add(inst::ADD, &[to.into(), from.into(), scratch.into()]);
+        }
+    }
+
+    /// Notes that the last instruction took `bytes` more of the stack.
+    fn moved(&mut self, bytes: i64) {
+        self.depth += bytes;
+        if !self.layout.shape.frame_pointer {
+            self.rule(CFI_DEF_CFA, SP, self.depth);
+        }
+    }
+
+    fn rule(&mut self, opcode: Opcode, register: PhysReg, offset: i64) {
+        self.unwind(opcode, &[register.into(), immediate(offset)]);
+    }
+
+    fn unwind(&mut self, opcode: Opcode, operands: &[Operand]) {
+        if self.function.flags.contains(FunctionFlags::UNWIND_TABLE) {
+            self.out.push(self.function.add_inst(opcode, self.location, operands));
+        }
+    }
+
+    fn add(&mut self, opcode: Opcode, operands: &[Operand]) {
+        self.out.push(self.function.add_target_inst(&MACHINE, opcode, self.location, operands));
+    }
+}
+
+/// The layout keeps the frame small enough for any `offset` inside it.
+fn immediate(offset: i64) -> Operand {
+    Operand::imm(offset as i32)
+}

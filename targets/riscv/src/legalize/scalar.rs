@@ -1,0 +1,38 @@
+//! Scalar operations that are a fixed sequence of RISC-V instructions.
+
+use lanewright_isel::{Builder, Op, Results};
+use lanewright_mir::{IntPredicate, MemAccess, Operand, Type, VirtReg};
+
+use crate::operands::loop_orders;
+use crate::{XLEN_INT, feature, inst};
+
+/// Exchanges a byte or two within the aligned word around them.
+pub(super) fn compare_exchange_in_word(b: &mut Builder, op: &Op) -> Results {
+    let [address, expected, new] = op.take();
+    let address = b.as_int(address);
+    let (word, byte) = (b.and(address, -4), b.and(address, 3));
+    let shift = b.shl(byte, 3);
+    let (change, ones) = (b.xor(expected, new), b.constant(op.a, -1));
+    let [wanted, change, mask] = [expected, change, ones].map(|value| {
+        let wide = b.zext(XLEN_INT, value);
+        Operand::from(b.shl(wide, shift))
+    });
+    let [first, last] = loop_orders(op.memory.ordering);
+    let old =
+        b.value(inst::MASKED_EXCHANGE, XLEN_INT, [word.into(), first, last, wanted, change, mask]);
+    b.accessing(MemAccess { ty: Type::I32, align: Type::I32.natural_align(), ..op.memory });
+    let old = b.lshr(old, shift);
+    let old = b.trunc(op.a, old);
+    [old, b.icmp(IntPredicate::Eq, old, expected)].into()
+}
+
+/// The hardware numbers nearest, zero, down, up and away 0 to 4, and C numbers them 1, 0, 3, 2, 4.
+pub(super) fn rounding_mode(b: &mut Builder) -> VirtReg {
+    if !b.function.features.has(feature::F) {
+        return b.constant(Type::I32, 1);
+    }
+    let (mode, table) = (b.value(inst::FRRM, Type::I32, []), b.constant(Type::I32, 0x4_2301));
+    let position = b.shl(mode, 2);
+    let entry = b.lshr(table, position);
+    b.and(entry, 7)
+}

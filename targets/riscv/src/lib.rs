@@ -1,0 +1,30 @@
+//! The RISC-V target.
+//!
+//! Internal to Lanewright, with no stable interface.
+
+mod abi;
+mod branches;
+pub mod cpu;
+mod elf;
+mod encode;
+mod frame;
+mod legalize;
+mod operands;
+mod print;
+mod select;
+mod spill;
+mod target;
+mod variadic;
+
+use lanewright_mir::Type;
+
+include!(concat!(env!("OUT_DIR"), "/machine.rs"));
+
+/// The width of a general register: in bits, in bytes and as a type.
+const XLEN: u32 = MACHINE.pointer_bits;
+const XLEN_BYTES: u32 = XLEN / 8;
+const XLEN_INT: Type = Type::int(XLEN);
+
+/// The target, which implements what each shared crate asks of one.
+#[derive(Clone, Copy, Debug)]
+pub struct RiscV;

@@ -1,0 +1,102 @@
+//! Extends a narrow value to the whole register, unless its definition already has.
+//!
+//! Definitions are selected after their uses, so what is said here about a generic instruction is
+//! a promise that every rule for it must keep.
+
+use lanewright_isel::select::Selector;
+use lanewright_mir::opcode::*;
+use lanewright_mir::{Function, Operand, VirtReg};
+
+use super::{ZERO, compute};
+use crate::{XLEN, XLEN_INT, feature, inst};
+
+/// The bits above the value repeat its highest; they are zero. Both hold if it is not negative.
+const SIGNS: u8 = 1;
+const ZEROS: u8 = 2;
+const BOTH: u8 = SIGNS | ZEROS;
+
+/// How many definitions deep the search goes, and through phis of how many values.
+const DEPTH: u8 = 3;
+const PHI_VALUES: usize = 4;
+
+fn upper_bits(function: &Function, value: VirtReg, depth: u8) -> u8 {
+    let (opcode, operands) = function.definition(value);
+    let of = |operand: &Operand| upper_bits(function, operand.virt(), depth - 1);
+    match (opcode, function.type_of(value).lane_bits()) {
+        (G_CONSTANT, 1) | (G_ICMP | G_FCMP, _) => ZEROS,
+        (G_CONSTANT, _) if function.imm_value(operands[1]) < 0 => SIGNS,
+        (G_CONSTANT | G_ZEXT, _) => BOTH,
+        (G_LOAD, ..32) | (inst::LBU, 8) | (inst::LHU, 16) => ZEROS,
+        (G_LSHR, 32) if function.constant_value(operands[2].virt()).is_some_and(|n| n & 31 != 0) => BOTH,
+        (G_SEXT, _)
+        | (G_LOAD | G_ADD | G_SUB | G_MUL | G_SHL | G_LSHR | G_ASHR, 32)
+        | (G_SDIV | G_UDIV | G_SREM | G_UREM | G_FPTOSI | G_FPTOUI, 32)
+        | (G_SMIN | G_SMAX | G_UMIN | G_UMAX, 32)
+        // What comes round a loop is already selected.
+        | (inst::LW | inst::LI | inst::ADDW | inst::ADDIW | inst::SUBW | inst::MULW, 32)
+        | (inst::SLLIW | inst::SRLIW | inst::SRAIW, 32) => SIGNS,
+        _ if depth == 0 => 0,
+        (G_AND, _) => match (of(&operands[1]), of(&operands[2])) {
+            (BOTH, _) | (_, BOTH) => BOTH,
+            (x, y) => x & y | (x | y) & ZEROS,
+        },
+        (G_OR | G_XOR, _) => of(&operands[1]) & of(&operands[2]),
+        (G_SELECT, _) => of(&operands[2]) & of(&operands[3]),
+        (G_PHI | PHI, _) if operands.len() <= 1 + 2 * PHI_VALUES => {
+            operands[1..].iter().step_by(2).fold(BOTH, |all, each| if all == 0 { 0 } else { all & of(each) })
+        }
+        _ => 0,
+    }
+}
+
+/// The value of a constant as an extension of either kind makes it.
+pub(super) fn extended_constant(s: &Selector, value: Operand, signed: bool) -> Option<i64> {
+    let unused = 64 - s.b.type_of(value.virt()).lane_bits();
+    let number = s.b.uniform_value(value.virt())?;
+    Some(if signed { number } else { ((number as u64) << unused >> unused) as i64 })
+}
+
+/// A register that holds all of the extended `value`.
+pub(super) fn extended(s: &mut Selector, value: Operand, signed: bool) -> Operand {
+    let bits = s.b.type_of(value.virt()).lane_bits();
+    match extended_constant(s, value, signed) {
+        Some(0) => return ZERO,
+        _ if bits == XLEN => return value,
+        Some(number) => return s.b.constant(XLEN_INT, number).into(),
+        None => {}
+    }
+    if upper_bits(s.b.function, value.virt(), DEPTH) & if signed { SIGNS } else { ZEROS } != 0 {
+        return value;
+    }
+    match (signed, bits) {
+        (false, _) => low_bits(s, value, Operand::imm(bits as i32)),
+        (true, 32) => compute(s, inst::ADDIW, [value, Operand::imm(0)]),
+        (true, 8) if s.has(feature::ZBB) => compute(s, inst::SEXT_B, [value]),
+        (true, 16) if s.has(feature::ZBB) => compute(s, inst::SEXT_H, [value]),
+        (true, _) => shift_up_and_down(s, inst::SRAI, value, bits),
+    }
+}
+
+pub(super) fn sign_extended(s: &mut Selector, value: Operand) -> Operand {
+    extended(s, value, true)
+}
+
+pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
+    extended(s, value, false)
+}
+
+/// The lowest `count` bits of `value`, with zeros above them.
+pub(super) fn low_bits(s: &mut Selector, value: Operand, count: Operand) -> Operand {
+    match count.small_imm() {
+        bits @ ..12 => compute(s, inst::ANDI, [value, Operand::imm((1 << bits) - 1)]),
+        16 if s.has(feature::ZBB) => compute(s, inst::ZEXT_H, [value]),
+        32 if s.has(feature::ZBA) => compute(s, inst::ADD_UW, [value, ZERO]),
+        bits => shift_up_and_down(s, inst::SRLI, value, bits as u32),
+    }
+}
+
+fn shift_up_and_down(s: &mut Selector, down: Opcode, value: Operand, bits: u32) -> Operand {
+    let distance = Operand::imm((XLEN - bits) as i32);
+    let raised = compute(s, inst::SLLI, [value, distance]);
+    compute(s, down, [raised, distance])
+}

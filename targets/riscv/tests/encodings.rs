@@ -1,0 +1,178 @@
+//! The encoder must give the bytes and relocations that `llvm-mc-22` gives for the printed text.
+
+use std::path::Path;
+use std::process::Command;
+
+use lanewright_emit::{Emitter, FileType, Options, merge};
+use lanewright_gen::{Description, Row};
+use lanewright_mir::{
+    BlockId, Features, Function, Global, GlobalId, GlobalKind, Location, Modifier, Module, Opcode,
+    Operand, PhysReg, Stage, Symbol,
+};
+use lanewright_riscv::reg::*;
+use lanewright_riscv::{RiscV, cpu, inst, modifier};
+
+const GENERAL: [PhysReg; 7] = [ZERO, RA, SP, S0, A5, A6, T5];
+const FLOAT: [PhysReg; 7] = [FT0, FT7, FS0, FA0, FA5, FA6, FT11];
+const NUMBERS: &[i32] = &[
+    0, 1, -1, 4, 8, 16, 31, 32, -32, -33, 64, 84, 124, 128, 168, 248, 252, 256, 336, 496, 504, 512,
+    -512, -528, 680, 1020, 1024, 2047, -2048,
+];
+
+fn features(compressed: bool) -> Features {
+    let switches = [("rva23u64", true), ("c", compressed)];
+    cpu::switch_features(Features::default(), &switches).unwrap()
+}
+
+fn rows() -> impl Iterator<Item = (Opcode, Row)> {
+    let description = Description::read(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
+    (Opcode::FIRST_TARGET..).map(Opcode).zip(description.instructions.rows)
+}
+
+fn function(features: Features, blocks: u32) -> Function {
+    let mut function = Function::default();
+    function.reset(GlobalId(0));
+    (function.stage, function.features) = (Stage::Final, features);
+    function.layout = (0..blocks).map(|_| function.add_block()).collect();
+    function
+}
+
+fn add(function: &mut Function, block: u32, opcode: Opcode, operands: &[Operand]) {
+    let inst = function.add_inst(opcode, Location::default(), operands);
+    function.block_mut(BlockId(block)).insts.push(inst);
+}
+
+/// The values to try for each machine operand, or `None` if one is a block or a symbol.
+fn choices(row: &Row) -> Option<Vec<Vec<Operand>>> {
+    let registers = |list: &[PhysReg]| list.iter().map(|&each| each.into()).collect();
+    let numbers = |list: &[i32]| list.iter().map(|&each| Operand::imm(each)).collect();
+    let mut choices = Vec::new();
+    for operand in &row.operands {
+        choices.extend(match &operand.kind[..] {
+            "gpr" => vec![registers(&GENERAL)],
+            "fpr32" | "fpr64" => vec![registers(&FLOAT)],
+            "mem" => vec![registers(&GENERAL), numbers(NUMBERS)],
+            "simm12" => vec![numbers(NUMBERS)],
+            "upper" => vec![numbers(&[0, 1, 31, 32, 0x7ffff, 0xfffdf, 0xfffe0, 0xfffff])],
+            "shamt" => vec![numbers(&[0, 1, 31, 32, 63])],
+            "shamtw" => vec![numbers(&[0, 1, 31])],
+            "cc" => vec![numbers(&[0, 1, 4, 5, 6, 7])],
+            "order" => vec![numbers(&[0, 1, 2, 3])],
+            "block" | "symbol" => return None,
+            kind => panic!("no values are listed for {kind}"),
+        });
+    }
+    Some(choices)
+}
+
+/// Every combination if there are few, and otherwise a spread of them.
+fn combinations(choices: &[Vec<Operand>]) -> impl Iterator<Item = Vec<Operand>> {
+    let total: usize = choices.iter().map(Vec::len).product();
+    let count = if total <= 1500 { total } else { 100 };
+    (0..count).map(move |number| {
+        let mut rest = number * 1_000_003 % total;
+        let mut pick = |values: &Vec<Operand>| {
+            let value = values[rest % values.len()];
+            rest /= values.len();
+            value
+        };
+        choices.iter().map(&mut pick).collect()
+    })
+}
+
+fn run(directory: &Path, command: &str) -> String {
+    let mut words = command.split_whitespace();
+    let program = words.next().unwrap();
+    let output = Command::new(program).args(words).current_dir(directory).output();
+    let output = output.unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
+    let errors: String = String::from_utf8_lossy(&output.stderr).chars().take(2000).collect();
+    assert!(output.status.success() && errors.is_empty(), "{command}: {errors}");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// Compares the disassembly of our object with that of our text, assembled.
+fn assert_same_object(function: &Function) {
+    let global = Global { name: b"f".into(), kind: GlobalKind::Function, ..Global::default() };
+    let module = Module { globals: [global].into_iter().collect(), ..Module::default() };
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path();
+    for (name, file_type) in [("ours.o", FileType::Object), ("f.s", FileType::Assembly)] {
+        let mut emitter = Emitter::new(&RiscV, &module, file_type);
+        emitter.emit(function);
+        let options = Options { file_type, ..Options::default() };
+        let output = merge(&RiscV, &module, &options, &[emitter.finish()]).unwrap();
+        std::fs::write(path.join(name), output).unwrap();
+    }
+    run(path, "llvm-mc-22 -triple=riscv64 -filetype=obj f.s -o theirs.o");
+    let [ours, theirs] = ["ours.o", "theirs.o"].map(|name| {
+        let listing = run(path, &format!("llvm-objdump-22 -drz {name}"));
+        // Only code and relocations start with a space, and labels have names of either's choice.
+        let lines = listing.lines().filter(|line| line.starts_with([' ', '\t']));
+        let unnamed = lines.map(|line| line.split(['<']).next()?.split(".L").next());
+        unnamed.flatten().map(String::from).collect::<Vec<_>>()
+    });
+    for (ours, theirs) in ours.iter().zip(&theirs) {
+        assert_eq!(ours, theirs);
+    }
+    assert_eq!(ours.len(), theirs.len());
+    assert!(!ours.is_empty());
+}
+
+#[test]
+fn every_row_encodes_as_it_prints() {
+    for compressed in [false, true] {
+        let mut function = function(features(compressed), 1);
+        for (opcode, choices) in rows().filter_map(|(opcode, row)| Some((opcode, choices(&row)?))) {
+            for operands in combinations(&choices).step_by(if compressed { 1 } else { 11 }) {
+                add(&mut function, 0, opcode, &operands);
+            }
+        }
+        assert_same_object(&function);
+    }
+}
+
+#[test]
+fn symbols_get_the_relocations_that_an_assembler_gives_them() {
+    let mut function = function(features(true), 1);
+    let (plain, local) = (function.external("x"), function.external("t"));
+    for (target, modifier, offset) in [
+        (plain, Modifier::NONE, 8),
+        (plain, modifier::GOT, 0),
+        (local, modifier::TLS_IE, 0),
+        (local, modifier::TLS_GD, 0),
+        (local, modifier::TPREL, 4),
+    ] {
+        let symbol = function.add_symbol(Symbol { target, offset, modifier }).into();
+        for (opcode, result) in [(inst::ADDI, A0), (inst::LD, A0), (inst::FLD, FA0)] {
+            add(&mut function, 0, opcode, &[result.into(), T6.into(), symbol]);
+        }
+        add(&mut function, 0, inst::SW, &[T6.into(), symbol, A0.into()]);
+    }
+    let callee = function.add_symbol(plain).into();
+    add(&mut function, 0, inst::CALL, &[callee]);
+    add(&mut function, 0, inst::TAIL, &[callee]);
+    assert_same_object(&function);
+}
+
+#[test]
+fn branches_are_as_short_as_an_assembler_makes_them() {
+    const BLOCKS: u32 = 2000;
+    for compressed in [false, true] {
+        let mut function = function(features(compressed), BLOCKS + 1);
+        for block in 0..BLOCKS {
+            let random = block.wrapping_mul(2_654_435_761) >> 8;
+            (0..random % 9).for_each(|_| add(&mut function, block, inst::FENCE_TSO, &[]));
+            let span = [30, 200][block as usize % 2];
+            let target = BlockId((block + random % (2 * span)).saturating_sub(span).min(BLOCKS));
+            let (x, y) = (GENERAL[block as usize % 7].into(), [ZERO, ZERO, A0][block as usize % 3]);
+            match [0, 1, 4, 5, 6, 7].get(block as usize % 11) {
+                Some(&condition) => {
+                    let operands = [target.into(), Operand::imm(condition), x, y.into()];
+                    add(&mut function, block, inst::BCC, &operands);
+                }
+                None => add(&mut function, block, inst::J, &[target.into()]),
+            }
+        }
+        assert_same_object(&function);
+    }
+}

@@ -1,0 +1,46 @@
+//! qemu 10, unpacked into the cache from Debian's backports.
+//!
+//! Debian 12's own qemu aborts on some vector instructions and lacks recent extensions. The
+//! backport is linked statically, and apt gets a private state, so the system does not change.
+
+use crate::process::Command;
+use crate::{Result, cache};
+use std::fs;
+use std::path::PathBuf;
+
+const ENTRY: &str = "tools/qemu";
+const RELEASE: &str = "bookworm-backports";
+
+/// Where [`fetch`] puts the emulator of this name. For the host's own code the system's will do.
+pub fn path(name: &str) -> PathBuf {
+    if name.ends_with(std::env::consts::ARCH) {
+        return name.into();
+    }
+    cache::root().join(ENTRY).join("usr/bin").join(name)
+}
+
+pub fn fetch() -> Result {
+    let unpack = |unpacked: &std::path::Path| {
+        let scratch = unpacked.parent().expect("an entry is made in a directory");
+        let query =
+            ["indextargets", "--format", "$(REPO_URI)", "Release: bookworm", "Origin: Debian"];
+        let mirrors = Command::new("apt-get").args(query).run()?.stdout;
+        let mirror = mirrors.lines().next().ok_or("apt knows no mirror; run apt-get update")?;
+        fs::write(scratch.join("sources.list"), format!("deb {mirror} {RELEASE} main\n"))?;
+        fs::create_dir_all(scratch.join("lists/partial"))?;
+        let private = [
+            ("Dir::Etc::SourceList", "sources.list"),
+            ("Dir::Etc::SourceParts", "none"),
+            ("Dir::State::Lists", "lists"),
+            ("Dir::Cache", "cache"),
+        ];
+        let private =
+            private.map(|(key, name)| format!("-o{key}={}", scratch.join(name).display()));
+        let apt = || Command::new("apt-get").args(&private).directory(scratch);
+        apt().arg("update").run()?;
+        apt().args(["download", &format!("qemu-user/{RELEASE}")]).run()?;
+        let packages = cache::files_in(scratch, &["deb"])?;
+        Command::new("dpkg-deb").arg("-x").args(packages).arg(unpacked).run().map(drop)
+    };
+    cache::entry(ENTRY, RELEASE, unpack).map(drop)
+}
