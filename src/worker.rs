@@ -37,14 +37,18 @@ pub(crate) struct Products {
     pub failed: Option<Failed>,
 }
 
+/// A function's `target-cpu` and `target-features`.
+type FeatureNames = [Option<String>; 2];
+
 pub(crate) struct Worker<'a> {
     job: &'a Job<'a>,
     pub function: Function,
     passes: Passes,
     emitter: Emitter<'a>,
-    /// A module has few distinct entries for either cache, so both are searched in order.
+    /// A module has few distinct entries for any of these caches, so they are searched in order.
     legalities: Vec<(Features, Legality)>,
     function_options: Vec<(StringAttrs, FunctionOptions)>,
+    features: Vec<(FeatureNames, Features)>,
     pub products: Products,
 }
 
@@ -61,6 +65,7 @@ impl<'a> Worker<'a> {
             ),
             legalities: Vec::new(),
             function_options: Vec::new(),
+            features: Vec::new(),
             products: Products {
                 stopwatch: Stopwatch::new(job.extras.time),
                 ..Products::default()
@@ -84,9 +89,11 @@ impl<'a> Worker<'a> {
         let unsupported =
             |construct| job.settings.unsupported(Some(&job.name_of(global)), construct);
         let source = match ir {
-            Some(ir) => {
-                Some((ir, job.options_of(ir, &mut self.function_options).map_err(unsupported)?))
-            }
+            Some(ir) => Some((
+                ir,
+                job.options_of(ir, &mut self.function_options, &mut self.features)
+                    .map_err(unsupported)?,
+            )),
             None => None,
         };
         let features = source.map_or(self.function.features, |(_, options)| options.features);
@@ -168,12 +175,14 @@ impl<'a> Job<'a> {
         &self,
         ir: View,
         cache: &'c mut Vec<(StringAttrs, FunctionOptions)>,
+        known_features: &mut Vec<(FeatureNames, Features)>,
     ) -> Result<&'c FunctionOptions, Unsupported> {
         let (attributes, attrs) = (&ir.module.attributes, ir.function().attrs);
         cached(cache, attributes.function(attrs).strings, || {
-            let string = |key| attributes.string(attrs, key);
+            let names = ["target-cpu", "target-features"].map(|key| attributes.string(attrs, key));
+            let key = names.map(|name| name.map(String::from));
             let features =
-                self.settings.features(string("target-cpu"), string("target-features"))?;
+                *cached(known_features, key, || self.settings.features(names[0], names[1]))?;
             FunctionOptions::new(ir, features, self.settings.options.frame_pointer)
         })
     }

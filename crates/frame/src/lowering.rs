@@ -2,8 +2,8 @@
 
 use lanewright_mir::opcode::{ARGUMENTS, CFI_REMEMBER_STATE, CFI_RESTORE_STATE, COPY, INLINEASM};
 use lanewright_mir::{
-    BlockId, Effects, Function, FunctionFlags, InstId, Location, Machine, Opcode, OperandKind,
-    SlotId, Stage, UnitSet, Unsupported,
+    BlockId, Effects, Function, FunctionFlags, InstId, Location, Machine, Opcode, Operand,
+    OperandKind, SlotId, Stage, UnitSet, Unsupported,
 };
 use lanewright_support::IdVec;
 
@@ -66,6 +66,7 @@ impl FrameLowering {
     }
 
     /// Lowers the copies and notes everything else that needs work.
+    #[inline(never)]
     fn survey(
         &mut self,
         function: &mut Function,
@@ -85,39 +86,25 @@ impl FrameLowering {
             let mut kept = 0;
             for index in 0..insts.len() {
                 let id = insts[index];
-                let (opcode, span) = (function.insts[id].opcode, function.insts[id].operands);
-                let operands = span.of(&function.operands);
-                let mut destroyed = UnitSet::EMPTY;
+                let opcode = function.insts[id].opcode;
                 if opcode == COPY {
+                    let operands = function.operands_of(id);
                     let units =
                         |index: usize| operands[index].as_phys().map(|each| registers.units(each));
                     if units(0) == units(1) {
                         continue;
                     }
                     target.lower_copy(function, id);
-                } else {
-                    for (operand, at) in operands.iter().zip(span.start..) {
-                        if operand.kind == OperandKind::Slot {
-                            self.use_counts[operand.slot()] += 1;
-                            self.slot_uses.push(at);
-                        } else if operand.kind == OperandKind::Clobbers {
-                            destroyed |= registers.unit_set(operand.unit_set());
-                            usage.calls |= machine.effects(opcode).contains(Effects::CALL);
-                        }
-                    }
-                    if opcode == INLINEASM {
-                        let defined = operands.iter().filter(|operand| operand.is_def());
-                        for register in defined.filter_map(|operand| operand.as_phys()) {
-                            destroyed |= registers.units(register);
-                        }
+                } else if self.note_slots(function, id) || opcode == INLINEASM {
+                    let destroyed = destroyed_by(function, machine, id);
+                    usage.calls |= machine.effects(opcode).contains(Effects::CALL);
+                    usage.clobbered |= destroyed;
+                    if destroyed.meets(base_pointer) {
+                        self.base_pointer_losses.push((block, kept + 1));
                     }
                 }
                 insts[kept] = id;
                 kept += 1;
-                usage.clobbered |= destroyed;
-                if destroyed.meets(base_pointer) {
-                    self.base_pointer_losses.push((block, kept));
-                }
             }
             insts.truncate(kept);
             let effects = insts.last().map(|&last| machine.effects(function.insts[last].opcode));
@@ -127,6 +114,20 @@ impl FrameLowering {
             function.block_mut(block).insts = insts;
         }
         usage
+    }
+
+    /// Notes the operands of `inst` that are slots, and says whether any is a set of clobbers.
+    #[inline(always)]
+    fn note_slots(&mut self, function: &Function, inst: InstId) -> bool {
+        let (span, mut clobbers) = (function.insts[inst].operands, false);
+        for (index, operand) in span.of(&function.operands).iter().enumerate() {
+            if matches!(operand.kind, OperandKind::Slot) {
+                self.use_counts[operand.slot()] += 1;
+                self.slot_uses.push(span.start + index as u32);
+            }
+            clobbers |= operand.kind == OperandKind::Clobbers;
+        }
+        clobbers
     }
 
     fn recover_base_pointer(&mut self, function: &mut Function, target: &dyn Target) {
@@ -186,4 +187,18 @@ impl FrameLowering {
 
 fn last_inst(function: &Function, exit: BlockId) -> InstId {
     *function.block(exit).insts.last().expect("a block that returns is not empty")
+}
+
+/// What a call or inline assembly destroys, apart from a call's results.
+#[inline(never)]
+fn destroyed_by(function: &Function, machine: &Machine, inst: InstId) -> UnitSet {
+    let is_assembly = function.insts[inst].opcode == INLINEASM;
+    let units = |operand: &Operand| match operand.as_phys() {
+        Some(register) if is_assembly && operand.is_def() => machine.registers.units(register),
+        _ if operand.kind == OperandKind::Clobbers => {
+            machine.registers.unit_set(operand.unit_set())
+        }
+        _ => UnitSet::EMPTY,
+    };
+    function.operands_of(inst).iter().map(units).fold(UnitSet::EMPTY, |all, more| all | more)
 }

@@ -10,6 +10,7 @@ use lanewright_mir::{Function, InstId, Stage, Type};
 use crate::Context;
 use crate::legalize::Action;
 
+#[inline(never)]
 pub fn select_banks(function: &mut Function, context: Context) {
     for info in function.registers.values_mut() {
         info.bank = context.legality.home(info.ty).1;

@@ -117,6 +117,14 @@ impl Builder<'_> {
         self.value(G_MERGE_VALUES, ty, [low.into(), high.into()])
     }
 
+    /// An integer or a vector from its parts, lowest first, whose number is a power of two.
+    pub fn merge_all(&mut self, mut parts: Vec<VirtReg>) -> VirtReg {
+        while parts.len() > 1 {
+            parts = parts.chunks(2).map(|pair| self.merge(pair[0], pair[1])).collect();
+        }
+        parts[0]
+    }
+
     /// The halves of an integer or a vector, the low one first.
     pub fn unmerge(&mut self, value: VirtReg) -> [VirtReg; 2] {
         let half = self.type_of(value).halved();

@@ -32,6 +32,8 @@ pub struct Combiner {
 /// Splitting extending loads would hide the idioms that they feed, so it has a sweep of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sweep {
+    /// All that `-O0` does: a division costs so much that removing one always pays.
+    Divisions,
     Idioms,
     ExtendingLoads,
 }
@@ -42,7 +44,7 @@ impl Combiner {
         let mut steps = std::mem::take(&mut self.steps);
         let mut b = Builder::new(function, context, &mut steps);
         self.extends_loads = false;
-        self.sweep(&mut b, Sweep::Idioms);
+        self.sweep(&mut b, if context.optimize { Sweep::Idioms } else { Sweep::Divisions });
         if self.extends_loads {
             self.sweep(&mut b, Sweep::ExtendingLoads);
         }
@@ -57,7 +59,10 @@ impl Combiner {
             let mut changed = false;
             for (index, &inst) in insts.iter().enumerate() {
                 self.renames.apply(b.function, inst);
-                if self.combine(b, inst, sweep) {
+                let opcode = b.function.insts[inst].opcode;
+                let is_wanted = sweep != Sweep::Divisions
+                    || matches!(opcode, G_SDIV | G_UDIV | G_SREM | G_UREM);
+                if is_wanted && self.combine(b, inst, sweep) {
                     if !std::mem::replace(&mut changed, true) {
                         self.spare.clear();
                         self.spare.extend_from_slice(&insts[..index]);
@@ -76,7 +81,6 @@ impl Combiner {
     }
 
     /// Says whether the builder's steps replace `inst`.
-    #[inline(always)]
     fn combine(&mut self, b: &mut Builder, inst: InstId, sweep: Sweep) -> bool {
         let Inst { opcode, memory, location, .. } = b.function.insts[inst];
         if opcode == G_LOAD && memory.is_plain() {
@@ -100,7 +104,7 @@ impl Combiner {
             && self.fresh_loads.iter().rev().take(16).any(|&loaded| loaded == op.inputs[0]);
         self.extends_loads |= extends_load;
         let results = match sweep {
-            Sweep::Idioms => fold(b, &op).or_else(|| rules::rewrite(b, &op)),
+            Sweep::Divisions | Sweep::Idioms => fold(b, &op).or_else(|| rules::rewrite(b, &op)),
             Sweep::ExtendingLoads if extends_load => vector::extending_load(b, &op),
             Sweep::ExtendingLoads => None,
         };

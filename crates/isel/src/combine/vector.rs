@@ -182,11 +182,8 @@ fn load_in_parts(
         let loaded = b.load_part(narrow, base, narrow.store_size().fixed * index as i64, memory);
         b.cast(extension, wide, loaded)
     };
-    let mut parts: Vec<VirtReg> = (0..count).map(part).collect();
-    while parts.len() > 1 {
-        parts = parts.chunks(2).map(|pair| b.merge(pair[0], pair[1])).collect();
-    }
-    parts[0]
+    let parts: Vec<VirtReg> = (0..count).map(part).collect();
+    b.merge_all(parts)
 }
 
 /// A gather or a scatter through pointers that are one base plus scaled indices.

@@ -10,6 +10,9 @@ use crate::{Builder, Op, Results};
 /// square of the width.
 pub(super) const MAX_UNROLLED_PRODUCT: u32 = 1024;
 
+/// From this width on, a shift by a variable count goes through memory, which takes linear code.
+const MIN_SHIFT_IN_MEMORY: u32 = 512;
+
 type Pair = [VirtReg; 2];
 
 /// `None` if the operation is better lowered at its full width, or needs the runtime library.
@@ -32,6 +35,11 @@ pub(super) fn expand(b: &mut Builder, op: &Op) -> Option<Results> {
         G_MUL if op.a.lane_bits() <= MAX_UNROLLED_PRODUCT => {
             let (x, y) = (pair(b, 0), pair(b, 1));
             multiply(b, x, y)
+        }
+        G_SHL | G_LSHR | G_ASHR
+            if op.a.lane_bits() >= MIN_SHIFT_IN_MEMORY && !b.floats(op.inputs[1]) =>
+        {
+            return Some(smallvec![shift_in_memory(b, op)]);
         }
         G_SHL | G_LSHR | G_ASHR => {
             let (value, [count, _]) = (pair(b, 0), pair(b, 1));
@@ -100,6 +108,29 @@ fn shift(
         result.reverse();
     }
     result
+}
+
+/// Stores the value beside what is shifted in, reads whole words from further along, and shifts
+/// those by what is left of the count.
+fn shift_in_memory(b: &mut Builder, op: &Op) -> VirtReg {
+    let ([value, count], word) = (op.take(), b.index_type());
+    let (size, word_size) = (op.a.store_size().fixed, word.store_size().fixed);
+    let fill = if op.opcode == G_ASHR { b.sign_fill(value) } else { b.constant(op.a, 0) };
+    let both = if op.opcode == G_SHL { b.merge(fill, value) } else { b.merge(value, fill) };
+    let (base, memory) = b.spill(both);
+
+    let count = b.trunc(word, count);
+    let bytes = b.lshr(count, 3);
+    let whole_words = b.and(bytes, size - word_size);
+    let offset =
+        if op.opcode == G_SHL { b.sub_from(size - word_size, whole_words) } else { whole_words };
+    let (start, memory) = (b.ptr_add(base, offset), memory.part(word, word_size));
+    let words: Vec<VirtReg> = (0..=size / word_size)
+        .map(|index| b.load_part(word, start, index * word_size, memory))
+        .collect();
+    let funnel = if op.opcode == G_SHL { G_FSHL } else { G_FSHR };
+    let shifted = words.windows(2).map(|pair| b.ternary(funnel, pair[1], pair[0], count)).collect();
+    b.merge_all(shifted)
 }
 
 fn count_bits(b: &mut Builder, opcode: Opcode, [low, high]: Pair) -> VirtReg {

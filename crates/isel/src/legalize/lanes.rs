@@ -157,12 +157,10 @@ fn shuffle_by_registers(b: &mut Builder, op: &Op) -> Option<Results> {
     let mut mask: Vec<i32> = op.immediates().map(locate).collect();
     mask.resize(count.next_power_of_two().max(width) as usize, -1);
 
-    let mut parts: Vec<VirtReg> =
+    let parts: Vec<VirtReg> =
         mask.chunks(width as usize).map(|mask| gather(b, &pieces, mask)).collect();
-    while parts.len() > 1 {
-        parts = parts.chunks(2).map(|pair| b.merge(pair[0], pair[1])).collect();
-    }
-    Some(smallvec![b.resize(op.a.count(), parts[0])])
+    let whole = b.merge_all(parts);
+    Some(smallvec![b.resize(op.a.count(), whole)])
 }
 
 fn cut(b: &mut Builder, vector: VirtReg, register: Type, pieces: &mut Vec<VirtReg>) {

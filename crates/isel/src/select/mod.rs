@@ -77,6 +77,7 @@ impl InstructionSelector {
     }
 
     /// Counts uses and numbers epochs, backwards, so that dead instructions use nothing.
+    #[inline(never)]
     fn survey(&mut self, function: &mut Function, context: Context) {
         place_phi_constants(function, context);
         self.usage.reset(function.registers.len(), Usage::default());

@@ -56,6 +56,7 @@ pub(super) fn is_plain_copy(operands: &[Operand]) -> bool {
 }
 
 impl Allocator {
+    #[inline(never)]
     pub(super) fn analyse(&mut self, function: &Function, machine: &Machine) {
         self.values.clear();
         let registers = function.registers.iter();
@@ -116,6 +117,7 @@ impl Allocator {
         }
     }
 
+    #[inline(never)]
     fn analyse_block(
         &mut self,
         function: &Function,

@@ -180,6 +180,7 @@ impl Allocator {
         Ok(())
     }
 
+    #[inline(never)]
     fn allocate_block(
         &mut self,
         function: &mut Function,

@@ -8,6 +8,7 @@ use super::{Allocator, NEVER, Step};
 use crate::Environment;
 
 impl Allocator {
+    #[inline(never)]
     pub(super) fn write_out(&mut self, function: &mut Function, environment: &Environment) {
         self.assign_slots(function);
         let mut insts = std::mem::take(&mut self.spare_insts);
