@@ -73,7 +73,7 @@ fn dispatch() -> Result<bool> {
     let mut words = std::env::args().skip(1);
     let name = words.next().unwrap_or_default();
     let options = Options::parse(words)?;
-    options.target.prepare()?;
+    qemu::fetch()?;
     let task: Task = match name.as_str() {
         "bless" => return bless::run(&options),
         "corpus" => return corpus::run(&options),
@@ -122,7 +122,6 @@ fn emulated_slice(options: &Options, backend: &Backend) -> Result<bool> {
         (abi::run, &["batch-0/", "batch-1/", "batch-2/", "batch-3/"]),
     ];
     println!("== {}", options.target.name);
-    options.target.prepare()?;
     let mut passed = true;
     for (task, filters) in slice {
         let filters = filters.iter().map(|&filter| filter.into()).collect();

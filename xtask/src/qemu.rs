@@ -1,7 +1,8 @@
 //! qemu 10, unpacked into the cache from Debian's backports.
 //!
-//! Debian 12's own qemu aborts on some vector instructions and lacks recent extensions. The
-//! backport is linked statically, and apt gets a private state, so the system does not change.
+//! Debian 12's own qemu aborts on some vector instructions, reads too much for others (`cvtdq2pd`)
+//! and lacks recent extensions. The backport is linked statically, and apt gets a private state,
+//! so the system does not change.
 
 use crate::process::Command;
 use crate::{Result, cache};
@@ -11,11 +12,8 @@ use std::path::PathBuf;
 const ENTRY: &str = "tools/qemu";
 const RELEASE: &str = "bookworm-backports";
 
-/// Where [`fetch`] puts the emulator of this name. For the host's own code the system's will do.
+/// Where [`fetch`] puts the emulator of this name.
 pub fn path(name: &str) -> PathBuf {
-    if name.ends_with(std::env::consts::ARCH) {
-        return name.into();
-    }
     cache::root().join(ENTRY).join("usr/bin").join(name)
 }
 

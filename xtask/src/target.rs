@@ -171,11 +171,6 @@ impl Target {
         self.emulator.is_empty()
     }
 
-    /// Fetches what [`execute`](Self::execute) needs.
-    pub fn prepare(&self) -> Result {
-        if self.is_host() { Ok(()) } else { qemu::fetch() }
-    }
-
     /// clang, set to write bitcode.
     pub fn clang(&self, level: Level) -> Command {
         Command::new("clang-22").arg(format!("--target={}", self.triple)).arg(level.flag()).args([
