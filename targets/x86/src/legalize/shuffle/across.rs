@@ -46,7 +46,7 @@ impl Shuffle {
         });
         match chunks[..] {
             _ if joins_low_halves => Some(self.in_halves(b)),
-            [low, high] if !has(b, AVX512) && !(self.is_unary() && has(b, AVX2)) => {
+            [low, high] if !(has(b, AVX512) || self.is_unary() && has(b, AVX2)) => {
                 let control = Operand::imm(low.max(0) | high.max(0) << 4);
                 Some(self.emit(
                     b,
