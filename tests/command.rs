@@ -1,5 +1,8 @@
 //! The command as a user meets it: flags, errors, files, threads, and programs that link and run.
 
+#[cfg(feature = "riscv")]
+mod riscv;
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;

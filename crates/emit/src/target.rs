@@ -49,12 +49,11 @@ pub struct Listing<'a> {
 }
 
 impl Listing<'_> {
-    /// Appends the lines of a row's syntax. `operand` prints the operand at a position, given the
-    /// number of its type.
+    /// Finishes an indented line with a row's syntax. `operand` prints the operand at a position,
+    /// given the number of its type.
     #[inline]
     pub fn row(&mut self, mut template: &[u8], mut operand: impl FnMut(&mut Self, usize, usize)) {
         let mut in_mnemonic = true;
-        self.text.push(b'\t');
         while let [byte, rest @ ..] = template {
             template = rest;
             match *byte {

@@ -27,6 +27,7 @@ pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing)
         _ => {}
     }
     let syntax = SYNTAX[usize::from(opcode.0 - Opcode::FIRST_TARGET)];
+    put("\t", listing);
     listing.row(syntax.of(SYNTAX_BYTES), |listing, position, ty| {
         operand(OperandType::ALL[ty], &operands[position..], listing);
     });

@@ -16,30 +16,13 @@ pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing)
     let row = MACHINE.operands_of(MACHINE.info(opcode).expect("a target instruction"));
     let syntax = SYNTAX[usize::from(opcode.0 - Opcode::FIRST_TARGET)];
     let mut template = syntax.of(SYNTAX_BYTES);
-    let mut in_mnemonic = true;
     listing.text.push(b'\t');
     if let [b'?', rest @ ..] = template {
         template = either_mnemonic(rest, operands, listing.text);
     }
-    while let [byte, rest @ ..] = template {
-        template = rest;
-        match *byte {
-            b' ' if in_mnemonic => {
-                listing.text.push(b'\t');
-                in_mnemonic = false;
-            }
-            128.. => {
-                let (position, ty) = (usize::from(byte - 128), usize::from(rest[0]));
-                operand(OperandType::ALL[ty], &row[position..], &operands[position..], listing);
-                template = &rest[1..];
-            }
-            byte => {
-                listing.text.push(byte);
-                in_mnemonic |= byte == b'\n';
-            }
-        }
-    }
-    listing.text.push(b'\n');
+    listing.row(template, |listing, position, ty| {
+        operand(OperandType::ALL[ty], &row[position..], &operands[position..], listing);
+    });
 }
 
 /// Prints the EVEX mnemonic, which stands before the other, if a register needs EVEX. Returns what

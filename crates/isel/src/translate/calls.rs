@@ -6,7 +6,6 @@ use lanewright_ir::{
 };
 use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
 use lanewright_mir::{FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
-use lanewright_support::Align;
 use smallvec::SmallVec;
 
 use super::{Flow, Translation};
@@ -98,7 +97,8 @@ impl Translation<'_, '_> {
         self.check_guard()?;
         let values = match (value, self.entry.result_address) {
             (Some(value), Some(address)) if self.returns.is_none() => {
-                self.store_leaves(value, address, MemAccess::new(Type::NONE, Align::ONE))?;
+                let align = self.ir.types().abi_align(self.ir.type_of(value));
+                self.store_leaves(value, address, MemAccess::new(Type::NONE, align))?;
                 Default::default()
             }
             (Some(value), _) => self.leaves(value)?,
@@ -196,7 +196,7 @@ impl Translation<'_, '_> {
                 None => self.load_leaves(
                     signature.ret,
                     arguments[0],
-                    MemAccess::new(Type::NONE, Align::ONE),
+                    MemAccess::new(Type::NONE, types.abi_align(signature.ret)),
                 )?,
             };
             self.define(inst.result, &leaves);

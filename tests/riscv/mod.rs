@@ -1,0 +1,122 @@
+//! What only RISC-V has: linker relaxation, ABIs with fewer floating-point registers, and jumps
+//! that run out of reach. Programs run under the system's qemu.
+
+use super::Scratch;
+
+const COMPILE: &str = "lanewright -mtriple=riscv64-linux-gnu -verify-machineinstrs";
+const GCC: &str = "riscv64-linux-gnu-gcc";
+const QEMU: &str = "qemu-riscv64 -L /usr/riscv64-linux-gnu";
+const CLANG: &str = "clang-22 --target=riscv64-linux-gnu -w";
+const LINKERS: [&str; 2] = ["-fuse-ld=bfd", "-fuse-ld=lld -B/usr/lib/llvm-22/bin"];
+
+#[test]
+fn frames_unwind_from_any_instruction() {
+    let frames = include_str!("../command/frames.ll")
+        .replace("preserve_mostcc ", "")
+        .replace("preserve_allcc ", "")
+        .replace("~{rbx}", "~{x9},~{f8}")
+        .replace("~{rbp}", "~{x8}");
+    let scratch = Scratch::new(&frames);
+    scratch.write("sampler.c", include_str!("sampler.c"));
+    for (flags, output) in [("-O0", "in.o"), ("-O2", "in.s"), ("-frame-pointer=all", "in.o")] {
+        scratch.run(&format!("{COMPILE} in.ll {flags} -o {output}"));
+        scratch.run(&format!("{GCC} -O1 -funwind-tables sampler.c {output} -o program"));
+        assert_eq!(scratch.run(&format!("{QEMU} -singlestep program")), "lost 0\n", "{flags}");
+    }
+}
+
+#[test]
+fn probes_hit_the_guard_page() {
+    let scratch = Scratch::new("");
+    scratch.run(&format!("{COMPILE} probes.ll -o probes.o"));
+    scratch.run(&format!("{GCC} probes.c probes.o -o program"));
+    assert_eq!(scratch.run(&format!("{QEMU} program")), "hit\nhit\nhit\nmissed\n");
+}
+
+#[test]
+fn code_survives_the_relaxation_of_its_neighbours() {
+    let scratch = Scratch::new("");
+    scratch.write("library.c", include_str!("library.c"));
+    scratch.write("user.c", include_str!("user.c"));
+    scratch.run(&format!("{CLANG} -O1 -fPIC -c -emit-llvm library.c"));
+    scratch.run(&format!("{COMPILE} library.bc -o library.o"));
+    scratch.run(&format!("{GCC} -O1 -mrelax -funwind-tables -c user.c"));
+    scratch.run("riscv64-linux-gnu-ld -r user.o library.o -o partial.o");
+    for linker in LINKERS {
+        scratch.run(&format!("{GCC} {linker} -shared library.o -o libshared.so"));
+        for inputs in [
+            "user.o library.o",
+            "user.o library.o -no-pie",
+            "user.o library.o -static",
+            "partial.o",
+            "user.o ./libshared.so",
+        ] {
+            scratch.run(&format!("{GCC} {linker} {inputs} -o program"));
+            assert_eq!(scratch.run(&format!("{QEMU} program")), "42 12 7 1\n", "{linker} {inputs}");
+        }
+    }
+}
+
+#[test]
+fn the_abi_and_the_isa_come_from_the_module() {
+    let scratch = Scratch::new("");
+    scratch.write("bare.c", include_str!("bare.c"));
+    scratch.write("runtime.c", include_str!("runtime.c"));
+    for (isa, abi, flags, string) in [
+        ("rv64i", "lp64", "0x0\n", "rv64i2p1\n"),
+        ("rv64gc", "lp64", "0x1, RVC\n", "_d2p2_c2p0_"),
+        ("rv64imaf", "lp64f", "0x2, single-float ABI\n", "_f2p2_zicsr"),
+        ("rv64g_zbb", "lp64d", "0x4, double-float ABI\n", "_zbb1p0\n"),
+    ] {
+        let freestanding = format!("{CLANG} -mabi={abi} -ffreestanding -c");
+        scratch.run(&format!("{freestanding} -march=rv64gc -O1 runtime.c"));
+        for level in ["-O0", "-O2"] {
+            scratch.run(&format!("{freestanding} -march={isa} {level} -emit-llvm bare.c"));
+            scratch.run(&format!("lanewright -verify-machineinstrs {level} bare.bc -o bare.o"));
+            scratch.run("ld.lld-22 bare.o runtime.o -o program");
+            scratch.run(&format!("{QEMU} program"));
+        }
+        let header = scratch.run("llvm-readelf-22 -h -A bare.o");
+        assert!(header.contains(flags) && header.contains(string), "{header}");
+    }
+}
+
+#[test]
+fn jumps_reach_beyond_a_megabyte() {
+    let filler = "  store volatile i64 81985529216486895, ptr @far\n".repeat(70_000);
+    let scratch = Scratch::new(&format!(
+        "@far = dso_local global i64 0
+        define i32 @main() {{
+          br label %again
+        again:
+          %count = phi i32 [0, %0], [%next, %long]
+          %next = add i32 %count, 1
+          %done = icmp eq i32 %count, 2
+          br i1 %done, label %end, label %long
+        long:
+          {filler}
+          br label %again
+        end:
+          ret i32 0
+        }}"
+    ));
+    for output in ["in.o", "in.s"] {
+        scratch.run(&format!("lanewright -mtriple=riscv64 -O0 in.ll -o {output}"));
+        let object = if output == "in.s" { "text.o" } else { output };
+        if object != output {
+            scratch.run("llvm-mc-22 -triple=riscv64 -mattr=+d -filetype=obj in.s -o text.o");
+        }
+        scratch.run(&format!("{GCC} {} {object} -o program", LINKERS[1]));
+        scratch.run(&format!("{QEMU} program"));
+    }
+}
+
+#[test]
+fn what_cannot_be_compiled_is_refused() {
+    let scratch = Scratch::new(super::TINY);
+    let refuses = |flags, words| scratch.refuses(&format!("in.ll -mtriple=riscv64 {flags}"), words);
+    refuses("-target-abi=lp64e", "unknown ABI");
+    refuses("-target-abi=lp64d -mattr=-d", "the ABI lp64d without");
+    refuses("-mattr=+zfinx", "the feature zfinx");
+    refuses("-code-model=large", "the large code model");
+}
