@@ -8,6 +8,7 @@
 mod checker;
 mod classes;
 mod fast;
+mod global;
 mod moves;
 mod order;
 mod slots;
@@ -15,4 +16,5 @@ mod target;
 
 pub use checker::{CheckError, check};
 pub use fast::Allocator;
+pub use global::Algorithm;
 pub use target::{Environment, Target};

@@ -43,7 +43,7 @@ impl Order {
     }
 
     /// Blocks that the entry does not reach come last.
-    fn reverse_post_order(&mut self, function: &Function) {
+    pub(crate) fn reverse_post_order(&mut self, function: &Function) {
         self.blocks.clear();
         self.rank.reset(function.block_count(), UNPLACED);
         for &root in &function.layout {

@@ -113,7 +113,7 @@ enum Step {
 /// The fast allocator. It keeps its memory from one function to the next.
 #[derive(Default)]
 pub struct Allocator {
-    classes: Classes,
+    pub(crate) classes: Classes,
     order: Order,
     values: IdVec<VirtReg, Value>,
     blocks: IdVec<BlockId, BlockState>,

@@ -1,0 +1,290 @@
+//! Turns what one instruction demands into segments, sites, fixed units and deliveries.
+//!
+//! A tied result is live from the point of the uses, where its operand is delivered to it. Runs of
+//! members, and ties between classes that disagree, are pinned before allocation.
+
+use lanewright_mir::opcode::PHI;
+use lanewright_mir::{
+    Effects, Function, InstId, Operand, OperandKind, PhysReg, RegClass, Role, UnitSet, VirtReg,
+};
+
+use super::liveness::{Home, Scan, Site, Target, plain_copy};
+use super::{CLOBBER, DEF, Declined, Point, REST, Result, STEP, USE};
+
+/// A virtual register operand.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    /// In the function's operand pool.
+    index: u32,
+    operand: Operand,
+    value: VirtReg,
+    class: RegClass,
+    pub(super) pin: PhysReg,
+    /// The other request of a tie.
+    partner: Option<usize>,
+}
+
+impl Request {
+    fn has(&self, role: Role) -> bool {
+        self.operand.role.contains(role)
+    }
+}
+
+impl Scan<'_> {
+    /// Returns whether the instruction writes an allocatable register that it does not choose.
+    pub(super) fn instruction(
+        &mut self,
+        function: &mut Function,
+        id: InstId,
+        at: Point,
+    ) -> Result<bool> {
+        let (machine, file) = (self.environment.machine, &self.classes.file);
+        let inst = function.insts[id];
+        let effects = machine.effects(inst.opcode);
+        if effects.contains(Effects::COMMUTES) {
+            self.commute(function, id);
+        }
+        let [mut read, mut defined, mut early, mut clobbered] = [UnitSet::EMPTY; 4];
+        if let Some(info) = machine.info(inst.opcode) {
+            (read, defined) = (file.unit_set(info.reads), file.unit_set(info.writes));
+        }
+        self.uses.clear();
+        self.defs.clear();
+        for (index, &operand) in (inst.operands.start..).zip(function.operands_of(id)) {
+            if let Some(register) = operand.as_virt() {
+                let (value, class) =
+                    (self.live.values[register].root, self.live.values[register].class);
+                let pin = operand.pin().unwrap_or(PhysReg::NONE);
+                let list = if operand.is_def() { &mut self.defs } else { &mut self.uses };
+                list.push(Request { index, operand, value, class, pin, partner: None });
+            } else if let Some(register) = operand.as_phys() {
+                *if operand.is_def() { &mut defined } else { &mut read } |= file.units(register);
+                if operand.role.contains(Role::EARLY_CLOBBER) {
+                    early |= file.units(register);
+                }
+            } else if operand.kind == OperandKind::Clobbers {
+                clobbered |= file.unit_set(operand.unit_set());
+            }
+        }
+        self.pair_ties()?;
+        self.choose_pins(read | defined, clobbered)?;
+        let (pinned_uses, pinned_defs, pinned_early) = self.check_pins(early)?;
+        if effects.contains(Effects::RETURN) && self.uses.iter().any(|u| u.pin == PhysReg::NONE) {
+            read |= self.environment.callee_saved;
+        }
+        let fixed = [
+            (USE, read | early | pinned_uses | pinned_early),
+            (CLOBBER, clobbered | defined | pinned_defs),
+            (DEF, defined | pinned_defs),
+        ];
+        for (point, units) in fixed {
+            if units.meets(!self.reserved()) {
+                self.live.fixed.push((at + point, units));
+            }
+        }
+        self.live.written |= defined | pinned_defs;
+        if effects.contains(Effects::CALL) {
+            self.live.calls.push(at + CLOBBER);
+        } else {
+            self.live.written |= clobbered;
+        }
+        self.record(at, plain_copy(function, id).is_some());
+        Ok((clobbered | defined).meets(!self.reserved()))
+    }
+
+    fn reserved(&self) -> UnitSet {
+        self.classes.file.reserved | self.environment.reserved
+    }
+
+    /// Ties the second use instead of the first if its register is the better one to overwrite.
+    fn commute(&self, function: &mut Function, id: InstId) {
+        let operands = function.operands_of(id);
+        let first = operands.iter().take_while(|operand| operand.is_def()).count();
+        let &[a, b, ..] = &operands[first..] else { return };
+        if a.role != Role::TIED || a.as_use().is_none() || a.pin().is_some() || !b.is_plain_use() {
+            return;
+        }
+        let [x, y] = [a, b].map(|each| &self.live.values[each.virt()]);
+        let merit = |root: VirtReg| match &self.live.values[root] {
+            value if value.home != Home::Slot => None,
+            value if value.open != 0 => Some(0),
+            // A phi that dies here is likely to get the result back.
+            _ => Some(1 + u8::from(function.definition(root).0 == PHI)),
+        };
+        let is_better = merit(x.root).zip(merit(y.root)).is_some_and(|(x, y)| y > x);
+        if is_better && self.classes.same_family(x.class, y.class) {
+            let operands = &mut function.operands_mut(id)[first..];
+            (operands[0], operands[1]) = (a.renamed(b.virt()), b.renamed(a.virt()));
+        }
+    }
+
+    fn pair_ties(&mut self) -> Result {
+        let mut defs = self.defs.iter_mut().enumerate().filter(|(_, def)| def.has(Role::TIED));
+        for (index, tied) in self.uses.iter_mut().enumerate().filter(|(_, u)| u.has(Role::TIED)) {
+            let (partner, def) = defs.next().ok_or(Declined)?;
+            (tied.partner, def.partner) = (Some(partner), Some(index));
+            if def.pin == PhysReg::NONE {
+                def.pin = tied.pin;
+            } else if tied.pin == PhysReg::NONE {
+                tied.pin = def.pin;
+            } else if self.classes.lowest_unit(def.pin) != self.classes.lowest_unit(tied.pin) {
+                return Err(Declined);
+            }
+        }
+        defs.next().map_or(Ok(()), |_| Err(Declined))
+    }
+
+    fn footprint(&self, request: &Request, pin: PhysReg) -> UnitSet {
+        self.classes.units(pin) | self.classes.units(self.classes.view(request.class, pin))
+    }
+
+    /// Pins the operands that no single interval could satisfy, each to units of its own.
+    fn choose_pins(&mut self, named: UnitSet, clobbered: UnitSet) -> Result {
+        let (classes, file) = (self.classes, &self.classes.file);
+        let count = self.defs.len();
+        for index in 0..count + self.uses.len() {
+            let is_def = index < count;
+            let (list, others, first) = match is_def {
+                true => (&self.defs, &self.uses, index),
+                false => (&self.uses, &self.defs, index - count),
+            };
+            let request = list[first];
+            let sequence = request.operand.sequence_class();
+            let disagrees = |other: usize| !classes.same_family(request.class, others[other].class);
+            if request.pin != PhysReg::NONE
+                || !(sequence.is_some() || request.partner.is_some_and(disagrees))
+            {
+                continue;
+            }
+            let all = self.defs.iter().chain(&self.uses);
+            let taken = all.fold(named | self.reserved(), |t, r| t | self.footprint(r, r.pin));
+            let fits = |request: &Request, pin: PhysReg| {
+                let closed = if request.operand.is_def() { taken | clobbered } else { taken };
+                [request].into_iter().chain(request.partner.map(|other| &others[other])).all(|r| {
+                    r.pin == PhysReg::NONE
+                        && classes.view(r.class, pin) != PhysReg::NONE
+                        && !self.footprint(r, pin).meets(closed)
+                })
+            };
+            let candidates = file.registers_of(sequence.unwrap_or(request.class)).iter();
+            let mut runs = candidates.map(|register| match sequence {
+                Some(_) => file.members_of(*register),
+                None => std::slice::from_ref(register),
+            });
+            let pins = runs.find(|pins| {
+                let run = list.get(first..first + pins.len()).filter(|run| !run.is_empty());
+                run.is_some_and(|run| run.iter().zip(*pins).all(|(each, &pin)| fits(each, pin)))
+            });
+            let (list, others) = match is_def {
+                true => (&mut self.defs, &mut self.uses),
+                false => (&mut self.uses, &mut self.defs),
+            };
+            for (request, &pin) in list[first..].iter_mut().zip(pins.ok_or(Declined)?) {
+                request.pin = classes.view(request.class, pin);
+                if let Some(other) = request.partner {
+                    others[other].pin = classes.view(others[other].class, pin);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The units of the pinned uses, of the pinned results, and of those that are written early.
+    fn check_pins(&self, named_early: UnitSet) -> Result<(UnitSet, UnitSet, UnitSet)> {
+        let [mut uses, mut defs, mut early] = [UnitSet::EMPTY; 3];
+        let pinned = |request: &&Request| request.pin != PhysReg::NONE;
+        let view = |request: &Request| self.classes.view(request.class, request.pin);
+        for def in self.defs.iter().filter(pinned) {
+            let units = self.footprint(def, def.pin);
+            if view(def) == PhysReg::NONE || units.meets(defs | self.reserved()) {
+                return Err(Declined);
+            }
+            defs |= units;
+            if def.has(Role::EARLY_CLOBBER) {
+                early |= units;
+            }
+        }
+        for (index, request) in self.uses.iter().enumerate().filter(|(_, each)| pinned(each)) {
+            let units = self.footprint(request, request.pin);
+            let overwritten = if request.partner.is_some() { UnitSet::EMPTY } else { early };
+            let repeats = |other: &Request| {
+                other.value == request.value
+                    && self.classes.lowest_unit(other.pin) == self.classes.lowest_unit(request.pin)
+            };
+            if view(request) == PhysReg::NONE
+                || units.meets(self.reserved() | named_early | overwritten)
+                || (units.meets(uses) && !self.uses[..index].iter().any(repeats))
+            {
+                return Err(Declined);
+            }
+            uses |= units;
+        }
+        Ok((uses, defs, early))
+    }
+
+    fn site(&mut self, value: VirtReg, start: Point, end: Point, required: bool, hint: Target) {
+        let site = Site { start, end, frequency: self.frequency, required, hint };
+        self.live.values[value].sites.push(site);
+    }
+
+    fn record(&mut self, at: Point, is_copy: bool) {
+        for index in 0..self.defs.len() {
+            let def @ Request { value, pin, .. } = self.defs[index];
+            let (is_used, home) = (self.live.values[value].open != 0, self.live.values[value].home);
+            let is_early = def.partner.is_some() || def.has(Role::EARLY_CLOBBER);
+            let mut birth = at + if is_early { USE } else { DEF };
+            if pin != PhysReg::NONE {
+                birth = at + STEP;
+                self.live.values[value].pin = pin;
+                self.live.operands.push((def.index, Target::Register(pin), at));
+                if is_used {
+                    self.site(value, birth, birth + 1, false, Target::Register(pin));
+                }
+            } else {
+                self.live.operands.push((def.index, Target::Value(value), at + DEF));
+                if home == Home::Slot {
+                    let source = def.partner.or(is_copy.then_some(0));
+                    let hint = source.map_or(Target::Any, |u| Target::Value(self.uses[u].value));
+                    self.read(value, at + STEP);
+                    self.site(value, birth, at + STEP, true, hint);
+                }
+            }
+            self.live.values[value].birth = birth;
+            self.close(value, birth);
+        }
+        for index in 0..self.uses.len() {
+            let request @ Request { value, pin, .. } = self.uses[index];
+            let target = match request.partner {
+                _ if pin != PhysReg::NONE => Target::Register(pin),
+                Some(def) => Target::Value(self.defs[def].value),
+                None => {
+                    self.plain_use(request, at, is_copy);
+                    continue;
+                }
+            };
+            self.live.operands.push((request.index, target, at + USE));
+            self.live.deliveries.push((at + USE, value, target));
+            if self.live.values[value].home == Home::Slot {
+                self.read(value, at + USE);
+                self.site(value, at + REST, at + USE, false, target);
+                if let Target::Value(def) = target {
+                    self.live.ties.push((def, value, self.frequency));
+                }
+            }
+        }
+    }
+
+    /// A value that is tied as well is read from the result's register, so that it can die there.
+    fn plain_use(&mut self, request: Request, at: Point, is_copy: bool) {
+        let twins = self.uses.iter().filter(|other| other.value == request.value);
+        let mut results = twins.filter_map(|twin| Some(self.defs[twin.partner?]));
+        let shared = results.find(|def| def.pin == PhysReg::NONE && !def.has(Role::EARLY_CLOBBER));
+        let holder = shared.map_or(request.value, |def| def.value);
+        self.live.operands.push((request.index, Target::Value(holder), at + USE));
+        if shared.is_none() {
+            let hint = if is_copy { Target::Value(self.defs[0].value) } else { Target::Any };
+            self.read(holder, at + CLOBBER);
+            self.site(holder, at + USE, at + CLOBBER, true, hint);
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! Where each value is live, and the sites at which it is wanted in a register.
+//!
+//! A copy within a family of classes makes no new value: its *root* stands in for it. A value that
+//! can be recomputed is live only up to the uses that read it in place.
+
+use lanewright_mir::opcode::{COPY, IMPLICIT_DEF};
+use lanewright_mir::{
+    BlockId, Effects, Function, InstId, Machine, Operand, OperandKind, PhysReg, RegClass, Role,
+    SlotKind, UnitSet, VirtReg,
+};
+use lanewright_support::IdVec;
+use smallvec::SmallVec;
+
+use super::constraints::Request;
+use super::flow::Flow;
+use super::{Declined, Point, Result, STEP};
+use crate::Environment;
+use crate::classes::Classes;
+
+/// The most pairs of a value and a block that it is live into, for each point and besides. It
+/// keeps time and memory linear in the size of the function.
+const PAIRS_PER_POINT: usize = 64;
+const FREE_PAIRS: usize = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub(super) struct Segment {
+    pub(super) start: Point,
+    pub(super) end: Point,
+    pub(super) value: VirtReg,
+}
+
+/// A register, or whichever one a value has.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Any,
+    Register(PhysReg),
+    Value(VirtReg),
+}
+
+/// Points at which having no register costs an instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub(super) start: Point,
+    pub(super) end: Point,
+    pub(super) frequency: f32,
+    /// Whether an instruction names the register, as opposed to a move that could use the slot.
+    pub(super) required: bool,
+    pub(super) hint: Target,
+}
+
+/// Where a value is when it is in no register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Home {
+    Slot,
+    Recomputed,
+    Undefined,
+}
+
+pub(super) struct Value {
+    pub(super) root: VirtReg,
+    pub(super) class: RegClass,
+    pub(super) home: Home,
+    /// The position of its definition among all, in the order of the blocks.
+    pub(super) rank: u32,
+    /// The first point of its life, and the register that a pinned definition leaves it in.
+    pub(super) birth: Point,
+    pub(super) pin: PhysReg,
+    /// Ascending, once the scan is over.
+    pub(super) segments: SmallVec<[Segment; 1]>,
+    pub(super) sites: SmallVec<[Site; 2]>,
+    /// During the scan, the end of the segment that is open, or zero.
+    pub(super) open: Point,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct PhiInput {
+    pub(super) from: BlockId,
+    pub(super) to: BlockId,
+    pub(super) phi: VirtReg,
+    pub(super) input: VirtReg,
+}
+
+#[derive(Default)]
+pub(super) struct Liveness {
+    pub(super) values: IdVec<VirtReg, Value>,
+    /// Without the block's own phis.
+    pub(super) live_in: IdVec<BlockId, Vec<VirtReg>>,
+    /// Sorted by edge.
+    pub(super) inputs: Vec<PhiInput>,
+    /// The result, the operand and the frequency of each tie.
+    pub(super) ties: Vec<(VirtReg, VirtReg, f32)>,
+    /// The units that no interval may have at a point.
+    pub(super) fixed: Vec<(Point, UnitSet)>,
+    /// The points at which calls destroy registers, ascending.
+    pub(super) calls: Vec<Point>,
+    /// For operands in the function's pool: their register, or whose they get at which point.
+    pub(super) operands: Vec<(u32, Target, Point)>,
+    /// The values that must be moved somewhere for an instruction to read them.
+    pub(super) deliveries: Vec<(Point, VirtReg, Target)>,
+    /// What instructions write whatever the allocation.
+    pub(super) written: UnitSet,
+}
+
+/// The backward scan that fills a [`Liveness`].
+pub(super) struct Scan<'a> {
+    pub(super) live: Liveness,
+    pub(super) environment: &'a Environment<'a>,
+    pub(super) classes: &'a Classes,
+    pub(super) frequency: f32,
+    pub(super) uses: Vec<Request>,
+    pub(super) defs: Vec<Request>,
+}
+
+/// The result and the source of a copy between virtual registers that may be anywhere.
+pub(super) fn plain_copy(function: &Function, inst: InstId) -> Option<(VirtReg, VirtReg)> {
+    match (function.insts[inst].opcode, function.operands_of(inst)) {
+        (COPY, &[to, from]) if is_plain_def(to) && from.is_plain_use() => {
+            Some((to.virt(), from.virt()))
+        }
+        _ => None,
+    }
+}
+
+fn is_plain_def(operand: Operand) -> bool {
+    operand.kind == OperandKind::Virt && operand.role == Role::DEF && operand.pin().is_none()
+}
+
+fn home_of(function: &Function, machine: &Machine, inst: InstId) -> Home {
+    let opcode = function.insts[inst].opcode;
+    let is_constant = |operand: &Operand| match operand.kind {
+        OperandKind::Virt => false,
+        OperandKind::Slot => function.frame.slots[operand.slot()].kind != SlotKind::Dynamic,
+        _ => true,
+    };
+    match function.operands_of(inst) {
+        _ if opcode == IMPLICIT_DEF => Home::Undefined,
+        [def, rest @ ..]
+            if machine.effects(opcode).contains(Effects::REMATERIALIZABLE)
+                && is_plain_def(*def)
+                && rest.iter().all(is_constant) =>
+        {
+            Home::Recomputed
+        }
+        _ => Home::Slot,
+    }
+}
+
+impl Liveness {
+    pub(super) fn new(
+        function: &mut Function,
+        environment: &Environment,
+        classes: &Classes,
+        flow: &Flow,
+    ) -> Result<Self> {
+        let mut live = Self::default();
+        live.find_roots(function, environment.machine, classes, flow);
+        let live_out = live.cross_blocks(function, flow)?;
+        let (uses, defs) = (Vec::new(), Vec::new());
+        let mut scan = Scan { live, environment, classes, frequency: 0.0, uses, defs };
+        for &block in flow.order.iter().rev() {
+            scan.block(function, flow, block, &live_out[block])?;
+        }
+        let mut live = scan.live;
+        live.calls.reverse();
+        live.values.values_mut().iter_mut().for_each(|value| value.segments.reverse());
+        Ok(live)
+    }
+
+    pub(super) fn is_live(&self, value: VirtReg, point: Point) -> bool {
+        let segments = &self.values[value].segments;
+        let next = segments.get(segments.partition_point(|each| each.end <= point));
+        next.is_some_and(|segment| segment.start <= point)
+    }
+
+    /// A copy of an undefined value is a value of its own, because all its uses must agree.
+    fn find_roots(&mut self, function: &Function, machine: &Machine, classes: &Classes, flow: &Flow) {
+        self.values.extend(function.registers.iter().map(|(root, info)| Value {
+            root,
+            class: info.class,
+            home: Home::Slot,
+            rank: 0,
+            birth: 0,
+            pin: PhysReg::NONE,
+            segments: SmallVec::new(),
+            sites: SmallVec::new(),
+            open: 0,
+        }));
+        let (mut copies, mut rank) = (Vec::new(), 0);
+        for &inst in flow.order.iter().flat_map(|&block| &function.block(block).insts) {
+            copies.extend(plain_copy(function, inst));
+            for def in function.operands_of(inst).iter().filter_map(|each| each.as_def()) {
+ rank += 1; self.values[def].rank = rank; }
+            if let Some(def) = function.operands_of(inst).first().and_then(|each| each.as_def()) {
+                self.values[def].home = home_of(function, machine, inst);
+            }
+        }
+        for &(to, from) in &copies {
+            let source = &self.values[from];
+            if source.home != Home::Undefined
+                && classes.same_family(source.class, self.values[to].class)
+            {
+                self.values[to].root = source.root;
+            }
+        }
+        // In an irreducible cycle, a copy may be numbered before the one that it reads.
+        for &(to, _) in &copies {
+            let mut root = self.values[to].root;
+            while self.values[root].root != root {
+                root = self.values[root].root;
+            }
+            self.values[to].root = root;
+        }
+    }
+
+    /// Whether `inst` is a copy whose source stands in for its result.
+    pub(super) fn is_alias(&self, function: &Function, inst: InstId) -> bool {
+        plain_copy(function, inst).is_some_and(|(to, _)| self.values[to].root != to)
+    }
+
+    /// Walks up from each use to the definition, and returns what is live out of each block.
+    fn cross_blocks(
+        &mut self,
+        function: &Function,
+        flow: &Flow,
+    ) -> Result<IdVec<BlockId, Vec<VirtReg>>> {
+        let mut births: IdVec<VirtReg, BlockId> = IdVec::default();
+        births.reset(self.values.len(), BlockId::NONE);
+        let mut uses = Vec::new();
+        for &block in &flow.order {
+            for (index, &inst) in function.block(block).insts.iter().enumerate() {
+                let operands = function.operands_of(inst);
+                operands.iter().filter_map(|each| each.as_def()).for_each(|v| births[v] = block);
+                if index < flow.blocks[block].phi_count {
+                    for pair in operands[1..].chunks(2) {
+                        let (input, from) = (self.values[pair[0].virt()].root, pair[1].block());
+                        let phi = operands[0].virt();
+                        self.inputs.push(PhiInput { from, to: block, phi, input });
+                        if self.values[input].home == Home::Slot {
+                            uses.push((input, from, true));
+                        }
+                    }
+                } else if !self.is_alias(function, inst) {
+                    for operand in operands.iter().filter(|each| each.as_use().is_some()) {
+                        let root = self.values[operand.virt()].root;
+                        let is_read = operand.is_plain_use() || self.values[root].home == Home::Slot;
+                        if is_read && births[root] != block {
+                            uses.push((root, block, false));
+                        }
+                    }
+                }
+            }
+        }
+        self.inputs.sort_by_key(|input| (input.from, input.to));
+        uses.sort_unstable();
+        self.live_in.reset(function.block_count(), Vec::new());
+        let mut live_out = self.live_in.clone();
+        let mut budget = FREE_PAIRS + PAIRS_PER_POINT * flow.point_count() as usize;
+        let mut search = Vec::new();
+        for (value, block, at_end) in uses {
+            search.push((block, at_end));
+            while let Some((block, at_end)) = search.pop() {
+                if at_end && live_out[block].last() != Some(&value) {
+                    live_out[block].push(value);
+                }
+                if block != births[value] && self.live_in[block].last() != Some(&value) {
+                    budget = budget.checked_sub(1).ok_or(Declined)?;
+                    self.live_in[block].push(value);
+                    search.extend(function.block(block).predecessors.iter().map(|&p| (p, true)));
+                }
+            }
+        }
+        Ok(live_out)
+    }
+}
+
+impl Scan<'_> {
+    fn block(
+        &mut self,
+        function: &mut Function,
+        flow: &Flow,
+        id: BlockId,
+        live_out: &[VirtReg],
+    ) -> Result {
+        let info = &flow.blocks[id];
+        self.frequency = info.frequency;
+        live_out.iter().for_each(|&value| self.read(value, info.end));
+        let goes_on = !function.block(id).successors.is_empty();
+        let terminators = info.first_terminator..function.block(id).insts.len();
+        for index in terminators.clone() {
+            let inst = function.block(id).insts[index];
+            let writes = self.instruction(function, inst, info.exit)?;
+            // Terminators share their points, and no code can follow one.
+            let pins = self.uses.iter().any(|each| each.pin != PhysReg::NONE);
+            let is_alone = terminators.len() == 1;
+            if !self.defs.is_empty() || (writes && goes_on) || ((pins || writes) && !is_alone) {
+                return Err(Declined);
+            }
+        }
+        let mut point = info.exit;
+        for index in (info.phi_count..info.first_terminator).rev() {
+            point -= STEP;
+            let inst = function.block(id).insts[index];
+            if !self.live.is_alias(function, inst) {
+                self.instruction(function, inst, point)?;
+            }
+        }
+        for &phi in &function.block(id).insts[..info.phi_count] {
+            let value = function.operands_of(phi)[0].virt();
+            self.live.values[value].birth = info.start;
+            self.close(value, info.start);
+        }
+        for index in 0..self.live.live_in[id].len() {
+            self.close(self.live.live_in[id][index], info.start);
+        }
+        Ok(())
+    }
+
+    /// Makes `value` live at least up to `end`.
+    pub(super) fn read(&mut self, value: VirtReg, end: Point) {
+        let open = &mut self.live.values[value].open;
+        *open = end.max(*open);
+    }
+
+    /// Starts the open segment of `value`, if it has one.
+    pub(super) fn close(&mut self, value: VirtReg, start: Point) {
+        let info = &mut self.live.values[value];
+        match (std::mem::take(&mut info.open), info.segments.last_mut()) {
+            (0, _) => {}
+            (end, Some(next)) if next.start == end => next.start = start,
+            (end, _) => info.segments.push(Segment { start, end, value }),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The global allocators, and the steps that they share.
+//!
+//! Liveness gives each value its segments, coalescing joins values into *webs*, and each web starts
+//! as one *interval*. A [`Strategy`] gives intervals registers, splitting them as it sees fit.
+//! Wherever no interval with a register covers a value, it is in its web's slot or is recomputed.
+//!
+//! Each instruction has four *points*, and all terminators of a block count as one instruction.
+//! Parallel moves arrive only at [`REST`] and [`USE`]. A pinned operand takes its register away
+//! from every interval at one point and is served by such a move, so no interval is ever pinned.
+//!
+//! Until the last step a function changes only by swaps of operands that commute. Any step may
+//! therefore decline, and the fast allocator then takes the function or says why nothing can.
+
+mod assignment;
+mod basic;
+mod constraints;
+mod edges;
+mod flow;
+mod greedy;
+mod liveness;
+mod resolve;
+mod rewrite;
+mod shuffle;
+mod split;
+mod webs;
+
+use lanewright_mir::{Function, FunctionFlags, Unsupported};
+
+use self::assignment::Assignment;
+use self::flow::Flow;
+use self::liveness::Liveness;
+use self::webs::Webs;
+use crate::classes::Classes;
+use crate::{Allocator, Environment};
+
+type Point = u32;
+
+/// Between two instructions.
+const REST: Point = 0;
+const USE: Point = 1;
+const CLOBBER: Point = 2;
+const DEF: Point = 3;
+/// The points of one instruction.
+const STEP: Point = 4;
+
+/// The function is one for the fast allocator.
+struct Declined;
+
+type Result<T = ()> = std::result::Result<T, Declined>;
+
+/// What sets one global allocator apart from the others.
+trait Strategy {
+    /// Empties the queue of `assignment`, leaving a register at every site that needs one.
+    fn assign(&self, assignment: &mut Assignment) -> Result;
+}
+
+/// A register allocator, as `-regalloc` names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// One sweep through the blocks.
+    Fast,
+    /// Whole live intervals, the most used first.
+    Basic,
+    /// Live intervals with eviction and splitting.
+    Greedy,
+}
+
+impl Allocator {
+    /// Like [`allocate`](Self::allocate) with any algorithm. Returns the one that did the work,
+    /// which is the fast one for a function that `algorithm` declines.
+    pub fn allocate_with(
+        &mut self,
+        algorithm: Algorithm,
+        function: &mut Function,
+        environment: &Environment,
+    ) -> std::result::Result<Algorithm, Unsupported> {
+        let strategy: Option<&dyn Strategy> = match algorithm {
+            Algorithm::Fast => None,
+            Algorithm::Basic => Some(&basic::Basic),
+            Algorithm::Greedy => Some(&greedy::Greedy),
+        };
+        if let Some(strategy) = strategy {
+            self.classes.describe(&environment.machine.registers);
+            let slots = function.frame.slots.len();
+            if allocate(strategy, function, environment, &self.classes).is_ok() {
+                return Ok(algorithm);
+            }
+            function.frame.slots.truncate(slots);
+        }
+        self.allocate(function, environment).map(|()| Algorithm::Fast)
+    }
+}
+
+fn allocate(
+    strategy: &dyn Strategy,
+    function: &mut Function,
+    environment: &Environment,
+    classes: &Classes,
+) -> Result {
+    // The values of a web share a slot, which a second return would find overwritten.
+    if function.flags.contains(FunctionFlags::RETURNS_TWICE) {
+        return Err(Declined);
+    }
+    let flow = Flow::new(function, environment.machine)?;
+    let mut liveness = Liveness::new(function, environment, classes, &flow)?;
+    let webs = Webs::new(&mut liveness, classes, &flow);
+    let mut assignment = Assignment::new(environment, classes, &flow, &liveness, &webs);
+    strategy.assign(&mut assignment)?;
+    let plan = resolve::Plan::new(function, &assignment);
+    rewrite::rewrite(function, environment, &assignment, plan)
+}

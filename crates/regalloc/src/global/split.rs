@@ -1,0 +1,135 @@
+//! The ways to replace an interval that has no register by smaller ones.
+//!
+//! Whatever the pieces leave out is in the slot. Every required site stays inside a piece. A piece
+//! starts only where a move can arrive or a value is born, and ends only there or after a use.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Point;
+use super::assignment::{Assignment, IntervalId, Stage};
+use super::liveness::Segment;
+
+/// The instructions for leaving a register at a call: a reload, and at times a store.
+const CALL_COST: f32 = 1.5;
+
+impl Assignment<'_> {
+    /// Queues the part of an interval in `ranges`, which ascend, unless it has no site.
+    fn carve(&mut self, id: IntervalId, ranges: &[Range<Point>], stage: Stage) {
+        let whole = &self.intervals[id];
+        let (mut segments, mut sites) = (SmallVec::new(), SmallVec::new());
+        for &Range { start, end } in ranges.iter().filter(|range| !range.is_empty()) {
+            let rest = &whole.segments[whole.segments.partition_point(|each| each.end <= start)..];
+            segments.extend(rest.iter().take_while(|each| each.start < end).map(|each| Segment {
+                start: each.start.max(start),
+                end: each.end.min(end),
+                ..*each
+            }));
+            let rest = &whole.sites[whole.sites.partition_point(|each| each.start < start)..];
+            let inside = rest.iter().take_while(|each| each.start < end);
+            sites.extend(inside.filter(|each| each.end <= end).copied());
+        }
+        if !sites.is_empty() {
+            self.add(whole.web, segments, sites, stage);
+        }
+    }
+
+    /// Leaves only the sites that must have a register.
+    pub(super) fn spill(&mut self, id: IntervalId) {
+        let mut ranges: Vec<Range<Point>> = Vec::new();
+        for site in self.intervals[id].sites.iter().filter(|site| site.required) {
+            match ranges.last_mut() {
+                Some(last) if site.start < last.end => last.end = last.end.max(site.end),
+                _ => ranges.push(site.start..site.end),
+            }
+        }
+        ranges.into_iter().for_each(|range| self.carve(id, &[range], Stage::Minimal));
+    }
+
+    /// Makes a piece for each outermost loop deeper than `depth` that has a site and does not
+    /// hold the whole interval, and one for the rest. Says whether there was such a loop.
+    pub(super) fn split_around_loops(&mut self, id: IntervalId, depth: u32) -> bool {
+        let (interval, blocks) = (&self.intervals[id], &self.flow.blocks);
+        let first = interval.segments[0].start;
+        let last = interval.segments[interval.segments.len() - 1].end;
+        let mut loops: Vec<(Range<Point>, u32)> = Vec::new();
+        for site in &interval.sites {
+            if loops.last().is_some_and(|(range, _)| range.contains(&site.start)) {
+                continue;
+            }
+            let innermost = blocks.get(self.flow.block_at(site.start).head);
+            let heads = std::iter::successors(innermost, |head| blocks.get(head.parent));
+            let partial = heads
+                .take_while(|head| head.depth > depth && (first < head.start || head.loop_end < last));
+            loops.extend(partial.last().map(|head| (head.start..head.loop_end, head.depth)));
+        }
+        if loops.is_empty() {
+            return false;
+        }
+        self.carve(id, &outside(loops.iter().map(|each| each.0.clone())), Stage::Remainder);
+        loops.into_iter().for_each(|(range, depth)| self.carve(id, &[range], Stage::Region(depth)));
+        true
+    }
+
+    /// Leaves out the stretch from each call to the next site in its block, if that is cheaper
+    /// than both spilling and `limit`. Says whether it was.
+    pub(super) fn split_around_calls(&mut self, id: IntervalId, limit: f32) -> bool {
+        let (interval, calls) = (&self.intervals[id], &self.live.calls);
+        let mut budget = interval.cost.min(limit);
+        let mut holes: Vec<Range<Point>> = Vec::new();
+        for segment in &interval.segments {
+            let mut from = segment.start.max(holes.last().map_or(0, |hole| hole.end));
+            while let Some(&call) = calls.get(calls.partition_point(|&call| call < from))
+                && call < segment.end
+            {
+                let block = self.flow.block_at(call);
+                let (before, after) =
+                    interval.sites.split_at(interval.sites.partition_point(|s| s.start <= call));
+                let mut at_call = before.iter().rev().take_while(|site| site.start + 1 >= call);
+                budget -= CALL_COST * block.frequency;
+                if budget <= 0.0 || at_call.any(|site| site.end > call) {
+                    return false;
+                }
+                from = after.first().map_or(block.end, |site| site.start.min(block.end));
+                holes.push(call..from);
+            }
+        }
+        if holes.is_empty() {
+            return false;
+        }
+        self.carve(id, &outside(holes.into_iter()), Stage::BetweenCalls);
+        true
+    }
+
+    /// Makes a piece for each run of sites with no call and no edge among them.
+    pub(super) fn split_into_runs(&mut self, id: IntervalId) {
+        let calls = &self.live.calls;
+        let mut runs: Vec<(Range<Point>, u32, bool)> = Vec::new();
+        for site in &self.intervals[id].sites {
+            let continues = |run: &Range<Point>| {
+                let call = calls.get(calls.partition_point(|&call| call < run.end));
+                site.start < self.flow.block_at(run.start).end
+                    && call.is_none_or(|&call| call >= site.start)
+            };
+            match runs.last_mut() {
+                Some((run, count, _)) if continues(run) => {
+                    (run.end, *count) = (run.end.max(site.end), *count + 1);
+                }
+                _ => runs.push((site.start..site.end, 1, site.required)),
+            }
+        }
+        for (run, count, required) in runs {
+            if count > 1 || required {
+                self.carve(id, &[run], if count > 1 { Stage::Local } else { Stage::Minimal });
+            }
+        }
+    }
+}
+
+/// All points that are in none of the ascending `ranges`.
+fn outside(ranges: impl Iterator<Item = Range<Point>>) -> Vec<Range<Point>> {
+    let mut from = 0;
+    let ranges = ranges.chain(std::iter::once(Point::MAX..Point::MAX));
+    ranges.map(|range| std::mem::replace(&mut from, range.end)..range.start).collect()
+}
