@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 pub use lanewright_emit::FileType;
 pub use lanewright_mir::{CodeModel, FramePointer, RelocationModel};
+pub use lanewright_regalloc::Algorithm as RegisterAllocator;
 
 /// How much compile time to spend on better code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,8 @@ pub enum OptLevel {
 pub struct Options {
     /// The optimisation level.
     pub level: OptLevel,
+    /// The register allocator; `None` leaves the choice to the level.
+    pub register_allocator: Option<RegisterAllocator>,
     /// An object or assembly text.
     pub file_type: FileType,
     /// A target triple such as `x86_64-unknown-linux-gnu`.

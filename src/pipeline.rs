@@ -7,7 +7,7 @@ use lanewright_isel::{
 };
 use lanewright_mir::{Function, Stage, Unsupported};
 use lanewright_opt::BranchFolder;
-use lanewright_regalloc::{Allocator, Environment};
+use lanewright_regalloc::{Algorithm, Allocator, Environment};
 
 use crate::targets::Hooks;
 
@@ -58,7 +58,8 @@ pub(crate) const PIPELINE: [Pass; 8] = [
         name: "regalloc",
         takes: Some(Stage::Selected),
         run: |passes, function, task| {
-            passes.allocator.allocate(function, &task.registers(function))
+            let environment = task.registers(function);
+ passes.allocator.allocate_with(task.allocator, function, &environment).map(drop)
         },
     },
     Pass {
@@ -99,6 +100,7 @@ pub(crate) struct Passes {
 pub(crate) struct Task<'a> {
     pub hooks: &'static dyn Hooks,
     pub context: isel::Context<'a>,
+    pub allocator: Algorithm,
     /// `None` if the input is machine IR.
     pub source: Option<(View<'a>, &'a FunctionOptions)>,
 }

@@ -14,7 +14,7 @@ use crate::pipeline::{PIPELINE, Passes, Task};
 use crate::settings::Settings;
 use crate::threads::Failed;
 use crate::timing::Stopwatch;
-use crate::{Error, ErrorKind, OptLevel};
+use crate::{Error, ErrorKind, OptLevel, RegisterAllocator};
 
 /// What all workers share.
 pub(crate) struct Job<'a> {
@@ -109,7 +109,9 @@ impl<'a> Worker<'a> {
             optimize,
             remarks: job.extras.remarks,
         };
-        let task = Task { hooks, context, source };
+        let by_level = if optimize { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
+        let allocator = job.settings.options.register_allocator.unwrap_or(by_level);
+        let task = Task { hooks, context, allocator, source };
 
         let Self { function, products, .. } = self;
         for index in passes {

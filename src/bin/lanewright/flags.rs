@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use lanewright::command::{CODE_MODELS, pass_names, unknown};
-use lanewright::{FileType, FramePointer, OptLevel, RelocationModel};
+use lanewright::{FileType, FramePointer, OptLevel, RegisterAllocator, RelocationModel};
 
 use crate::arguments::{Action, Invocation, OutputKind};
 
@@ -38,7 +38,7 @@ pub const FLAGS: &[Flag] = &[
     Flag("relocation-model", "pic by default", Value("static|pic", relocation_model)),
     Flag("code-model", "small by default", Value("NAME", code_model)),
     Flag("frame-pointer", "all, non-leaf or none", Value("WHERE", frame_pointer)),
-    Flag("regalloc", "the register allocator", Value("fast", allocator)),
+    Flag("regalloc", "the register allocator", Value("fast|basic|greedy", allocator)),
     Flag("function-sections", "a section for each function",
         Switch(|to, on| to.options.function_sections = on)),
     Flag("data-sections", "a section for each variable",
@@ -168,14 +168,15 @@ fn frame_pointer(to: &mut Invocation, value: &str) -> Outcome {
     Ok(())
 }
 
-fn allocator(_: &mut Invocation, value: &str) -> Outcome {
-    match value {
-        "fast" | "default" => Ok(()),
-        "basic" | "greedy" | "pbqp" => {
-            Err(format!("there is no {value} register allocator yet; use -regalloc=fast"))
-        }
-        _ => Err(unknown("register allocator", value, &["fast", "default"])),
-    }
+fn allocator(to: &mut Invocation, value: &str) -> Outcome {
+    let choices = [
+        ("default", None),
+        ("fast", Some(RegisterAllocator::Fast)),
+        ("basic", Some(RegisterAllocator::Basic)),
+        ("greedy", Some(RegisterAllocator::Greedy)),
+    ];
+    to.options.register_allocator = choose("register allocator", value, &choices)?;
+    Ok(())
 }
 
 fn pass(name: &str) -> Result<usize, String> {

@@ -36,7 +36,7 @@ impl Exits {
             let terminators = &block.insts[flow.blocks[from].first_terminator..];
             let is_direct = terminators.iter().all(names_a_block);
             let operands = block.insts.iter().flat_map(|&inst| function.operands_of(inst));
-            let mut listed = HashSet::new();
+            let mut listed: HashSet<BlockId> = HashSet::new();
             for operand in operands.filter(|each| each.kind == OperandKind::Symbol) {
                 if let SymbolTarget::JumpTable(table) = function.symbols[operand.symbol()].target {
                     if is_direct || *owners.entry(table).or_insert(from) != from {

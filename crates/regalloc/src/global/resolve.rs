@@ -110,11 +110,13 @@ impl Plan {
             }
         }
         for &(point, value, target) in &live.deliveries {
-            let to = match target {
-                Target::Value(result) => (result, self.register(result, point)),
-                Target::Register(pin) => (value, view(value, pin)),
+            let register = match target {
+                Target::Value(result) => self.register(result, point),
+                Target::Register(pin) => pin,
                 Target::Any => unreachable!("a delivery has a destination"),
             };
+            // All of the value is read, even if the result that it is tied to is narrower.
+            let to = (value, view(value, register));
             self.push(state, Gap::Before(point), self.source(state, value, point), to);
         }
     }
