@@ -26,6 +26,8 @@ pub struct Extras<'a> {
     /// Runs the machine verifier after each pass, and the checker after allocation.
     pub verify: bool,
     pub time: bool,
+    /// Counts what the register allocator added.
+    pub statistics: bool,
     /// Says where and why the legalizer scalarized an operation.
     pub remarks: bool,
     pub cores: Option<CoreSource<'a>>,
@@ -59,7 +61,8 @@ impl Extras<'_> {
 
 pub struct Report {
     pub output: Result<Vec<u8>, Error>,
-    /// What `print_after` asked for, in the module's order and up to the first error.
+    /// What `print_after` asked for, in the module's order and up to the first error, and
+    /// then the statistics.
     pub dumps: String,
     /// If asked for, what was scalarized. These are not failures, but have a place like them.
     pub remarks: Vec<Error>,

@@ -159,7 +159,11 @@ impl Driver<'_> {
         self.stopwatch.skip();
         let (mut blobs, mut texts, mut dumps, mut failures) = (vec![], vec![], vec![], vec![]);
         let mut remarks = Vec::new();
+        let mut statistics = None::<lanewright_regalloc::Statistics>;
         for each in products {
+            if let Some(more) = each.statistics {
+                *statistics.get_or_insert_default() += more;
+            }
             remarks.extend(each.remarks);
             blobs.push(each.blobs);
             texts.extend(each.texts);
@@ -172,6 +176,7 @@ impl Driver<'_> {
         }
         let failed = failures.into_iter().min_by_key(|&(number, _)| number);
         dumps.retain(|(number, _)| failed.as_ref().is_none_or(|(first, _)| number <= first));
+        dumps.extend(statistics.map(|total| (usize::MAX, total.to_string())));
         let Options { file_type, function_sections, data_sections, .. } = *self.options;
         let output = match failed {
             Some((_, error)) => Err(error),

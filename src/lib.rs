@@ -24,7 +24,9 @@ mod timing;
 mod worker;
 
 pub use error::{Error, ErrorKind, Position};
-pub use options::{CodeModel, FileType, FramePointer, OptLevel, Options, RegisterAllocator, RelocationModel};
+pub use options::{
+    CodeModel, FileType, FramePointer, OptLevel, Options, RegisterAllocator, RelocationModel,
+};
 
 /// Compiles a module of LLVM IR, text or bitcode, and returns the contents of the output file.
 ///

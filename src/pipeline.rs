@@ -7,7 +7,7 @@ use lanewright_isel::{
 };
 use lanewright_mir::{Function, Stage, Unsupported};
 use lanewright_opt::BranchFolder;
-use lanewright_regalloc::{Algorithm, Allocator, Environment};
+use lanewright_regalloc::{Algorithm, Allocator, Environment, Statistics};
 
 use crate::targets::Hooks;
 
@@ -59,7 +59,11 @@ pub(crate) const PIPELINE: [Pass; 8] = [
         takes: Some(Stage::Selected),
         run: |passes, function, task| {
             let environment = task.registers(function);
- passes.allocator.allocate_with(task.allocator, function, &environment).map(drop)
+            let used = passes.allocator.allocate_with(task.allocator, function, &environment)?;
+            if let Some(total) = &mut passes.statistics {
+                *total += Statistics::of(function, environment.machine, used != task.allocator);
+            }
+            Ok(())
         },
     },
     Pass {
@@ -94,6 +98,8 @@ pub(crate) struct Passes {
     allocator: Allocator,
     frame: FrameLowering,
     branch_folder: BranchFolder,
+    /// Present if they are asked for.
+    pub statistics: Option<Statistics>,
 }
 
 /// What the passes read while they work on one function.

@@ -8,6 +8,7 @@ use lanewright_isel::legalize::Legality;
 use lanewright_isel::{Context, FunctionOptions};
 use lanewright_mir::text::Printer;
 use lanewright_mir::{Features, Function, GlobalId, Module, Stage, Unsupported};
+use lanewright_regalloc::Statistics;
 
 use crate::command::Extras;
 use crate::pipeline::{PIPELINE, Passes, Task};
@@ -34,6 +35,7 @@ pub(crate) struct Products {
     pub dumps: Vec<(usize, String)>,
     pub remarks: Vec<(usize, Error)>,
     pub stopwatch: Stopwatch,
+    pub statistics: Option<Statistics>,
     pub failed: Option<Failed>,
 }
 
@@ -54,10 +56,12 @@ pub(crate) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
+        let mut passes = Passes::default();
+        passes.statistics = job.extras.statistics.then(Statistics::default);
         Self {
             job,
             function: Function::default(),
-            passes: Passes::default(),
+            passes,
             emitter: Emitter::new(
                 job.settings.target.hooks,
                 job.module,
@@ -74,7 +78,8 @@ impl<'a> Worker<'a> {
     }
 
     pub fn finish(self, failed: Option<Failed>) -> Products {
-        Products { blobs: self.emitter.finish(), failed, ..self.products }
+        let statistics = self.passes.statistics;
+        Products { blobs: self.emitter.finish(), failed, statistics, ..self.products }
     }
 
     /// Runs `passes` on task `number`: the body in `ir` or, without one, the machine IR in `self.function`.

@@ -129,7 +129,7 @@ fn mistakes_get_suggestions() {
         ("-j0", "from 1 up"),
         ("-o", "needs a value"),
         ("other.ll", "more than one input"),
-        ("-regalloc=greedy", "use -regalloc=fast"),
+        ("-regalloc=linear", "unknown register allocator"),
         ("-target-abi=lp64d", "unknown ABI"),
         ("-code-model=large", "the large code model"),
         ("-mattr=-sse2", "without SSE2"),

@@ -12,9 +12,11 @@ mod global;
 mod moves;
 mod order;
 mod slots;
+mod statistics;
 mod target;
 
 pub use checker::{CheckError, check};
 pub use fast::Allocator;
 pub use global::Algorithm;
+pub use statistics::Statistics;
 pub use target::{Environment, Target};

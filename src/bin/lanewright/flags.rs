@@ -38,13 +38,14 @@ pub const FLAGS: &[Flag] = &[
     Flag("relocation-model", "pic by default", Value("static|pic", relocation_model)),
     Flag("code-model", "small by default", Value("NAME", code_model)),
     Flag("frame-pointer", "all, non-leaf or none", Value("WHERE", frame_pointer)),
-    Flag("regalloc", "the register allocator", Value("fast|basic|greedy", allocator)),
+    Flag("regalloc", "the register allocator", Value("fast|basic|greedy|pbqp", allocator)),
     Flag("function-sections", "a section for each function",
         Switch(|to, on| to.options.function_sections = on)),
     Flag("data-sections", "a section for each variable",
         Switch(|to, on| to.options.data_sections = on)),
     Flag("disable-verify", "trust the input", Switch(|to, on| to.options.disable_verify = on)),
     Flag("global-isel", "no effect", Switch(|_, _| {})),
+    Flag("stats", "count spills, reloads and copies", Switch(|to, on| to.extras.statistics = on)),
     Flag("time-passes", "print the time of each step", Switch(|to, on| to.extras.time = on)),
     Flag("verify-machineinstrs", "check the machine IR after each pass",
         Switch(|to, on| to.extras.verify = on)),
@@ -174,6 +175,7 @@ fn allocator(to: &mut Invocation, value: &str) -> Outcome {
         ("fast", Some(RegisterAllocator::Fast)),
         ("basic", Some(RegisterAllocator::Basic)),
         ("greedy", Some(RegisterAllocator::Greedy)),
+        ("pbqp", Some(RegisterAllocator::Pbqp)),
     ];
     to.options.register_allocator = choose("register allocator", value, &choices)?;
     Ok(())

@@ -17,7 +17,9 @@ mod values;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use lanewright_mir::{BlockFlags, BlockId, Function, InstId, OperandKind, Stage, SymbolTarget, UnitSet};
+use lanewright_mir::{
+    BlockFlags, BlockId, Function, InstId, OperandKind, Stage, SymbolTarget, UnitSet,
+};
 use lanewright_support::IdVec;
 
 use self::actions::{Action, Decoder};
@@ -141,13 +143,18 @@ impl Graph {
             let takes_label = || {
                 let is_direct = |other: &BlockId| {
                     let last = before.block(*other).insts.last().map(|&id| before.operands_of(id));
-                    last.is_some_and(|operands| operands.iter().any(|o| o.kind == OperandKind::Block))
+                    last.is_some_and(|operands| {
+                        operands.iter().any(|o| o.kind == OperandKind::Block)
+                    })
                 };
                 let uses_table = |other: &BlockId| {
                     let insts = before.block(*other).insts.iter();
                     insts.flat_map(|&id| before.operands_of(id)).any(|operand| {
                         operand.kind == OperandKind::Symbol
-                            && matches!(before.symbols[operand.symbol()].target, SymbolTarget::JumpTable(_))
+                            && matches!(
+                                before.symbols[operand.symbol()].target,
+                                SymbolTarget::JumpTable(_)
+                            )
                     })
                 };
                 let mut others = before.block(to).predecessors.iter().filter(|&&p| p != from);
@@ -157,7 +164,9 @@ impl Graph {
             if !graph.is_original(from)
                 || !graph.is_original(to)
                 || before.block(to).flags.contains(BlockFlags::LANDING_PAD)
-                || !(named.any(|each| each.block() == block) || after.jump_targets.contains(&block) || takes_label())
+                || !(named.any(|each| each.block() == block)
+                    || after.jump_targets.contains(&block)
+                    || takes_label())
             {
                 return Err(fail(block, "a new block is on an edge that cannot be split"));
             }

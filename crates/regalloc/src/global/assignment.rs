@@ -147,7 +147,8 @@ impl<'a> Assignment<'a> {
         let closed =
             segments.iter().fold(self.reserved, |all, s| all | self.fixed_in(s.start, s.end));
         let register = PhysReg::NONE;
-        let new = Interval { web, class, segments, sites, stage, size, cost, weight, closed, register };
+        let new =
+            Interval { web, class, segments, sites, stage, size, cost, weight, closed, register };
         self.queue.push(self.intervals.push(new));
     }
 

@@ -59,7 +59,12 @@ impl Exits {
     }
 
     /// Puts each new block right after the one that its edge leaves. `splits` is sorted by that.
-    pub(super) fn split(&self, function: &mut Function, environment: &Environment, splits: &[Split]) {
+    pub(super) fn split(
+        &self,
+        function: &mut Function,
+        environment: &Environment,
+        splits: &[Split],
+    ) {
         if splits.is_empty() {
             return;
         }

@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use lanewright_mir::PhysReg;
+
 use super::assignment::{Assignment, IntervalId, Stage};
 use super::{Declined, Result, Strategy};
 
@@ -63,7 +65,7 @@ fn place(state: &mut Assignment, id: IntervalId) -> Result {
 fn follow_hints(state: &mut Assignment) {
     for id in state.intervals.ids() {
         let current = state.intervals[id].register;
-        if current == lanewright_mir::PhysReg::NONE {
+        if current == PhysReg::NONE {
             continue;
         }
         let hints = state.hints(id);

@@ -173,7 +173,13 @@ impl Liveness {
     }
 
     /// A copy of an undefined value is a value of its own, because all its uses must agree.
-    fn find_roots(&mut self, function: &Function, machine: &Machine, classes: &Classes, flow: &Flow) {
+    fn find_roots(
+        &mut self,
+        function: &Function,
+        machine: &Machine,
+        classes: &Classes,
+        flow: &Flow,
+    ) {
         self.values.extend(function.registers.iter().map(|(root, info)| Value {
             root,
             class: info.class,
@@ -189,7 +195,9 @@ impl Liveness {
         for &inst in flow.order.iter().flat_map(|&block| &function.block(block).insts) {
             copies.extend(plain_copy(function, inst));
             for def in function.operands_of(inst).iter().filter_map(|each| each.as_def()) {
- rank += 1; self.values[def].rank = rank; }
+                rank += 1;
+                self.values[def].rank = rank;
+            }
             if let Some(def) = function.operands_of(inst).first().and_then(|each| each.as_def()) {
                 self.values[def].home = home_of(function, machine, inst);
             }
@@ -242,7 +250,8 @@ impl Liveness {
                 } else if !self.is_alias(function, inst) {
                     for operand in operands.iter().filter(|each| each.as_use().is_some()) {
                         let root = self.values[operand.virt()].root;
-                        let is_read = operand.is_plain_use() || self.values[root].home == Home::Slot;
+                        let is_read =
+                            operand.is_plain_use() || self.values[root].home == Home::Slot;
                         if is_read && births[root] != block {
                             uses.push((root, block, false));
                         }

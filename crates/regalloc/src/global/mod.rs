@@ -18,9 +18,11 @@ mod edges;
 mod flow;
 mod greedy;
 mod liveness;
+mod pbqp;
 mod resolve;
 mod rewrite;
 mod shuffle;
+mod solver;
 mod split;
 mod webs;
 
@@ -43,7 +45,7 @@ const DEF: Point = 3;
 /// The points of one instruction.
 const STEP: Point = 4;
 
-/// The function is one for the fast allocator.
+/// The function is left to another allocator.
 struct Declined;
 
 type Result<T = ()> = std::result::Result<T, Declined>;
@@ -64,23 +66,26 @@ pub enum Algorithm {
     Basic,
     /// Live intervals with eviction and splitting.
     Greedy,
+    /// All live intervals at once, as a partitioned Boolean quadratic problem.
+    Pbqp,
 }
 
 impl Allocator {
     /// Like [`allocate`](Self::allocate) with any algorithm. Returns the one that did the work,
-    /// which is the fast one for a function that `algorithm` declines.
+    /// which is another for a function that `algorithm` declines.
     pub fn allocate_with(
         &mut self,
         algorithm: Algorithm,
         function: &mut Function,
         environment: &Environment,
     ) -> std::result::Result<Algorithm, Unsupported> {
-        let strategy: Option<&dyn Strategy> = match algorithm {
-            Algorithm::Fast => None,
-            Algorithm::Basic => Some(&basic::Basic),
-            Algorithm::Greedy => Some(&greedy::Greedy),
+        let attempts: &[(Algorithm, &dyn Strategy)] = match algorithm {
+            Algorithm::Fast => &[],
+            Algorithm::Basic => &[(algorithm, &basic::Basic)],
+            Algorithm::Greedy => &[(algorithm, &greedy::Greedy)],
+            Algorithm::Pbqp => &[(algorithm, &pbqp::Pbqp), (Algorithm::Greedy, &greedy::Greedy)],
         };
-        if let Some(strategy) = strategy {
+        for &(algorithm, strategy) in attempts {
             self.classes.describe(&environment.machine.registers);
             let slots = function.frame.slots.len();
             if allocate(strategy, function, environment, &self.classes).is_ok() {

@@ -70,7 +70,13 @@ impl Plan {
         (value, if is_kept { self.register(value, point - 1) } else { PhysReg::NONE })
     }
 
-    fn push(&mut self, state: &Assignment, gap: Gap, from: (VirtReg, PhysReg), to: (VirtReg, PhysReg)) {
+    fn push(
+        &mut self,
+        state: &Assignment,
+        gap: Gap,
+        from: (VirtReg, PhysReg),
+        to: (VirtReg, PhysReg),
+    ) {
         let is_same_web = state.webs.leaders[from.0] == state.webs.leaders[to.0];
         let is_needless = state.live.values[from.0].home == Home::Undefined
             || (to.1 == PhysReg::NONE && state.live.values[to.0].home != Home::Slot)
@@ -191,7 +197,8 @@ impl Plan {
             }
         }
         let ends = self.transfers.iter().flat_map(|each| [each.from, each.to]);
-        let spilled = ends.filter(|&(v, r)| r == PhysReg::NONE && live.values[v].home == Home::Slot);
+        let spilled =
+            ends.filter(|&(v, r)| r == PhysReg::NONE && live.values[v].home == Home::Slot);
         let mut spilled: Vec<(VirtReg, RegClass)> =
             spilled.map(|(value, _)| (webs.leaders[value], webs.class_of(value))).collect();
         spilled.sort_by_key(|&(web, _)| lives[web].0);

@@ -18,8 +18,9 @@ pub(super) fn rewrite(
 ) -> Result {
     let Assignment { flow, live, classes, .. } = *state;
     let mut shuffler = Shuffler::new(state, &plan, environment.target);
-    let (mut inside, on_edges) =
-        plan.transfers.split_at(plan.transfers.partition_point(|t| matches!(t.gap, Gap::Before(_))));
+    let (mut inside, on_edges) = plan
+        .transfers
+        .split_at(plan.transfers.partition_point(|t| matches!(t.gap, Gap::Before(_))));
 
     // The moves of an edge go to the end of its source, to the start of its target, or between.
     let mut tails = vec![Vec::new(); function.block_count()];
@@ -31,7 +32,11 @@ pub(super) fn rewrite(
         let is_jump = function.block(from).successors.len() == 1
             && operands.all(|each| each.as_virt().is_none() && each.as_phys().is_none());
         shuffler.location = function.insts[terminators[0]].location;
-        shuffler.shuffle(function, transfers, [flow.blocks[from].end - 1, flow.blocks[to].start])?;
+        shuffler.shuffle(
+            function,
+            transfers,
+            [flow.blocks[from].end - 1, flow.blocks[to].start],
+        )?;
         let insts = std::mem::take(&mut shuffler.insts);
         if is_jump {
             tails[from.index()] = insts;
@@ -58,7 +63,8 @@ pub(super) fn rewrite(
                 shuffler.shuffle(function, &inside[..count], [at - 1, at])?;
                 inside = &inside[count..];
             }
-            if index < info.first_terminator && is_kept(function, state, &plan, inst, point + REST) {
+            if index < info.first_terminator && is_kept(function, state, &plan, inst, point + REST)
+            {
                 shuffler.insts.push(inst);
             }
         }

@@ -78,7 +78,8 @@ impl<'a> Shuffler<'a> {
     ) -> Result {
         self.sides = sides;
         self.spare.append(&mut self.taken);
-        let mut moves: Vec<_> = transfers.iter().map(|t| (self.end(t.from), self.end(t.to))).collect();
+        let mut moves: Vec<_> =
+            transfers.iter().map(|t| (self.end(t.from), self.end(t.to))).collect();
         moves.retain(|(from, to)| from.1 != to.1);
         moves.dedup_by_key(|each| each.1.1);
         let slot = |end: End| if let Place::Slot(slot) = end.1 { Some(slot) } else { None };

@@ -60,8 +60,9 @@ impl Assignment<'_> {
             }
             let innermost = blocks.get(self.flow.block_at(site.start).head);
             let heads = std::iter::successors(innermost, |head| blocks.get(head.parent));
-            let partial = heads
-                .take_while(|head| head.depth > depth && (first < head.start || head.loop_end < last));
+            let partial = heads.take_while(|head| {
+                head.depth > depth && (first < head.start || head.loop_end < last)
+            });
             loops.extend(partial.last().map(|head| (head.start..head.loop_end, head.depth)));
         }
         if loops.is_empty() {

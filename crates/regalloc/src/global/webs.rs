@@ -33,7 +33,9 @@ impl Webs {
         let inputs = live.inputs.iter().filter(|each| can_join(each.phi) && can_join(each.input));
         let inputs: Vec<_> = inputs.map(|&e| (e, flow.edge_frequency(e.from, e.to))).collect();
         // A move on an edge may cost a jump as well.
-        pairs.extend(inputs.iter().map(|&(each, frequency)| (each.phi, each.input, 2.0 * frequency)));
+        pairs.extend(
+            inputs.iter().map(|&(each, frequency)| (each.phi, each.input, 2.0 * frequency)),
+        );
         pairs.sort_by(|a, b| b.2.total_cmp(&a.2));
 
         let mut spans: IdVec<VirtReg, BTreeMap<Point, Point>> = IdVec::default();
@@ -46,7 +48,8 @@ impl Webs {
             }
             for leader in pair {
                 if spans[leader].is_empty() {
-                    spans[leader].extend(live.values[leader].segments.iter().map(|s| (s.start, s.end)));
+                    spans[leader]
+                        .extend(live.values[leader].segments.iter().map(|s| (s.start, s.end)));
                 }
             }
             pair.sort_by_key(|&leader| spans[leader].len());
@@ -73,7 +76,13 @@ impl Webs {
                     (each.input, each.phi, from.exit + USE, from.end),
                 ] {
                     let hint = Target::Value(other);
-                    live.values[value].sites.push(Site { start, end, frequency, required: false, hint });
+                    live.values[value].sites.push(Site {
+                        start,
+                        end,
+                        frequency,
+                        required: false,
+                        hint,
+                    });
                 }
             }
         }
