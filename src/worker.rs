@@ -114,8 +114,7 @@ impl<'a> Worker<'a> {
             optimize,
             remarks: job.extras.remarks,
         };
-        let by_level = if optimize { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
-        let allocator = job.settings.options.register_allocator.unwrap_or(by_level);
+        let allocator = job.settings.options.register_allocator.unwrap_or(RegisterAllocator::Fast);
         let task = Task { hooks, context, allocator, source };
 
         let Self { function, products, .. } = self;
