@@ -27,9 +27,11 @@ pub(super) struct Transfer {
     pub(super) to: (VirtReg, PhysReg),
 }
 
+/// The ascending ranges in which a value has a register.
+type Parts = SmallVec<[(Point, Point, PhysReg); 1]>;
+
 pub(super) struct Plan {
-    /// For each value, the ascending ranges in which it has a register.
-    parts: IdVec<VirtReg, SmallVec<[(Point, Point, PhysReg); 1]>>,
+    parts: IdVec<VirtReg, Parts>,
     /// Sorted by gap.
     pub(super) transfers: Vec<Transfer>,
     /// For each web.
@@ -129,7 +131,7 @@ impl Plan {
 
     fn on_edges(&mut self, function: &Function, state: &Assignment) {
         let Assignment { live, flow, .. } = *state;
-        let is_split = |(value, parts): (VirtReg, &SmallVec<[(Point, Point, PhysReg); 1]>)| {
+        let is_split = |(value, parts): (VirtReg, &Parts)| {
             let segments = live.values[value].segments.iter();
             let whole = |first: PhysReg| segments.map(move |s| (s.start, s.end, first));
             parts.first().is_some_and(|first| !parts.iter().copied().eq(whole(first.2)))
