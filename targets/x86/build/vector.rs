@@ -166,7 +166,7 @@ impl<'a> Family<'a> {
 
     fn rows(&self) -> Result<Vec<Row>, String> {
         let mut words = self.operands.split(|c: char| !c.is_ascii_alphanumeric());
-        let scales = words.any(|word| word == "v" || word == "mv");
+        let scales = words.any(|word| matches!(word, "v" | "mv" | "vsibv"));
         let letters = self.option("only").unwrap_or(if scales { "xyz" } else { "x" });
         let exists = |&width: &usize| {
             letters.contains(&"xyz"[width..=width])

@@ -102,6 +102,7 @@ mod tests {
     fn any_twin_leads_to_the_others() {
         assert_eq!(encoding_for(PADDDRR, 256), Some(VPADDDRR_Y));
         assert_eq!(encoding_for(VPERMDRR_Y, 512), Some(VPERMDRR_Z));
+        assert_eq!(encoding_for(VPGATHERQDRMK_X, 512), Some(VPGATHERQDRMK_Z));
         assert_eq!(encoding_for(PCMPEQDRR, 512), None);
         assert_eq!(encoding_for(ADD32RR, 128), None);
         assert_eq!([VPADDDRR_X, VPADDDRR_Y].map(features_of), [AVX, AVX2]);

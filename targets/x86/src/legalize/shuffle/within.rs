@@ -139,7 +139,9 @@ impl Shuffle {
 
     pub(super) fn in_several_steps(&self, b: &mut Builder) -> Option<VirtReg> {
         let mask = self.repeated();
-        if !self.stays_in_chunks() || self.lane_bits() < 32 && !self.has_integers(b) {
+        // Without `vpshufb`, a source whose chunks move differently has no simpler steps.
+        let needs_integers = self.lane_bits() < 32 || self.is_unary();
+        if !self.stays_in_chunks() || needs_integers && !self.has_integers(b) {
             return None;
         } else if let Some(mask) = mask.as_ref().filter(|mask| mask.len() == 4) {
             return Some(self.by_shufps(b, mask));
