@@ -86,6 +86,9 @@ fn jumps_reach_beyond_a_megabyte() {
     let filler = "  store volatile i64 81985529216486895, ptr @far\n".repeat(70_000);
     let scratch = Scratch::new(&format!(
         "@far = dso_local global i64 0
+        define internal i32 @zero() {{
+          ret i32 0
+        }}
         define i32 @main() {{
           br label %again
         again:
@@ -97,7 +100,8 @@ fn jumps_reach_beyond_a_megabyte() {
           {filler}
           br label %again
         end:
-          ret i32 0
+          %status = call i32 @zero()
+          ret i32 %status
         }}"
     ));
     for output in ["in.o", "in.s"] {

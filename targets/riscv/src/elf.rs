@@ -13,7 +13,6 @@ use lanewright_support::Align;
 
 use crate::abi::STACK;
 use crate::encode::{Encoder, branch};
-use crate::operands::split_immediate;
 use crate::{MACHINE, RiscV, XLEN_BYTES, cpu, feature, inst, print};
 
 static FORMAT: Format = Format {
@@ -72,9 +71,7 @@ impl Architecture for RiscV {
     }
 
     fn write_distance(&self, _: FixupKind, distance: i64, field: &mut [u8]) {
-        let (high, low) = split_immediate(distance);
-        let parts = [high << 12, low << 20].into_iter().flat_map(i32::to_le_bytes);
-        field.iter_mut().zip(parts).for_each(|(byte, part)| *byte |= part);
+        branch::resolve_call(distance, &mut field[..8]);
     }
 }
 

@@ -45,6 +45,24 @@ impl Encoder<'_> {
     }
 }
 
+fn jump_by(distance: i64) -> u32 {
+    JAL | scatter(distance as u32, &[(20, 20), (10, 1), (11, 11), (19, 12)]) << 12
+}
+
+/// Completes the `auipc` and `jalr` of a call. One that is near becomes a `nop` and a `jal`, whose
+/// target needs no prediction.
+pub(crate) fn resolve_call(distance: i64, call: &mut [u8]) {
+    const NOP: u32 = 0x13;
+    let word = |at: usize| u32::from_le_bytes(call[at..at + 4].try_into().expect("four bytes"));
+    let ((high, low), (least, greatest)) = (split_immediate(distance), JUMPS[1].reach);
+    let words = if (least..=greatest).contains(&(distance - 4)) {
+        [NOP, jump_by(distance - 4) | word(4) & 31 << 7]
+    } else {
+        [word(0) | (high as u32) << 12, word(4) | (low as u32) << 20]
+    };
+    call.copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
+}
+
 /// Appends `size` bytes for the instruction `word`, which lacks its offset.
 pub(crate) fn write(word: u32, size: u8, distance: i64, out: &mut Vec<u8>) {
     let offset = distance as u32;
@@ -53,7 +71,7 @@ pub(crate) fn write(word: u32, size: u8, distance: i64, out: &mut Vec<u8>) {
             let fields = [(11, 11), (4, 4), (9, 8), (10, 10), (6, 6), (7, 7), (3, 1), (5, 5)];
             0xa001 | scatter(offset, &fields) << 2
         }
-        (true, 4) => JAL | scatter(offset, &[(20, 20), (10, 1), (11, 11), (19, 12)]) << 12,
+        (true, 4) => jump_by(distance),
         (true, _) => {
             let ((high, low), through) =
                 (split_immediate(distance), register_number(reg::T6.into()));
