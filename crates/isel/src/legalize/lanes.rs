@@ -102,6 +102,18 @@ pub(super) fn by_lanes(b: &mut Builder, op: &Op) -> Option<Results> {
                 }
             })
         }
+        // The lanes of a mask have no addresses, so they become bytes first.
+        G_EXTRACT_VECTOR_ELT if op.b.lane_bits() == 1 => {
+            let bytes = b.zext(op.b.with_element(Type::I8), first);
+            let byte = b.value(op.opcode, Type::I8, [bytes.into(), op.inputs[1].into()]);
+            b.trunc(op.a, byte)
+        }
+        G_INSERT_VECTOR_ELT if op.a.lane_bits() == 1 => {
+            let ty = op.a.with_element(Type::I8);
+            let (bytes, byte) = (b.zext(ty, first), b.zext(Type::I8, op.inputs[1]));
+            let bytes = b.value(op.opcode, ty, [bytes.into(), byte.into(), op.inputs[2].into()]);
+            b.trunc(op.a, bytes)
+        }
         G_EXTRACT_VECTOR_ELT => {
             let (_, _, lane, memory) = spill_for_lane(b, first, op.inputs[1]);
             b.load(lane, memory)
