@@ -19,7 +19,7 @@ pub(crate) struct Pass {
 }
 
 /// Emission follows the last.
-pub(crate) const PIPELINE: [Pass; 8] = [
+pub(crate) const PIPELINE: [Pass; 9] = [
     Pass {
         name: "irtranslator",
         takes: None,
@@ -53,6 +53,14 @@ pub(crate) const PIPELINE: [Pass; 8] = [
         name: "instruction-select",
         takes: Some(Stage::Banked),
         run: |passes, function, task| passes.selector.run(function, task.context),
+    },
+    Pass {
+        name: "vector-configuration",
+        takes: Some(Stage::Selected),
+        run: |_, function, task| {
+            task.hooks.configure_vectors(function);
+            Ok(())
+        },
     },
     Pass {
         name: "regalloc",
@@ -114,7 +122,7 @@ pub(crate) struct Task<'a> {
 impl Task<'_> {
     pub fn registers(&self, function: &Function) -> Environment<'static> {
         let (machine, stack) = (self.context.machine, self.hooks.stack());
-        let reserved = Shape::of(function, stack).reserved(stack, &machine.registers);
+        let reserved = Shape::reserved_in(function, stack, &machine.registers);
         Environment {
             machine,
             target: self.hooks,

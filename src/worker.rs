@@ -197,7 +197,7 @@ impl<'a> Job<'a> {
 fn verify(function: &Function, unallocated: Option<&Function>, task: &Task) -> Result<(), String> {
     let Context { module, machine, .. } = task.context;
     lanewright_mir::verify(function, module, machine).map_err(|error| error.to_string())?;
-    if let Some(before) = unallocated {
+    if let Some(before) = unallocated.filter(|_| function.stage == Stage::Allocated) {
         lanewright_regalloc::check(before, function, &task.registers(before))
             .map_err(|error| error.to_string())?;
     }

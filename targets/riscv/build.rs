@@ -11,7 +11,14 @@ use lanewright_gen::{Description, encoding_source, lines, rules};
 
 fn generate() -> Result<(), Box<dyn Error>> {
     let output = PathBuf::from(std::env::var("OUT_DIR")?);
-    let description = Description::read(Path::new(""))?;
+    let mut description = Description::read(Path::new(""))?;
+    let registers = &description.registers;
+    let state = registers.units_of(&[registers.register("vl")?, registers.register("vtype")?]);
+    for row in &mut description.instructions.rows {
+        if row.operands.iter().any(|operand| matches!(&*operand.kind, "setting" | "masked")) {
+            row.reads |= state;
+        }
+    }
     std::fs::write(output.join("machine.rs"), description.machine_source())?;
     std::fs::write(output.join("syntax.rs"), description.syntax_source())?;
     std::fs::write(

@@ -18,14 +18,18 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         let source = fs::read_to_string(&path)?;
         let is_c = path.extension().is_some_and(|extension| extension == "c");
         let clang_flags = is_c.then(|| header(&source, "flags:").unwrap_or_default());
+        let mut is_scalable = false;
         if !is_c {
             let targets = header(&source, "targets:")
                 .ok_or_else(|| format!("{}: the first line lists no targets", path.display()))?;
-            if !targets.iter().any(|name| name == target.name) {
+            is_scalable =
+                target.scalable_name.is_some_and(|own| targets.iter().any(|name| name == own));
+            if !is_scalable && !targets.iter().any(|name| name == target.name) {
                 continue;
             }
         }
-        for (rank, features) in target.feature_levels.iter().enumerate() {
+        let levels = target.feature_levels.iter().enumerate();
+        for (rank, features) in levels.filter(|(_, level)| !is_scalable || level.vscale.is_some()) {
             for level in options.levels() {
                 // Above the baseline, each assembler reads the text of one level only.
                 let spared = if level == Level::O0 { Assembler::Gnu } else { Assembler::LlvmMc };

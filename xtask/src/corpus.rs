@@ -96,13 +96,19 @@ fn drivers() -> PathBuf {
 impl Program {
     /// The whole program, driver included, as one module.
     pub fn bitcode(&self, target: &Target, level: Level) -> Result<PathBuf> {
-        let name = format!("corpus/{}/{}-{level}.bc", target.name, self.name);
-        cache::entry(&name, (self.recipe()?, target.clang(level).to_string()), |module| {
+        self.bitcode_with(target, level, &[])
+    }
+
+    /// The same with more flags for clang.
+    pub fn bitcode_with(&self, target: &Target, level: Level, flags: &[&str]) -> Result<PathBuf> {
+        let name = format!("corpus/{}/{}-{level}{}.bc", target.name, self.name, flags.concat());
+        let clang = || target.clang(level).args(flags);
+        cache::entry(&name, (self.recipe()?, clang().to_string()), |module| {
             let root = self.fetch()?;
             let mut link = Command::new("llvm-link-22").output(module);
             for (index, source) in self.sources(&root)?.iter().enumerate() {
                 let part = module.with_extension(format!("{index}.bc"));
-                self.configure(target.clang(level), &root).arg(source).output(&part).run()?;
+                self.configure(clang(), &root).arg(source).output(&part).run()?;
                 link = link.arg(part);
             }
             link.run().map(drop)
@@ -119,7 +125,11 @@ impl Program {
 
     /// A command that runs a build of this program on its workload.
     pub fn workload(&self, target: &Target, executable: &Path) -> Command {
-        target.execute(executable).args(self.script.map(|script| drivers().join(script)))
+        target.execute(executable).args(self.script())
+    }
+
+    pub fn script(&self) -> Option<PathBuf> {
+        self.script.map(|script| drivers().join(script))
     }
 
     /// Fails unless `printed` is what gcc's build prints.

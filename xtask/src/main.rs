@@ -115,9 +115,12 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
 
 /// What CI can afford of a target whose tests all run under an emulator.
 fn emulated_slice(options: &Options, backend: &Backend) -> Result<bool> {
-    let slice: [(Task, &[&str]); 4] = [
-        (cases::run, &[]),
+    let slice: [(Task, &[&str]); 7] = [
+        (cases::run, &["/rv64gc", "O2/obj/", "O0/llvm-mc/vlen256"]),
         (programs::run, &["lua/O0/obj", "lua/O2/gnu-as", "zlib/O0/llvm-mc", "zlib/O2/text-lld"]),
+        (programs::run, &["zlib/O2/scalable"]),
+        (matrix::run, &["/vlen256", "i32/zve"]),
+        (loops::check, &[]),
         (torture::run, &["pr"]),
         (abi::run, &["batch-0/", "batch-1/", "batch-2/", "batch-3/"]),
     ];

@@ -17,6 +17,8 @@ enum Route {
     Assembly(Assembler),
     /// From bitcode, and the object must not depend on the number of threads.
     Threads,
+    /// From bitcode with scalable vectors, and one binary runs at several vector lengths.
+    Scalable,
 }
 
 /// A name, clang's level, the back end's level, the route and the linker.
@@ -34,12 +36,14 @@ const VARIANTS: &[Variant] = &[
     ("llvm-mc", O2, O0, Route::Assembly(Assembler::LlvmMc), Linker::Lld),
     ("threads", O0, O2, Route::Threads, Linker::Lld),
     ("threads", O2, O0, Route::Threads, Linker::Gnu),
+    ("scalable", O2, O2, Route::Scalable, Linker::Gnu),
 ];
 
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let mut tests = Vec::new();
-    for variant @ (name, ir, ..) in VARIANTS {
-        if options.levels().contains(ir) {
+    for variant @ (name, ir, _, route, _) in VARIANTS {
+        let exists = !matches!(route, Route::Scalable) || options.target.vector_lengths().is_some();
+        if exists && options.levels().contains(ir) {
             let test = |p: &'static Program| (format!("{}/{ir}/{name}", p.name), (p, variant));
             tests.extend(PROGRAMS.iter().map(test));
         }
@@ -57,9 +61,11 @@ fn check(
     &(_, ir, level, route, linker): &Variant,
     work: &Path,
 ) -> Result {
+    let (flags, lengths) =
+        target.vector_lengths().filter(|_| matches!(route, Route::Scalable)).unwrap_or_default();
     let input = match route {
         Route::Text => program.text(target, ir)?,
-        _ => program.bitcode(target, ir)?,
+        _ => program.bitcode_with(target, ir, flags)?,
     };
     let assembler = match route {
         Route::Assembly(assembler) => Some(assembler),
@@ -77,7 +83,11 @@ fn check(
     }
     let executable = work.join(program.name);
     target.link(linker, &[&object], &executable).run()?;
-    let workload = program.workload(target, &executable);
-    let printed = workload.run()?.stdout;
-    program.check_output(target, &printed).map_err(|e| format!("{e}\n$ {workload}").into())
+    let plain = lengths.is_empty().then(|| program.workload(target, &executable));
+    let mut workloads =
+        lengths.iter().map(|level| level.emulate(&executable).args(program.script())).chain(plain);
+    workloads.try_for_each(|workload| {
+        let printed = workload.run()?.stdout;
+        program.check_output(target, &printed).map_err(|e| format!("{e}\n$ {workload}").into())
+    })
 }

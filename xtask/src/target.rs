@@ -9,6 +9,8 @@ use std::{fmt, fs};
 pub struct Target {
     /// As spelled by `--target`, in the cache and on the first line of a case.
     pub name: &'static str,
+    /// How the first line of a case names its scalable vectors.
+    pub scalable_name: Option<&'static str>,
     pub triple: &'static str,
     gcc: &'static str,
     /// The compiler driver that links.
@@ -33,6 +35,8 @@ pub struct FeatureLevel {
     /// For the back end and for llc.
     pub flags: &'static [&'static str],
     pub clang_flags: &'static [&'static str],
+    /// The value of `vscale`, if the level has scalable vectors of every element.
+    pub vscale: Option<usize>,
     machine: Machine,
 }
 
@@ -52,6 +56,7 @@ const X86_LEVELS: &[FeatureLevel] = &[
         is_benchmarked: true,
         flags: &["-mcpu=x86-64"],
         clang_flags: &["-march=x86-64"],
+        vscale: None,
         machine: Machine::Emulator(&["qemu-x86_64", "-cpu", "qemu64,-pni"]),
     },
     FeatureLevel {
@@ -59,6 +64,7 @@ const X86_LEVELS: &[FeatureLevel] = &[
         is_benchmarked: false,
         flags: &["-mcpu=x86-64-v2"],
         clang_flags: &["-march=x86-64-v2"],
+        vscale: None,
         machine: Machine::Host("sse4_2"),
     },
     FeatureLevel {
@@ -66,6 +72,7 @@ const X86_LEVELS: &[FeatureLevel] = &[
         is_benchmarked: false,
         flags: &["-mcpu=sandybridge"],
         clang_flags: &["-march=sandybridge"],
+        vscale: None,
         machine: Machine::Host("avx"),
     },
     FeatureLevel {
@@ -73,6 +80,7 @@ const X86_LEVELS: &[FeatureLevel] = &[
         is_benchmarked: true,
         flags: &["-mcpu=x86-64-v3"],
         clang_flags: &["-march=x86-64-v3"],
+        vscale: None,
         machine: Machine::Host("avx2"),
     },
     FeatureLevel {
@@ -80,11 +88,25 @@ const X86_LEVELS: &[FeatureLevel] = &[
         is_benchmarked: true,
         flags: &["-mcpu=x86-64-v4"],
         clang_flags: &["-march=x86-64-v4", "-mprefer-vector-width=512"],
+        vscale: None,
         machine: Machine::HostOrBochs("avx512vl", "corei7_skylake_x"),
     },
 ];
 
 const RISCV_LIBRARIES: &str = "/usr/riscv64-linux-gnu";
+
+/// qemu with these extensions. It fills agnostic lanes with ones, so that reading one shows.
+macro_rules! vector_unit {
+    ($extensions:literal) => {
+        Machine::Emulator(&[
+            "qemu-riscv64",
+            "-L",
+            RISCV_LIBRARIES,
+            "-cpu",
+            concat!("rv64,", $extensions, ",rvv_ta_all_1s=true,rvv_ma_all_1s=true"),
+        ])
+    };
+}
 
 const RISCV_LEVELS: &[FeatureLevel] = &[
     FeatureLevel {
@@ -92,6 +114,7 @@ const RISCV_LEVELS: &[FeatureLevel] = &[
         is_benchmarked: false,
         flags: &[],
         clang_flags: &["-march=rv64gc"],
+        vscale: None,
         machine: Machine::Emulator(&["qemu-riscv64", "-L", RISCV_LIBRARIES, "-cpu", "sifive-u54"]),
     },
     FeatureLevel {
@@ -99,13 +122,56 @@ const RISCV_LEVELS: &[FeatureLevel] = &[
         is_benchmarked: false,
         flags: &["-mattr=+zba,+zbb,+zbs,+zicond,+zfhmin"],
         clang_flags: &["-march=rv64gc_zba_zbb_zbs_zicond_zfhmin"],
+        vscale: None,
         machine: Machine::Emulator(&["qemu-riscv64", "-L", RISCV_LIBRARIES, "-cpu", "max"]),
+    },
+    FeatureLevel {
+        name: "vlen128",
+        is_benchmarked: true,
+        flags: &["-mattr=+v"],
+        clang_flags: &["-march=rv64gcv"],
+        vscale: Some(2),
+        machine: vector_unit!("v=true,vlen=128"),
+    },
+    FeatureLevel {
+        name: "vlen256",
+        is_benchmarked: false,
+        flags: &["-mattr=+v,+zvfh"],
+        clang_flags: &["-march=rv64gcv_zvfh"],
+        vscale: Some(4),
+        machine: vector_unit!("v=true,zfh=true,zvfh=true,vlen=256,rvv_vl_half_avl=true"),
+    },
+    FeatureLevel {
+        name: "vlen1024",
+        is_benchmarked: false,
+        flags: &["-mattr=+v"],
+        clang_flags: &["-march=rv64gcv"],
+        vscale: Some(16),
+        machine: vector_unit!("v=true,vlen=1024"),
+    },
+    FeatureLevel {
+        name: "zve64d",
+        is_benchmarked: false,
+        flags: &["-mattr=+zve64d"],
+        clang_flags: &["-march=rv64gc_zve64d"],
+        vscale: Some(1),
+        machine: vector_unit!("zve64d=true,vlen=64"),
+    },
+    // The code is for any VLEN, but at 32 qemu overwrites its own state.
+    FeatureLevel {
+        name: "zve32f",
+        is_benchmarked: false,
+        flags: &["-mattr=+zve32f"],
+        clang_flags: &["-march=rv64gc_zve32f"],
+        vscale: None,
+        machine: vector_unit!("zve32f=true,elen=32,vlen=64"),
     },
 ];
 
 pub const TARGETS: &[Target] = &[
     Target {
         name: "x86_64",
+        scalable_name: None,
         triple: "x86_64-linux-gnu",
         gcc: "gcc",
         cc: "cc",
@@ -118,6 +184,7 @@ pub const TARGETS: &[Target] = &[
     },
     Target {
         name: "riscv64",
+        scalable_name: Some("rvv"),
         triple: "riscv64-linux-gnu",
         gcc: "riscv64-linux-gnu-gcc",
         cc: "riscv64-linux-gnu-gcc",
@@ -206,6 +273,13 @@ impl Target {
         Command::new(self.cc).args(choice).args(inputs).args(libraries).output(executable)
     }
 
+    /// The flags that make clang use scalable vectors, and the levels that can run the result.
+    pub fn vector_lengths(&self) -> Option<(&'static [&'static str], Vec<&'static FeatureLevel>)> {
+        let levels: Vec<_> =
+            self.feature_levels.iter().filter(|level| level.vscale > Some(1)).collect();
+        Some((levels.first()?.clang_flags, levels))
+    }
+
     pub fn execute(&self, executable: &Path) -> Command {
         execute(self.emulator, executable)
     }
@@ -216,6 +290,14 @@ impl FeatureLevel {
     pub fn suits(&self, assembler: Option<Assembler>) -> bool {
         let is_recent = |flag: &&str| flag.contains("+zicond") || flag.contains("+zvfh");
         assembler != Some(Assembler::Gnu) || !self.flags.iter().any(is_recent)
+    }
+
+    /// A command that runs `executable` at this level, which must have an emulator of its own.
+    pub fn emulate(&self, executable: &Path) -> Command {
+        let Machine::Emulator(emulator) = self.machine else {
+            panic!("{} has no emulator", self.name)
+        };
+        execute(emulator, executable)
     }
 
     pub fn needs_bochs(&self) -> bool {

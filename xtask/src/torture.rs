@@ -45,6 +45,8 @@ struct Test {
     name: String,
     source: PathBuf,
     level: Level,
+    /// Whether clang uses scalable vectors, and the program runs at several lengths.
+    is_scalable: bool,
 }
 
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
@@ -60,7 +62,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
             return Ok(Verdict::NeedsAssembler);
         }
         compiled.successful()?;
-        for step in link_and_execute(target, &object) {
+        for step in link_and_execute(target, &object, test.is_scalable) {
             step.run().map_err(|error| format!("{error}\nfrom {}", bitcode.display()))?;
         }
         Ok(Verdict::Passed)
@@ -86,7 +88,7 @@ fn check_tools(target: &Target) -> Result {
     fs::write(&source, "#include <stdlib.h>\nint main() { exit(0); }\n")?;
     target.clang(Level::O0).args(OLD_C).arg(source).output(&bitcode).run()?;
     Backend::llc().command(Level::O0, 1, &bitcode, &object).run()?;
-    link_and_execute(target, &object).iter().try_for_each(|step| step.run().map(drop))
+    link_and_execute(target, &object, false).iter().try_for_each(|step| step.run().map(drop))
 }
 
 fn list(options: &Options) -> Result<Vec<Test>> {
@@ -107,7 +109,14 @@ fn list(options: &Options) -> Result<Vec<Test>> {
                 continue;
             }
             for level in options.levels() {
-                tests.push(Test { name: format!("{stem}/{level}"), source: source.clone(), level });
+                let vectorises = level == Level::O2
+                    && !options.sample
+                    && options.target.vector_lengths().is_some();
+                for is_scalable in [false].into_iter().chain(vectorises.then_some(true)) {
+                    let name =
+                        format!("{stem}/{level}{}", if is_scalable { "-scalable" } else { "" });
+                    tests.push(Test { name, source: source.clone(), level, is_scalable });
+                }
             }
         }
     }
@@ -117,7 +126,9 @@ fn list(options: &Options) -> Result<Vec<Test>> {
 impl Test {
     fn bitcode_if_llc_passes(&self, target: &Target) -> Result<Option<PathBuf>> {
         let source = String::from_utf8_lossy(&fs::read(&self.source)?).into_owned();
-        let clang = target.clang(self.level).args(OLD_C).args(requested_options(&source));
+        let (flags, _) = target.vector_lengths().filter(|_| self.is_scalable).unwrap_or_default();
+        let clang =
+            target.clang(self.level).args(OLD_C).args(flags).args(requested_options(&source));
         let name = format!("torture/{}/{}", target.name, self.name);
         let entry = cache::entry(&name, clang.to_string(), |entry| {
             fs::create_dir(entry)?;
@@ -126,7 +137,9 @@ impl Test {
                 clang.clone().arg(&self.source).output(&bitcode),
                 Backend::llc().command(self.level, 1, &bitcode, &object),
             ];
-            for step in compile.into_iter().chain(link_and_execute(target, &object)) {
+            for step in
+                compile.into_iter().chain(link_and_execute(target, &object, self.is_scalable))
+            {
                 match step.attempt()? {
                     Finished { status, .. } if status.success() => {}
                     // The machine may be at fault, so this verdict is not kept.
@@ -140,9 +153,14 @@ impl Test {
     }
 }
 
-fn link_and_execute(target: &Target, object: &PathBuf) -> [Command; 2] {
+fn link_and_execute(target: &Target, object: &PathBuf, is_scalable: bool) -> Vec<Command> {
     let executable = object.with_extension("");
-    [target.link(target.quickest_linker, &[object], &executable), target.execute(&executable)]
+    let mut steps = vec![target.link(target.quickest_linker, &[object], &executable)];
+    match target.vector_lengths().filter(|_| is_scalable) {
+        Some((_, levels)) => steps.extend(levels.iter().map(|level| level.emulate(&executable))),
+        None => steps.push(target.execute(&executable)),
+    }
+    steps
 }
 
 fn requested_options(source: &str) -> impl Iterator<Item = &str> {

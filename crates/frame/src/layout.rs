@@ -7,6 +7,7 @@
 //! (the gap that realignment leaves)
 //! the stack protector's guard, then the buffers that could overrun it
 //! other objects and spills, the busiest bytes next to their base register
+//! scalable objects and spills
 //! outgoing arguments
 //! ------------------ the stack pointer, unless the red zone holds the bottom of the frame
 //! ```
@@ -45,24 +46,31 @@ pub struct Layout {
     /// The bytes below that which the frame uses too.
     pub red_zone: u64,
     pub places: IdVec<SlotId, (Anchor, i64)>,
+    /// If `scalable_size` is not zero, how far each slot is below its place, in bytes times `vscale`.
+    pub scalable_depths: IdVec<SlotId, u64>,
+    /// What the prologue takes off the stack last, in bytes times `vscale`.
+    pub scalable_size: u64,
     /// Each slot's rank in the high half, its id in the low half.
     order: Vec<u64>,
 }
 
 impl Layout {
-    /// `uses` counts the mentions of each slot.
+    /// `uses` counts the mentions of each slot. `least_bytes` is the least value of `8 × vscale`.
     pub(crate) fn place_slots(
         &mut self,
         function: &Function,
         stack: &Stack,
         uses: &IdVec<SlotId, u32>,
+        least_bytes: Option<u64>,
     ) -> Result<()> {
         let (frame, &mut Self { shape, save_area, calls, .. }) = (&function.frame, &mut *self);
-        let outgoing = match frame.dynamic_align {
+        let least_bytes = least_bytes.filter(|_| function.flags.contains(FunctionFlags::SCALABLE));
+        let widest = shape.realign.unwrap_or(stack.align);
+        let outgoing = match frame.dynamic_align.max(least_bytes.map(|_| widest)) {
             Some(align) => align.max(stack.align).round_up(frame.outgoing_size.into()),
             None => frame.outgoing_size.into(),
         };
-        self.rank_slots(frame, stack, outgoing, uses)?;
+        self.rank_slots(frame, stack, outgoing, uses, least_bytes.is_some())?;
 
         let start = if shape.realign.is_some() { 0 } else { save_area };
         let mut packer = Packer { depth: start, hole: (0, 0) };
@@ -100,6 +108,43 @@ impl Layout {
         if self.depth + shape.realign.map_or(0, Align::bytes) > SIZE_LIMIT {
             return Err(too_large());
         }
+        self.scalable_size = 0;
+        let top = match shape.realign {
+            Some(_) => (Anchor::AlignedBottom, outgoing as i64),
+            None => (Anchor::FrameAddress, outgoing as i64 - self.depth as i64),
+        };
+        least_bytes.map_or(Ok(()), |least| self.place_scalable(frame, uses, top, widest, least))
+    }
+
+    /// Hangs the scalable slots below `top`. Every depth is a multiple of `8 × vscale`.
+    #[cold]
+    fn place_scalable(
+        &mut self,
+        frame: &Frame,
+        uses: &IdVec<SlotId, u32>,
+        top: (Anchor, i64),
+        align: Align,
+        least_bytes: u64,
+    ) -> Result<()> {
+        let round = |depth: u64, align: Align| {
+            depth.next_multiple_of(8 * align.bytes().div_ceil(least_bytes))
+        };
+        self.scalable_depths.reset(frame.slots.len(), 0);
+        let mut depth = 0;
+        for (id, slot) in
+            frame.slots.iter().filter(|&(id, slot)| uses[id] > 0 && slot.size.scalable != 0)
+        {
+            let (fixed, scalable) = (slot.size.fixed as u64, slot.size.scalable as u64);
+            if fixed.max(scalable).max(depth) > SIZE_LIMIT {
+                return Err(too_large());
+            }
+            depth = round(depth + scalable + 8 * fixed.div_ceil(least_bytes), slot.align);
+            (self.places[id], self.scalable_depths[id]) = (top, depth);
+        }
+        self.scalable_size = round(depth, align);
+        if depth > 0 && frame.probe_interval.is_some() {
+            return Err(Unsupported::new("stack probes in a frame of scalable size"));
+        }
         Ok(())
     }
 
@@ -110,6 +155,7 @@ impl Layout {
         stack: &Stack,
         outgoing: u64,
         uses: &IdVec<SlotId, u32>,
+        takes_scalable: bool,
     ) -> Result<()> {
         const GUARD: u64 = 0;
         const BUFFER: u64 = 1;
@@ -118,6 +164,9 @@ impl Layout {
         self.order.clear();
         let mut buffers = 0;
         for (id, slot) in frame.slots.iter().filter(|&(id, _)| uses[id] > 0) {
+            if takes_scalable && slot.size.scalable != 0 {
+                continue;
+            }
             let scalable = || Unsupported::new("a stack object of scalable size");
             let size = slot.size.fixed().ok_or_else(scalable)? as u64;
             if size > SIZE_LIMIT || slot.align.bytes() > SIZE_LIMIT {

@@ -53,7 +53,12 @@ impl FrameLowering {
         (self.layout.shape, self.layout.saved) = (shape, saved);
         self.layout.calls = usage.calls || function.flags.contains(FunctionFlags::CALLS);
         self.layout.save_area = target.save_area_size(function, &self.layout);
-        self.layout.place_slots(function, stack, &self.use_counts)?;
+        self.layout.place_slots(
+            function,
+            stack,
+            &self.use_counts,
+            target.least_scalable_bytes(function),
+        )?;
 
         // This goes by positions in blocks, which resolving slots may shift.
         self.recover_base_pointer(function, target);

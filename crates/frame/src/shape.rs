@@ -1,4 +1,5 @@
-//! The registers that anchor a frame. Nothing that the allocator adds changes them.
+//! The registers that anchor a frame. They are reserved before allocation, even where only a spill
+//! of scalable size would call for them.
 
 use lanewright_mir::{FramePointer, Function, FunctionFlags, RegisterFile, SlotKind, UnitSet};
 use lanewright_support::Align;
@@ -8,7 +9,7 @@ use crate::Stack;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Shape {
     pub frame_pointer: bool,
-    /// Whether the body may change the stack pointer.
+    /// Whether the body may change the stack pointer, or scalable slots lie above it.
     pub dynamic: bool,
     /// What the prologue rounds the stack pointer down to, which leaves a gap of unknown size.
     pub realign: Option<Align>,
@@ -25,8 +26,10 @@ impl Shape {
             Some(forced) => Some(forced.max(needed).max(stack.align)),
             None => (needed > stack.align).then_some(needed),
         };
-        let dynamic =
-            frame.dynamic_align.is_some() || function.flags.contains(FunctionFlags::EXPOSES_FRAME);
+        let dynamic = frame.dynamic_align.is_some()
+            || function.flags.contains(FunctionFlags::EXPOSES_FRAME)
+            || function.flags.contains(FunctionFlags::SCALABLE)
+                && frame.slots.values().iter().any(|slot| slot.size.scalable != 0);
         let wanted = match frame.frame_pointer {
             FramePointer::None => false,
             FramePointer::NonLeaf => function.flags.contains(FunctionFlags::CALLS),
@@ -42,6 +45,16 @@ impl Shape {
     }
 
     /// The units that the allocator must leave alone.
+    pub fn reserved_in(function: &Function, stack: &Stack, registers: &RegisterFile) -> UnitSet {
+        let shape = Self::of(function, stack);
+        if !function.flags.contains(FunctionFlags::SCALABLE) {
+            return shape.reserved(stack, registers);
+        }
+        Self { frame_pointer: true, dynamic: true, ..shape }.reserved(stack, registers)
+            | registers.units(stack.scalable_scratch)
+    }
+
+    /// The units of the frame pointer and the base pointer, as far as they are in use.
     pub fn reserved(self, stack: &Stack, registers: &RegisterFile) -> UnitSet {
         let units = |used, register| if used { registers.units(register) } else { UnitSet::EMPTY };
         units(self.frame_pointer, stack.frame_pointer)

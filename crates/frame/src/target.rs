@@ -18,6 +18,8 @@ pub struct Stack {
     pub short_reach: u64,
     pub frame_pointer: PhysReg,
     pub base_pointer: PhysReg,
+    /// What it takes, beside any reserved register, to compute the address of a scalable slot.
+    pub scalable_scratch: PhysReg,
 }
 
 /// Instructions that a method appends to `out` are in no block yet.
@@ -57,6 +59,11 @@ pub trait Target {
         at: Location,
         out: &mut Vec<InstId>,
     );
+
+    /// The least that eight times `vscale` can be, if the function may have scalable slots.
+    fn least_scalable_bytes(&self, _function: &Function) -> Option<u64> {
+        None
+    }
 
     /// Makes the last changes to a function whose frame is complete.
     fn finish(&self, _function: &mut Function) {}

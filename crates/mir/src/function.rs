@@ -83,6 +83,8 @@ bitflags::bitflags! {
         const UNWIND_TABLE = 8;
         /// Reads its own frame address or changes the stack pointer, so it needs a frame pointer.
         const EXPOSES_FRAME = 16;
+        /// Has slots of scalable size or may get some, so the registers to reach them are reserved.
+        const SCALABLE = 32;
     }
 }
 

@@ -246,6 +246,70 @@ shared_opcodes! {
     /// Each lane's address is the base plus its signed index times 1, 2, 4 or 8.
     G_GATHER "a=pdica" LOADS;
     G_SCATTER "=pdica" STORES;
+
+    /// `vscale` times the immediate.
+    G_VSCALE_TIMES "a=i";
+    /// How many of the remaining lanes one pass of a loop takes, if a vector has the immediate
+    /// times `vscale`: at least one if any remain, and no more than either.
+    G_VECTOR_LENGTH "a=ai";
+    /// A lane from each operand in turn.
+    G_INTERLEAVE "a=b+";
+    /// Each lane of the result is the one that its unsigned index names.
+    G_PERMUTE "a=ab";
+    /// The lanes whose bit in the mask is set, followed by undefined ones.
+    G_COMPRESS "a=ac";
+    /// The lanes from a position on, followed by undefined ones.
+    G_SLIDE_DOWN "a=ad";
+    /// From here to `G_SEGMENT_STORE8`, the last operand is a *length*: an index that is at most
+    /// the number of lanes, or the constant -1 for all of them. Only lanes below it take part, and
+    /// where `c` stands before it, only those whose bit in that mask is set.
+    ///
+    /// The first vector, with the first lanes of the second in its lanes from a position on.
+    G_SLIDE_UP "a=aadd";
+    /// The first vector in the lanes that take part, and the second in all others.
+    G_VP_MERGE "a=aacd";
+    /// How many bits of a mask are set.
+    G_COUNT_ACTIVE "a=bd";
+    /// The position of the first, or -1.
+    G_FIRST_ACTIVE "a=bd";
+    /// A scalar combined with the lanes of a vector. Minima and maxima of floats ignore NaNs.
+    G_REDUCE_ADD "a=abcd";
+    G_REDUCE_AND "a=abcd";
+    G_REDUCE_OR "a=abcd";
+    G_REDUCE_XOR "a=abcd";
+    G_REDUCE_SMIN "a=abcd";
+    G_REDUCE_SMAX "a=abcd";
+    G_REDUCE_UMIN "a=abcd";
+    G_REDUCE_UMAX "a=abcd";
+    G_REDUCE_FADD "a=abcd";
+    G_REDUCE_FADD_ORDERED "a=abcd";
+    G_REDUCE_FMIN "a=abcd";
+    G_REDUCE_FMAX "a=abcd";
+    /// The memory access of these is that of one lane. A load leaves the other lanes undefined.
+    G_VP_LOAD "a=pcd" LOADS;
+    G_VP_STORE "=apcd" STORES;
+    /// The address is followed by the bytes from one lane to the next.
+    G_VP_STRIDED_LOAD "a=pdcd" LOADS;
+    G_VP_STRIDED_STORE "=apdcd" STORES;
+    /// The address is followed by each lane's unsigned offset in bytes.
+    G_VP_GATHER "a=pbcd" LOADS;
+    G_VP_SCATTER "=apbcd" STORES;
+    /// An array of structures, with a vector for each field.
+    G_SEGMENT_LOAD2 "aa=pcd" LOADS;
+    G_SEGMENT_LOAD3 "aaa=pcd" LOADS;
+    G_SEGMENT_LOAD4 "aaaa=pcd" LOADS;
+    G_SEGMENT_LOAD5 "aaaaa=pcd" LOADS;
+    G_SEGMENT_LOAD6 "aaaaaa=pcd" LOADS;
+    G_SEGMENT_LOAD7 "aaaaaaa=pcd" LOADS;
+    G_SEGMENT_LOAD8 "aaaaaaaa=pcd" LOADS;
+    G_SEGMENT_STORE2 "=aapcd" STORES;
+    G_SEGMENT_STORE3 "=aaapcd" STORES;
+    G_SEGMENT_STORE4 "=aaaapcd" STORES;
+    G_SEGMENT_STORE5 "=aaaaapcd" STORES;
+    G_SEGMENT_STORE6 "=aaaaaapcd" STORES;
+    G_SEGMENT_STORE7 "=aaaaaaapcd" STORES;
+    G_SEGMENT_STORE8 "=aaaaaaaapcd" STORES;
+
     /// Has the ordering and the scope of its memory access.
     G_FENCE "=" SIDE_EFFECTS;
     /// Uses: address, whether for writing, locality from 0 to 3, whether data.
@@ -310,6 +374,29 @@ impl Opcode {
     #[inline]
     pub const fn is_masked_access(self) -> bool {
         self.0 >= G_MASKED_LOAD.0 && self.0 <= G_SCATTER.0
+    }
+
+    /// Whether this is one of the vector operations that need not know the number of lanes.
+    #[inline]
+    pub const fn is_length_agnostic(self) -> bool {
+        self.0 >= G_VSCALE_TIMES.0 && self.0 <= G_SEGMENT_STORE8.0
+    }
+
+    /// Whether the last operand is a length.
+    pub const fn has_length(self) -> bool {
+        self.0 >= G_SLIDE_UP.0 && self.0 <= G_SEGMENT_STORE8.0
+    }
+
+    pub const fn is_reduction(self) -> bool {
+        self.0 >= G_REDUCE_ADD.0 && self.0 <= G_REDUCE_FMAX.0
+    }
+
+    pub fn segment_load(fields: usize) -> Option<Self> {
+        (2..=8).contains(&fields).then(|| Self(G_SEGMENT_LOAD2.0 + fields as u16 - 2))
+    }
+
+    pub fn segment_store(fields: usize) -> Option<Self> {
+        (2..=8).contains(&fields).then(|| Self(G_SEGMENT_STORE2.0 + fields as u16 - 2))
     }
 
     pub const fn index(self) -> usize {

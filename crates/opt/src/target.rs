@@ -8,4 +8,7 @@ pub trait Target {
 
     /// If `branch` is conditional, makes it taken exactly when it was not, and says so.
     fn invert_branch(&self, function: &mut Function, branch: InstId) -> bool;
+
+    /// Puts in force the state that vector instructions run under, before allocation.
+    fn configure_vectors(&self, _function: &mut Function) {}
 }

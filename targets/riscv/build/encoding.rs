@@ -5,6 +5,8 @@
 //! | `op 0 0x20` | a major opcode by its name in the ISA manual, then perhaps funct3 and funct7 |
 //! | `rd=1`, `rs2=rs1` | a register field that holds a number, or another operand |
 //! | `imm=0xc00` | a fixed 12-bit immediate |
+//! | `f6=0x17` | funct6 of a vector instruction; `vm` is set unless an operand is called `mask` |
+//! | `nf=3` | the fields of a segment, or the registers of a whole group |
 //! | `call`, `select`, … alone | a sequence that the encoder knows by that name |
 //!
 //! Operands called `rd`, `rs1`, `rs2` and `rs3` go in those fields, and any other by its type.
@@ -56,6 +58,10 @@ pub fn compile(row: &Row) -> Result<String, String> {
                 Err(_) => bits |= number(value)? << FIELDS[field].1,
             },
             ("imm", _) => bits |= number(value)? << 20,
+            ("f6", _) => {
+                bits |= number(value)? << 26 | u32::from(row.operand("mask").is_err()) << 25
+            }
+            ("nf", _) => bits |= (number(value)? - 1) << 29,
             _ => {
                 bits |= number(word)? << functions.next().ok_or("there are two function fields")?
             }
@@ -64,6 +70,9 @@ pub fn compile(row: &Row) -> Result<String, String> {
 
     let (mut form, mut other) = ("Registers", 0);
     for operand in row.operands.iter().filter(|operand| operand.class().is_none()) {
+        if matches!(&*operand.kind, "setting" | "masked") {
+            continue;
+        }
         other = operand.index;
         form = match (operand.kind.as_str(), major) {
             ("mem", _) => {
@@ -72,6 +81,9 @@ pub fn compile(row: &Row) -> Result<String, String> {
             }
             ("simm12" | "shamt" | "shamtw", _) => "Immediate",
             ("upper", _) => "Upper",
+            ("simm5" | "uimm5", _) => "Small",
+            ("vtype", _) if form == "Small" => "SmallAndImmediate",
+            ("vtype", _) => "Immediate",
             ("order", _) => "Ordered",
             ("block", "jal") => "Jump",
             ("block" | "cc", "branch") => "Branch",

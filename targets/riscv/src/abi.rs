@@ -10,6 +10,7 @@ use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupporte
 use lanewright_support::Align;
 
 use crate::reg::*;
+use crate::vector::abi::place_vectors;
 use crate::{RiscV, XLEN, XLEN_BYTES, XLEN_INT, feature, inst, unit_set, variadic};
 
 pub(crate) const GENERAL_ARGUMENTS: [PhysReg; 8] = [A0, A1, A2, A3, A4, A5, A6, A7];
@@ -22,7 +23,7 @@ pub(crate) const STACK: Align = Align::covering(16);
 /// Whether the ABI passes `ty` in a floating-point register while there is one.
 fn is_hard_float(features: Features, ty: Type) -> bool {
     let wanted = if ty.lane_bits() > 32 { feature::ABI_DOUBLE } else { feature::ABI_SINGLE };
-    ty.is_float() && features.has(wanted)
+    !ty.is_vector() && ty.is_float() && features.has(wanted)
 }
 
 fn take(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
@@ -36,22 +37,27 @@ fn place_argument(features: Features, part: &mut Part, usage: &mut Usage) -> Pla
     if whole.purpose == Purpose::Nest {
         return Place::Register(T2);
     }
+    if part.ty.is_vector() && part.place != Place::Special {
+        return part.place;
+    }
     if is_hard_float(features, part.ty)
         && !whole.unnamed
         && let Some(place) = take(&FLOAT_ARGUMENTS, &mut usage.float_registers)
     {
         return place;
     }
-    part.by_reference =
-        matches!(whole.purpose, Purpose::ByValue(..)) || part.count > 2 && !part.ty.is_float();
+    part.by_reference = part.ty.is_vector()
+        || matches!(whole.purpose, Purpose::ByValue(..))
+        || part.count > 2 && !part.ty.is_float();
     if part.by_reference && part.index > 0 {
         return Place::Special;
-    } else if part.ty.is_float() {
+    } else if part.ty.is_float() && !part.ty.is_vector() {
         part.ty = part.ty.as_int();
     }
     // A scalar of two registers is aligned to its size on the stack, and `va_arg` sees the
     // registers as part of that.
-    let starts_pair = part.index == 0 && part.count == 2 && whole.ty.min_bits() > XLEN;
+    let starts_pair =
+        part.index == 0 && part.count == 2 && !part.by_reference && whole.ty.min_bits() > XLEN;
     if starts_pair && whole.unnamed {
         usage.general_registers = usage.general_registers.next_multiple_of(2);
     }
@@ -69,9 +75,15 @@ impl Abi for RiscV {
         features: Features,
         parts: &mut [Part],
     ) -> Result<Usage> {
-        if !matches!(convention, CallingConv::C | CallingConv::Fast | CallingConv::Cold) {
+        if !matches!(
+            convention,
+            CallingConv::C | CallingConv::Fast | CallingConv::Cold | CallingConv::RiscvVector
+        ) {
             let name = convention.name();
             return Err(Unsupported::new(format_args!("the calling convention {name}")));
+        }
+        if features.has(feature::ZVE32X) {
+            place_vectors(features, parts);
         }
         let mut usage = Usage::default();
         for part in parts {
@@ -81,8 +93,11 @@ impl Abi for RiscV {
     }
 
     fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool> {
+        if features.has(feature::ZVE32X) && !place_vectors(features, parts) {
+            return Ok(false);
+        }
         let (mut general, mut float) = (0, 0);
-        for part in parts {
+        for part in parts.iter_mut().filter(|part| !part.ty.is_vector()) {
             let place = if is_hard_float(features, part.ty) {
                 take(&FLOAT_ARGUMENTS[..RESULTS], &mut float)
             } else {
@@ -95,11 +110,12 @@ impl Abi for RiscV {
         Ok(true)
     }
 
-    fn clobbers(&self, _: CallingConv, features: Features) -> UnitSetId {
-        if features.has(feature::ABI_SINGLE) {
-            unit_set::CLOBBERED_HARD
-        } else {
-            unit_set::CLOBBERED_SOFT
+    fn clobbers(&self, convention: CallingConv, features: Features) -> UnitSetId {
+        match (features.has(feature::ABI_SINGLE), convention == CallingConv::RiscvVector) {
+            (true, false) => unit_set::CLOBBERED_HARD,
+            (false, false) => unit_set::CLOBBERED_SOFT,
+            (true, true) => unit_set::CLOBBERED_HARD_VECTOR,
+            (false, true) => unit_set::CLOBBERED_SOFT_VECTOR,
         }
     }
 

@@ -1,4 +1,4 @@
-//! What the branch folder needs to know about RISC-V's jumps.
+//! RISC-V's jumps for the branch folder, and its own pass before allocation.
 
 use lanewright_mir::{Function, InstId, Opcode};
 
@@ -6,6 +6,10 @@ use crate::operands::Condition;
 use crate::{RiscV, inst};
 
 impl lanewright_opt::Target for RiscV {
+    fn configure_vectors(&self, function: &mut Function) {
+        crate::vector::prepare(function);
+    }
+
     fn jump_opcode(&self) -> Opcode {
         inst::J
     }

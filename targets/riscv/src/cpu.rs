@@ -13,7 +13,12 @@ const IMAC: Features = M.with(A).with(C);
 const GC: Features = IMAC.with(F).with(D);
 const B: Features = ZBA.with(ZBB).with(ZBS);
 const RVA22: Features = GC.with(B).with(ZFHMIN);
-const RVA23: Features = RVA22.with(ZICOND);
+const INTEGER_VECTORS: Features = ZVE32X.with(ZVL32B).with(ZICSR);
+const FLOAT_VECTORS: Features = INTEGER_VECTORS.with(ZVE32F).with(F);
+const LONG_VECTORS: Features = INTEGER_VECTORS.with(ZVE64X).with(ZVL64B);
+const DOUBLE_VECTORS: Features = FLOAT_VECTORS.with(LONG_VECTORS).with(ZVE64F).with(ZVE64D).with(D);
+const VECTORS: Features = DOUBLE_VECTORS.with(ZVL128B).with(V);
+const RVA23: Features = RVA22.with(ZICOND).with(VECTORS);
 
 #[rustfmt::skip]
 const CPUS: &[(Features, &str)] = &[
@@ -21,9 +26,11 @@ const CPUS: &[(Features, &str)] = &[
     (IMAC, "sifive-s21 sifive-s51 syntacore-scr3-rv64"),
     (GC, "baseline-rv64 andes-ax25 andes-ax45 andes-nx45 sifive-s54 sifive-s76 sifive-u54 \
         sifive-u74 syntacore-scr5-rv64"),
-    (GC.with(ZBA).with(ZBB), "mips-p8700 sifive-p550 sifive-x280"),
+    (GC.with(ZBA).with(ZBB), "mips-p8700 sifive-p550"),
+    (GC.with(ZBA).with(ZBB).with(VECTORS), "sifive-x280"),
     (GC.with(B), "syntacore-scr7 veyron-v1 xiangshan-nanhu"),
-    (RVA22, "sifive-p450 sifive-p470 sifive-p670"),
+    (RVA22, "sifive-p450"),
+    (RVA22.with(VECTORS), "sifive-p470 sifive-p670"),
     (RVA23, "sifive-p870 sifive-x390 spacemit-x60 tt-ascalon-d8 xiangshan-kunminghu"),
 ];
 
@@ -36,6 +43,7 @@ const EXTENSIONS: &[(Features, Features, &str, &str)] = &[
     (F, NONE, "f", "2p2"),
     (D, F, "d", "2p2"),
     (C, NONE, "c", "2p0"),
+    (V, VECTORS, "v", "1p0"),
     (ZICOND, NONE, "zicond", "1p0"),
     (ZICSR, NONE, "zicsr", "2p0"),
     (ZMMUL, NONE, "zmmul", "1p0"),
@@ -45,15 +53,29 @@ const EXTENSIONS: &[(Features, Features, &str, &str)] = &[
     (ZBA, NONE, "zba", "1p0"),
     (ZBB, NONE, "zbb", "1p0"),
     (ZBS, NONE, "zbs", "1p0"),
+    (ZVE32F, FLOAT_VECTORS, "zve32f", "1p0"),
+    (ZVE32X, INTEGER_VECTORS, "zve32x", "1p0"),
+    (ZVE64D, DOUBLE_VECTORS, "zve64d", "1p0"),
+    (ZVE64F, FLOAT_VECTORS.with(LONG_VECTORS), "zve64f", "1p0"),
+    (ZVE64X, LONG_VECTORS, "zve64x", "1p0"),
+    (ZVFH, FLOAT_VECTORS.with(ZFHMIN), "zvfh", "1p0"),
+    (ZVL128B, ZVL64B.with(ZVL32B), "zvl128b", "1p0"),
+    (ZVL32B, NONE, "zvl32b", "1p0"),
+    (ZVL64B, ZVL32B, "zvl64b", "1p0"),
     (UNALIGNED_SCALAR_MEM, NONE, "unaligned-scalar-mem", ""),
 ];
 
 /// Names that only matter for the extensions that they imply.
 const SUPERSETS: &[(Features, &str)] = &[
     (B, "b"),
-    (F, "zfa zfbfmin zve32f zve64f zvfhmin"),
-    (F.with(D), "q v zve64d"),
-    (F.with(ZFHMIN), "zfh zvfh"),
+    (F, "zfa zfbfmin"),
+    (FLOAT_VECTORS, "zvfhmin"),
+    (
+        ZVL128B.with(ZVL64B).with(ZVL32B),
+        "zvl256b zvl512b zvl1024b zvl2048b zvl4096b zvl8192b zvl16384b zvl32768b zvl65536b",
+    ),
+    (F.with(D), "q"),
+    (F.with(ZFHMIN), "zfh"),
     (GC, "rva20u64"),
     (RVA22, "rva22u64"),
     (RVA23, "rva23u64"),
@@ -65,10 +87,9 @@ const IGNORED: &str = "\
     64bit forced-atomics h i no-trailing-seq-cst-fence relax save-restore unaligned-vector-mem \
     za128rs za64rs zaamo zabha zacas zalasr zalrsc zama16b zawrs zbc zbkb zbkc zbkx zcb zce zcf \
     zclsd zcmop zcmp zcmt zic64b zicbom zicbop zicboz ziccamoa ziccamoc ziccif zicclsm ziccrse \
-    zicntr zifencei zihintntl zihintpause zihpm zilsd zimop zk zkn zknd zkne zknh zkr zks \
-    zksed zksh zkt ztso zvbb zvbc zve32x zve64x zvfbfmin zvfbfwma zvkb zvkg zvkn zvknc zvkned \
-    zvkng zvknha zvknhb zvks zvksc zvksed zvksg zvksh zvkt zvl1024b zvl128b zvl16384b zvl2048b \
-    zvl256b zvl32768b zvl32b zvl4096b zvl512b zvl64b zvl65536b zvl8192b";
+    zicntr zifencei zihintntl zihintpause zihpm zilsd zimop zk zkn zknd zkne zknh zkr zks zksed \
+    zksh zkt ztso zvbb zvbc zvfbfmin zvfbfwma zvkb zvkg zvkn zvknc zvkned zvkng zvknha zvknhb \
+    zvks zvksc zvksed zvksg zvksh zvkt";
 
 /// Features that change the registers or promise protection, so that ignoring them would be wrong.
 const REFUSED: &str = "\

@@ -13,9 +13,9 @@ use lanewright_mir::{
 use smallvec::SmallVec;
 
 use crate::operands::{fits_immediate, split_immediate};
-use crate::reg::{RA, S0, S1, SP, T1, T6, ZERO};
+use crate::reg::{RA, S0, S1, SP, T1, T5, T6, ZERO};
 use crate::spill::transfer;
-use crate::{MACHINE, RiscV, abi, class, feature, inst};
+use crate::{MACHINE, RiscV, abi, class, feature, inst, vector};
 
 const STACK: Stack = Stack {
     align: abi::STACK,
@@ -25,6 +25,7 @@ const STACK: Stack = Stack {
     short_reach: 0,
     frame_pointer: S0,
     base_pointer: S1,
+    scalable_scratch: T5,
 };
 
 /// The bytes for each saved register, which suit either bank.
@@ -66,6 +67,12 @@ impl lanewright_frame::Target for RiscV {
     }
 
     fn lower_copy(&self, function: &mut Function, copy: InstId) {
+        if function.flags.contains(FunctionFlags::SCALABLE)
+            && let Some(opcode) = vector::frame::move_opcode(function.operands_of(copy))
+        {
+            function.insts[copy].opcode = opcode;
+            return;
+        }
         let registers = &MACHINE.registers;
         let is_float = |index: usize| {
             let register = function.operands_of(copy)[index].as_phys().expect("it is allocated");
@@ -90,15 +97,28 @@ impl lanewright_frame::Target for RiscV {
         STACK.align.round_up(variadic) + SAVE_SIZE as u64 * saves(function, layout).len() as u64
     }
 
-    /// No result is in a register that a callee saves.
+    /// No result is in a register that a callee saves. Vector registers are saved as values.
     fn results(&self, _: &Function, _: InstId) -> UnitSet {
-        UnitSet::EMPTY
+        MACHINE.registers.class(class::VR).units
+    }
+
+    fn least_scalable_bytes(&self, function: &Function) -> Option<u64> {
+        Some((vector::setting::least_length(function.features) / 8).into())
+    }
+
+    fn finish(&self, function: &mut Function) {
+        if function.flags.contains(FunctionFlags::SCALABLE) {
+            vector::frame::guard_moves(function);
+        }
     }
 
     fn resolve_slots(&self, function: &mut Function, layout: &Layout, uses: &[u32]) -> Result<()> {
         let (shape, variadic) = (layout.shape, variadic_area(function, layout));
-        let mut any_far = false;
+        let (mut any_far, mut scalable) = (false, Vec::new());
         for at in uses.iter().map(|&at| at as usize) {
+            if layout.scalable_size > 0 {
+                scalable.push((at, layout.scalable_depths[function.operands[at].slot()]));
+            }
             let (anchor, offset) = layout.places[function.operands[at].slot()];
             let offset = offset.wrapping_add(function.imm_value(function.operands[at + 1]));
             let (base, offset) = match anchor {
@@ -123,6 +143,9 @@ impl lanewright_frame::Target for RiscV {
             function.operands[at] = base.into();
             function.operands[at + 1] = Operand::imm(offset as i32);
         }
+        if !scalable.is_empty() {
+            vector::frame::reach_slots(function, &scalable);
+        }
         if any_far {
             reach_far_slots(function, uses);
         }
@@ -131,6 +154,9 @@ impl lanewright_frame::Target for RiscV {
 
     fn prologue(&self, function: &mut Function, layout: &Layout, out: &mut Vec<InstId>) {
         Writer { function, layout, location: Location::default(), out, depth: 0 }.prologue();
+        if layout.scalable_size > 0 {
+            vector::frame::allocate(function, layout.scalable_size, out);
+        }
     }
 
     fn epilogue(

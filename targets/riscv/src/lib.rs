@@ -15,6 +15,7 @@ mod select;
 mod spill;
 mod target;
 mod variadic;
+mod vector;
 
 use lanewright_mir::Type;
 

@@ -7,6 +7,7 @@ use lanewright_mc::text;
 use lanewright_mir::{Modifier, Opcode, Operand, OperandKind, SymbolId};
 
 use crate::operands::Condition;
+use crate::vector::setting::VectorType;
 use crate::{MACHINE, inst, modifier};
 
 include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
@@ -44,9 +45,17 @@ fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listing) {
             register(first, listing);
             put(")", listing);
         }
-        OperandType::Simm12 | OperandType::Upper | OperandType::Shamt | OperandType::Shamtw => {
+        OperandType::Simm12
+        | OperandType::Simm5
+        | OperandType::Uimm5
+        | OperandType::Upper
+        | OperandType::Shamt
+        | OperandType::Shamtw => {
             immediate(first, listing);
         }
+        OperandType::Vtype => put(&VectorType::decode(first).to_string(), listing),
+        OperandType::Setting => {}
+        OperandType::Masked => put(", v0.t", listing),
         OperandType::Cc => put(CONDITIONS[Condition::of(first).0 as usize], listing),
         OperandType::Order => put(ORDERS[first.small_imm() as usize & 3], listing),
         OperandType::Block => listing.block(first.block()),
@@ -59,7 +68,10 @@ fn put(text: &str, listing: &mut Listing) {
 }
 
 fn register(operand: Operand, listing: &mut Listing) {
-    let register = operand.as_phys().expect("registers are allocated before they are emitted");
+    let mut register = operand.as_phys().expect("registers are allocated before they are emitted");
+    while let &[first, ..] = MACHINE.registers.members_of(register) {
+        register = first;
+    }
     put(MACHINE.registers.name_of(register), listing);
 }
 

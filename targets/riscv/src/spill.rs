@@ -14,7 +14,10 @@ pub(crate) fn transfer(class: RegClass) -> (Opcode, Opcode, MemAccess) {
         class::GPR => (inst::SD, inst::LD, XLEN_INT),
         class::FPR32 => (inst::FSW, inst::FLW, Type::F32),
         class::FPR64 => (inst::FSD, inst::FLD, Type::F64),
-        _ => unreachable!("a class without spill instructions"),
+        _ => {
+            let (store, load) = crate::vector::frame::transfer(class);
+            return (store, load, MemAccess::NONE);
+        }
     };
     (store, load, MemAccess { flags: MemFlags::PRIVATE, ..MemAccess::new(ty, ty.natural_align()) })
 }

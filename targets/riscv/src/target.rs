@@ -3,10 +3,10 @@
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Result, Results, Target};
-use lanewright_mir::opcode::COPY;
+use lanewright_mir::opcode::{COPY, G_VSCALE};
 use lanewright_mir::{Features, FunctionFlags, InstId, Operand, PhysReg, Role, Type, VirtReg};
 
-use crate::{MACHINE, RiscV, XLEN_INT, class, legalize, reg, select};
+use crate::{MACHINE, RiscV, XLEN_INT, class, feature, legalize, reg, select, vector};
 
 /// The register called `name` in inline assembly: `a0`, or by its number, `x10` and `f10`.
 fn named(name: &str) -> Option<PhysReg> {
@@ -31,10 +31,20 @@ impl Target for RiscV {
     }
 
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {
+        if op.a.is_vector()
+            || op.b.is_vector()
+            || op.opcode.is_length_agnostic()
+            || op.opcode == G_VSCALE
+        {
+            return vector::legalize::custom(b, op);
+        }
         Ok(legalize::custom(b, op))
     }
 
     fn select(&self, selector: &mut Selector, inst: InstId) -> bool {
+        if selector.has(feature::ZVE32X) && vector::select::concerns(selector, inst) {
+            return vector::select::select(selector, inst);
+        }
         select::select(selector, inst)
     }
 
@@ -44,6 +54,7 @@ impl Target for RiscV {
 
     fn register_constraint(&self, code: &str, ty: Type) -> Option<PhysReg> {
         match (code, legalize::class_of(ty)) {
+            _ if ty.is_vector() => None,
             ("r", class::GPR) | ("f", class::FPR32 | class::FPR64) => Some(PhysReg::NONE),
             (_, class) => named(code.strip_prefix('{')?.strip_suffix('}')?).filter(|register| {
                 *register != reg::S0 && MACHINE.registers.registers_of(class).contains(register)

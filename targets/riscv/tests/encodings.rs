@@ -51,11 +51,24 @@ fn choices(row: &Row) -> Option<Vec<Vec<Operand>>> {
         choices.extend(match &operand.kind[..] {
             "gpr" => vec![registers(&GENERAL)],
             "fpr32" | "fpr64" => vec![registers(&FLOAT)],
+            "mem" if row.name.starts_with('v') => vec![registers(&GENERAL), numbers(&[0])],
             "mem" => vec![registers(&GENERAL), numbers(NUMBERS)],
             "simm12" => vec![numbers(NUMBERS)],
             "upper" => vec![numbers(&[0, 1, 31, 32, 0x7ffff, 0xfffdf, 0xfffe0, 0xfffff])],
             "shamt" => vec![numbers(&[0, 1, 31, 32, 63])],
             "shamtw" => vec![numbers(&[0, 1, 31])],
+            // A valid instruction has its destination apart from its sources and from the mask.
+            "vr" if operand.fixed.is_some() => vec![registers(&[V0])],
+            "vr" if operand.index == 0 => vec![registers(&[V8, V24])],
+            "vr" => vec![registers(&[V16])],
+            "simm5" => vec![numbers(&[-16, -1, 0, 15])],
+            "uimm5" => vec![numbers(&[0, 17, 31])],
+            "vtype" => vec![numbers(&[0xc5, 0x8e, 0xd0, 0x9b, 0xc7, 0xc1, 0xd2])],
+            "setting" | "masked" => [[Operand::NONE].as_slice(), &[Operand::imm(0); 4]]
+                .concat()
+                .chunks(1)
+                .map(Vec::from)
+                .collect(),
             "cc" => vec![numbers(&[0, 1, 4, 5, 6, 7])],
             "order" => vec![numbers(&[0, 1, 2, 3])],
             "block" | "symbol" => return None,

@@ -22,6 +22,7 @@ const STACK: Stack = Stack {
     red_zone: 128,
     short_reach: 128,
     frame_pointer: RBP,
+    scalable_scratch: PhysReg::NONE,
     base_pointer: RBX,
 };
 

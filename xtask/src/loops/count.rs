@@ -56,6 +56,18 @@ pub fn in_loops(assembly: &str) -> Count {
     count
 }
 
+/// For RISC-V text: the `vsetvli` and `vsetivli` instructions, and all instructions, in or out of loops.
+pub fn settings(assembly: &str) -> Count {
+    let code = assembly
+        .lines()
+        .filter_map(|line| line.strip_prefix('\t'))
+        .filter(|line| !line.starts_with(['.', '#']));
+    Count {
+        vector: code.clone().filter(|line| line.starts_with("vset")).count(),
+        all: code.count(),
+    }
+}
+
 impl Instruction<'_> {
     fn is_overhead(&self, has_frame_pointer: bool) -> bool {
         let Self { operands, .. } = *self;

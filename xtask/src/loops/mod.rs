@@ -13,6 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const GOAL: f64 = 1.15;
+const SETTINGS_GOAL: f64 = 1.1;
 
 struct Loop {
     name: String,
@@ -81,7 +82,12 @@ impl Loop {
             Backend::llc().command(Level::O2, 1, &ir, assembly).run().map(drop)
         })?;
         let count = |path: &Path| -> Result<Count> {
-            let count = count::in_loops(&fs::read_to_string(path)?);
+            let text = fs::read_to_string(path)?;
+            let count = if features.vscale.is_some() {
+                count::settings(&text)
+            } else {
+                count::in_loops(&text)
+            };
             if count.all == 0 {
                 Err(format!("{} has no loop", path.display()).into())
             } else {
@@ -144,9 +150,17 @@ fn measure(options: &Options, backend: &Backend) -> Result<bool> {
         let cells: String = cells.iter().map(|cell| format!(" {cell:>26} |")).collect();
         println!("| {name:<24} |{cells}");
     };
-    println!(
-        "Vector instructions in loop bodies, ours / llc-22's; in brackets, with scalar ones.\n"
-    );
+    let (measured, goal) = match levels[0].vscale {
+        Some(_) => (
+            "Instructions that set vl, ours / llc-22's; in brackets, all instructions.",
+            SETTINGS_GOAL,
+        ),
+        None => (
+            "Vector instructions in loop bodies, ours / llc-22's; in brackets, with scalar ones.",
+            GOAL,
+        ),
+    };
+    println!("{measured}\n");
     print("loop", levels.iter().map(|features| features.name.into()).collect());
     print("---", vec!["---:".into(); levels.len()]);
     let mut errors = Vec::new();
@@ -178,7 +192,7 @@ fn measure(options: &Options, backend: &Backend) -> Result<bool> {
     };
     print("geometric mean", (0..levels.len()).map(mean).collect());
     let kept = cache::root().join("loops").join(target.name);
-    println!("\nThe goal is at most {GOAL}. The IR and both assemblies are in {}.", kept.display());
+    println!("\nThe goal is at most {goal}. The IR and both assemblies are in {}.", kept.display());
     errors.iter().for_each(|error| println!("FAIL {error}"));
     Ok(errors.is_empty())
 }

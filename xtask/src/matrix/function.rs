@@ -54,7 +54,7 @@ pub struct Function {
     /// Whether to keep clear of the few things that Bochs gets wrong.
     pub runs_on_bochs: bool,
     pub rounds_to_half: bool,
-    body: String,
+    pub body: String,
     values: usize,
 }
 

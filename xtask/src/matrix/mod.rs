@@ -12,6 +12,7 @@ mod instructions;
 mod operations;
 mod oracle;
 mod report;
+mod scalable;
 mod types;
 
 use crate::backend::Backend;
@@ -53,7 +54,10 @@ fn run_table(task: &str, table: &Table, options: &Options, backend: &Backend) ->
                 let name = format!("{}/{element}/{}", operation.name, features.name);
                 let mut random = Random::new(cache::fingerprint((options.seed, &name)));
                 let level = random.pick(&Level::ALL);
-                let assembler = random.one_in(6).then_some(Assembler::Gnu);
+                let assembler = random
+                    .one_in(6)
+                    .then_some(Assembler::Gnu)
+                    .filter(|&it| features.suits(Some(it)));
                 let route = Route { rank, level: options.level.unwrap_or(level), assembler };
                 let mut functions = choose(&mut random, operation, element);
                 functions.retain(|_| !options.sample || random.one_in(SAMPLE_ODDS));
@@ -115,9 +119,14 @@ fn check(
             let mut function = Function::new(name, Random::new(seed), ty.count());
             function.runs_on_bochs = features.needs_bochs();
             (test.operation.build)(&mut function, ty, variant);
+            if let Some(vscale) = features.vscale.filter(|_| seed % 3 != 0) {
+                function.make_scalable(vscale, features.flags.concat().contains("+zvfh"));
+            }
             function
         });
-        functions.filter(|function| !function.buffers.is_empty()).collect()
+        let exists =
+            |function: &Function| options.target.is_host() || !function.body.contains("x86_fp80");
+        functions.filter(|function| !function.buffers.is_empty() && exists(function)).collect()
     };
     let functions: Vec<Vec<_>> = tests.iter().enumerate().map(build).collect();
     Batch { target: options.target, backend, route: tests[0].route, work }.check(&functions)

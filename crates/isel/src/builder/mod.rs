@@ -7,6 +7,7 @@
 mod arithmetic;
 mod constants;
 mod control;
+mod lengths;
 mod memory;
 mod op;
 mod registers;
@@ -16,6 +17,7 @@ pub use arithmetic::Input;
 pub use constants::Bits;
 pub(crate) use constants::low_bits_word;
 pub(crate) use control::{connect_blocks, insert_before_terminator};
+pub use lengths::Active;
 pub(crate) use op::type_positions;
 pub use op::{Op, Results};
 pub(crate) use registers::Parts;

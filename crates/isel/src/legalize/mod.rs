@@ -21,6 +21,7 @@ mod phis;
 mod promote;
 mod repeats;
 mod rules;
+mod scalable;
 pub mod shuffle;
 mod soften;
 mod vector;
@@ -165,6 +166,7 @@ fn rewrite(b: &mut Builder, op: &Op) -> Result<Results> {
     let held = |ty| ty == Type::NONE || b.context.legality.holds(ty);
     let results = match op.opcode {
         _ if op.opcode.is_masked_access() => masked::rewrite(b, op)?,
+        _ if scalable::concerns(op) => scalable::rewrite(b, op)?,
         G_LANE_BITS => bitcast::lane_bits(b, op)?,
         _ if changes_length => vector::rewrite(b, op)?,
         _ if op.memory.ty != Type::NONE => memory::rewrite(b, op)?,

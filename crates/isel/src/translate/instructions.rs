@@ -5,9 +5,10 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{
     FloatPredicate, FunctionFlags, InstFlags, Opcode, Operand, SlotKind, Type, Unsupported, VirtReg,
 };
-use lanewright_support::{Align, ByteSize};
+use lanewright_support::{Align, ByteSize, ElementCount};
 
 use super::aggregates::Leaves;
+use super::intrinsics::{computed_length, store_interleaved};
 use super::{Flow, Translation};
 use crate::Result;
 
@@ -79,7 +80,12 @@ impl Translation<'_, '_> {
                     self.store_leaves(value, base, self.memory(Type::NONE, address, access))?;
                 } else {
                     let value = self.value(value)?;
-                    self.b.store(value, base, self.memory(self.b.type_of(value), address, access));
+                    let memory = self.memory(self.b.type_of(value), address, access);
+                    if memory.ty.is_scalable() {
+                        store_interleaved(&mut self.b, value, base, memory);
+                    } else {
+                        self.b.store(value, base, memory);
+                    }
                 }
             }
             InstKind::Load { .. }
@@ -190,7 +196,14 @@ impl Translation<'_, '_> {
             // The only shuffle of scalable vectors repeats the first lane.
             InstKind::ShuffleVector { lhs, .. } if ty.is_scalable() => {
                 let vector = self.value(lhs)?;
-                let first = self.b.extract(vector, 0);
+                let first = match self.b.function.definition(vector) {
+                    (G_INSERT_VECTOR_ELT, &[_, _, lane, index])
+                        if self.b.uniform_value(index.virt()) == Some(0) =>
+                    {
+                        lane.virt()
+                    }
+                    _ => self.b.extract(vector, 0),
+                };
                 self.b.splat(ty, first)
             }
             InstKind::ShuffleVector { lhs, rhs, mask } => {
@@ -205,7 +218,10 @@ impl Translation<'_, '_> {
     fn cast(&mut self, op: CastOp, ty: Type, value: VirtReg) -> VirtReg {
         let opcode = match op {
             CastOp::Trunc => G_TRUNC,
-            CastOp::ZExt => G_ZEXT,
+            CastOp::ZExt => match computed_length(&self.b, value) {
+                Some(length) => return self.b.fit(G_ZEXT, ty, length),
+                None => G_ZEXT,
+            },
             CastOp::SExt => G_SEXT,
             CastOp::FpToUi => G_FPTOUI,
             CastOp::FpToSi => G_FPTOSI,
@@ -241,8 +257,11 @@ impl Translation<'_, '_> {
         if size.scalable == 0 {
             return fixed;
         }
-        let vscale = self.b.value(G_VSCALE, ty.element(), []);
-        let scaled = self.b.mul(vscale, size.scalable);
+        // A power of two is taken out first, since `vscale` itself may be a fraction.
+        let unit = size.scalable.trailing_zeros().min(16);
+        let units = self.b.lane_count(ElementCount::scalable(1 << unit));
+        let units = self.b.fit(G_ZEXT, ty.element(), units);
+        let scaled = self.b.mul(units, size.scalable >> unit);
         let scaled = if ty.is_vector() { self.b.splat(ty, scaled) } else { scaled };
         self.b.add(scaled, fixed)
     }

@@ -227,6 +227,28 @@ impl Verifier<'_> {
                     && (d == Type::NONE || d.is_int() && same_shape(a, d))
             }
             G_STEP_VECTOR => !scalar && a.is_int(),
+            G_VSCALE_TIMES | G_VECTOR_LENGTH => is_index(a),
+            G_INTERLEAVE => {
+                let count = b.count().with_min(b.count().min * (operands.len() as u32 - 1));
+                b.is_vector()
+                    && (3..=9).contains(&operands.len())
+                    && Type::try_vector(count, b.element()) == Some(a)
+            }
+            G_COUNT_ACTIVE | G_FIRST_ACTIVE => {
+                is_index(a) && b.is_vector() && self.is_truth(b) && is_index(d)
+            }
+            _ if opcode.is_length_agnostic() => {
+                let data = if opcode.is_reduction() { b } else { a };
+                let second = if opcode.is_reduction() {
+                    b.element() == a
+                } else {
+                    b == Type::NONE || lanewise && b.is_int()
+                };
+                data.is_vector()
+                    && second
+                    && (c == Type::NONE || same_shape(data, c) && self.is_truth(c))
+                    && (d == Type::NONE || is_index(d))
+            }
             G_VSCALE | G_READCYCLECOUNTER | G_BRJT => is_index(a),
             G_ATOMIC_CMPXCHG => b == Type::I1,
             _ if is_between(opcode, G_ATOMICRMW_ADD, G_ATOMICRMW_XOR) => a.is_int(),
@@ -259,6 +281,8 @@ impl Verifier<'_> {
             }
             G_GATHER | G_SCATTER => matches!(value(operands.len() - 3), 1 | 2 | 4 | 8),
             G_IS_FPCLASS => within(2, 0, 0x3ff),
+            G_VSCALE_TIMES => within(1, 1, i32::MAX.into()),
+            G_VECTOR_LENGTH => within(2, 1, Type::MAX_LANES.into()),
             G_DYN_STACKALLOC => within(2, 0, 32),
             G_PREFETCH => within(1, 0, 1) && within(2, 0, 3) && within(3, 0, 1),
             G_BRJT => {
@@ -274,7 +298,9 @@ impl Verifier<'_> {
         let is_atomic = inst.memory.ordering != AtomicOrdering::NotAtomic;
         if inst.opcode == G_FENCE {
             return require(is_atomic, "needs an ordering");
-        } else if inst.opcode.is_masked_access() {
+        } else if inst.opcode.is_masked_access()
+            || is_between(inst.opcode, G_VP_LOAD, G_SEGMENT_STORE8)
+        {
             return require(
                 inst.memory.ty.without_pointers() == a.element().without_pointers(),
                 "must access one lane at a time",

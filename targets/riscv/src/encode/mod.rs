@@ -20,6 +20,10 @@ enum Form {
     Immediate,
     Store,
     Upper,
+    /// Five bits in place of rs1.
+    Small,
+    /// The same for the operand before it.
+    SmallAndImmediate,
     Ordered,
     Jump,
     Branch,
@@ -81,6 +85,10 @@ impl Encoder<'_> {
             Form::Immediate => self.word(word | number() << 20),
             Form::Store => self.word(word | number() >> 5 << 25 | (number() & 31) << 7),
             Form::Upper => self.word(word | number() << 12),
+            Form::Small => self.full_word(word | (number() & 31) << 15),
+            Form::SmallAndImmediate => {
+                self.full_word(word | (operands[0].small_imm() as u32 & 31) << 15 | number() << 20)
+            }
             Form::Ordered => self.word(word | (number() & 3) << 25),
             Form::Jump => self.jump(Label(operands[0].block().0)),
             Form::Branch => {

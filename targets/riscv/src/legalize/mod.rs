@@ -11,7 +11,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{Features, RegClass, Type};
 use smallvec::smallvec;
 
-use crate::{MACHINE, XLEN, XLEN_INT, class, feature};
+use crate::{MACHINE, XLEN, XLEN_INT, class, feature, vector};
 
 const I1: Type = Type::I1;
 const I8: Type = Type::I8;
@@ -41,6 +41,11 @@ pub(crate) fn legality(features: Features) -> Legality {
     if features.has(feature::D) {
         held.push(Type::F64);
     }
+    let vectors = vector::legalize::held_types(features);
+    held.extend(&vectors);
+    let class_of = |ty: Type| {
+        if ty.is_vector() { vector::setting::class_of(features, ty) } else { class_of(ty) }
+    };
     let mut rules = Legality::new(&held, &MACHINE.registers, class_of);
     rules.max_atomic_bits = if features.has(feature::A) { XLEN } else { 0 };
     rules.strict_alignment = !features.has(feature::UNALIGNED_SCALAR_MEM);
@@ -48,6 +53,9 @@ pub(crate) fn legality(features: Features) -> Legality {
     integers(&mut rules, features);
     floats(&mut rules, features);
     memory(&mut rules);
+    if !vectors.is_empty() {
+        vector::legalize::add_rules(&mut rules, features, &vectors);
+    }
     rules
 }
 

@@ -2,10 +2,15 @@
 
 mod frame;
 mod integer;
+mod lengthwise;
 mod math;
 mod memory;
 mod predicated;
+mod scalable;
 mod vector;
+
+pub(super) use lengthwise::store_interleaved;
+pub(super) use scalable::computed_length;
 
 use lanewright_ir::{self as ir, Constant, Inst, Intrinsic, Value};
 use lanewright_mir::opcode::*;

@@ -20,7 +20,7 @@ fn limited(b: &mut Builder, mask: VirtReg, length: VirtReg) -> VirtReg {
 }
 
 /// The operation that a reduction repeats.
-fn reduction_opcode(op: VpOp) -> Option<Opcode> {
+pub(super) fn reduction_opcode(op: VpOp) -> Option<Opcode> {
     Some(match op {
         VpOp::ReduceAdd => G_ADD,
         VpOp::ReduceMul => G_MUL,

@@ -1,7 +1,7 @@
 //! Intrinsics on fixed vectors: reductions, rearrangements and masked memory.
 
 use lanewright_ir::Intrinsic::*;
-use lanewright_ir::Value;
+use lanewright_ir::{Intrinsic, Value};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{InstFlags, IntPredicate, MemAccess, Opcode, Type, VirtReg};
 use lanewright_support::{Align, ElementCount};
@@ -17,22 +17,14 @@ impl Translation<'_, '_> {
         if mentioned.any(|ty| types.is_scalable(ty))
             || call.results.iter().any(|result| result.0.is_scalable())
         {
-            return Ok(None);
+            return self.scalable_intrinsic(call);
+        } else if self.has_lengths(call)?
+            && let Some(results) = self.in_one_operation(call)?
+        {
+            return Ok(Some(results));
         }
         let opcode = match call.intrinsic {
-            VectorReduceAdd => G_ADD,
-            VectorReduceMul => G_MUL,
-            VectorReduceAnd => G_AND,
-            VectorReduceOr => G_OR,
-            VectorReduceXor => G_XOR,
-            VectorReduceSMax => G_SMAX,
-            VectorReduceSMin => G_SMIN,
-            VectorReduceUMax => G_UMAX,
-            VectorReduceUMin => G_UMIN,
-            VectorReduceFMax => G_FMAXNUM,
-            VectorReduceFMin => G_FMINNUM,
-            VectorReduceFMaximum => G_FMAXIMUM,
-            VectorReduceFMinimum => G_FMINIMUM,
+            GetVectorLength => return self.vector_length(call),
             VectorReduceFAdd | VectorReduceFMul => {
                 let opcode = if call.intrinsic == VectorReduceFAdd { G_FADD } else { G_FMUL };
                 let [start, vector] = self.values(call.arguments)?;
@@ -45,7 +37,10 @@ impl Translation<'_, '_> {
             MaskedGather => return self.masked_memory(G_GATHER, call),
             MaskedScatter => return self.masked_memory(G_SCATTER, call),
             Vp(op) => return self.predicated(op, call),
-            _ => return self.rearrangement(call),
+            other => match repeated_opcode(other) {
+                Some(opcode) => opcode,
+                None => return self.rearrangement(call),
+            },
         };
         let vector = self.value(call.arguments[0])?;
         one(reduce(&mut self.b, opcode, vector))
@@ -59,6 +54,15 @@ impl Translation<'_, '_> {
             VectorReverse => {
                 let vector = self.value(call.arguments[0])?;
                 self.b.permute(vector, (0..count).rev())
+            }
+            VectorSpliceLeft | VectorSpliceRight => {
+                let ([x, y], offset) = (
+                    self.values(call.arguments)?,
+                    self.immediate(call, 2).clamp(0, count.into()) as i32,
+                );
+                let start =
+                    if call.intrinsic == VectorSpliceLeft { offset } else { count - offset };
+                self.b.shuffle(x, y, start..start + count)
             }
             VectorSplice => {
                 let ([x, y], start) = (
@@ -194,6 +198,28 @@ impl Translation<'_, '_> {
     }
 }
 
+/// The operation that a reduction repeats.
+pub(super) fn repeated_opcode(intrinsic: Intrinsic) -> Option<Opcode> {
+    Some(match intrinsic {
+        VectorReduceAdd => G_ADD,
+        VectorReduceMul => G_MUL,
+        VectorReduceAnd => G_AND,
+        VectorReduceOr => G_OR,
+        VectorReduceXor => G_XOR,
+        VectorReduceSMax => G_SMAX,
+        VectorReduceSMin => G_SMIN,
+        VectorReduceUMax => G_UMAX,
+        VectorReduceUMin => G_UMIN,
+        VectorReduceFMax => G_FMAXNUM,
+        VectorReduceFMin => G_FMINNUM,
+        VectorReduceFMaximum => G_FMAXIMUM,
+        VectorReduceFMinimum => G_FMINIMUM,
+        VectorReduceFAdd => G_FADD,
+        VectorReduceFMul => G_FMUL,
+        _ => return None,
+    })
+}
+
 /// The number of the first lane of `mask` that is on, or the number of lanes.
 pub(super) fn first_active_lane(b: &mut Builder, ty: Type, mask: VirtReg) -> VirtReg {
     let bits = b.bitcast(Type::int(b.type_of(mask).min_bits()), mask);
@@ -216,6 +242,9 @@ fn reduce_mask(b: &mut Builder, opcode: Opcode, mask: VirtReg) -> VirtReg {
 
 /// The vector 0, 1, 2, ….
 pub(super) fn steps(b: &mut Builder, ty: Type) -> VirtReg {
+    if ty.is_scalable() {
+        return b.value(G_STEP_VECTOR, ty, []);
+    }
     b.build_lanes(ty.count().min, |b, lane| b.constant(ty.element(), lane.into()))
 }
 

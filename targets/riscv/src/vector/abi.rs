@@ -1,0 +1,78 @@
+//! The psABI's calling convention for vector registers.
+
+use lanewright_isel::call::{Part, Place};
+use lanewright_mir::opcode::ARGUMENTS;
+use lanewright_mir::{CallingConv, Effects, Features, Function, Operand, PhysReg, Type, UnitSet};
+use lanewright_support::{ElementCount, Span};
+
+use super::setting::class_of;
+use crate::{MACHINE, bank, class, reg};
+
+/// Gives the first mask v0 and every other vector the first free group among v8 to v23. A value
+/// that does not fit whole is left without a place. Says whether all of them fit.
+pub(crate) fn place_vectors(features: Features, parts: &mut [Part]) -> bool {
+    let registers = &MACHINE.registers;
+    let open = registers.units(reg::V8M8) | registers.units(reg::V16M8);
+    let (mut free, mut all_fit) = (open | registers.units(reg::V0), true);
+    for value in parts.chunk_by_mut(|_, next| next.index > 0) {
+        if !value[0].ty.is_vector() {
+            continue;
+        }
+        let mut left = if value[0].whole.unnamed { UnitSet::EMPTY } else { free };
+        let fits = value.iter_mut().all(|part| {
+            let class = class_of(features, part.ty);
+            let mask = (class == class::VR).then_some(&reg::V0);
+            let mut candidates = mask.into_iter().chain(registers.registers_of(class));
+            let found = candidates.find(|&&register| left.covers(registers.units(register)));
+            found.is_some_and(|&register| {
+                (part.place, left) = (Place::Register(register), left & !registers.units(register));
+                true
+            })
+        });
+        if fits {
+            free = left;
+        } else {
+            value.iter_mut().for_each(|part| part.place = Place::Special);
+            all_fit = false;
+        }
+    }
+    all_fit
+}
+
+/// What a function of the vector convention keeps for its caller, with the size of each group.
+const PRESERVED: [(PhysReg, u32); 4] =
+    [(reg::V1, 1), (reg::V2M2, 2), (reg::V4M4, 4), (reg::V24M8, 8)];
+
+/// Makes the preserved registers values that come in and go out again, so that the allocator saves
+/// those that it needs. Calls assume that no vector register is kept.
+pub(super) fn preserve_registers(function: &mut Function) {
+    let Some(&entry) = function.block(function.layout[0]).insts.first() else { return };
+    let is_done = function.operands_of(entry).iter().any(|operand| operand.pin() == Some(reg::V1));
+    if function.convention != CallingConv::RiscvVector
+        || function.insts[entry].opcode != ARGUMENTS
+        || is_done
+    {
+        return;
+    }
+    let values = PRESERVED.map(|(register, size)| {
+        let ty = Type::vector(ElementCount::scalable(8 * size), Type::I8);
+        let value = function.add_register(ty);
+        let info = &mut function.registers[value];
+        (info.def, info.bank, info.class) = (entry, bank::VRB, class_of(function.features, ty));
+        (value, register)
+    });
+    for position in 0..function.layout.len() {
+        let last = function.block(function.layout[position]).insts.last().copied();
+        let exit = last
+            .filter(|&last| MACHINE.effects(function.insts[last].opcode).contains(Effects::RETURN));
+        for id in exit.into_iter().chain((position == 0).then_some(entry)) {
+            let operand = if id == entry { Operand::def } else { Operand::from };
+            let start = function.operands.len();
+            function.operands.extend_from_within(function.insts[id].operands.range());
+            function
+                .operands
+                .extend(values.map(|(value, register)| operand(value).pinned_to(register)));
+            function.insts[id].operands = Span::since(start, &function.operands);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Selects vector instructions.
+//!
+//! The types only decide an instruction's setting, so one table entry serves them all. An operand
+//! that is a splat becomes a scalar register or an immediate wherever a row takes one.
+
+mod arithmetic;
+mod lanes;
+mod memory;
+
+use std::ops::RangeInclusive;
+
+use lanewright_isel::select::Selector;
+use lanewright_mir::opcode::*;
+use lanewright_mir::{InstId, Opcode, Operand, Type, VirtReg};
+use smallvec::SmallVec;
+
+use super::setting::{Length, Setting};
+use crate::operands::fits_immediate;
+use crate::reg;
+
+/// Whether `root` is a generic instruction on vectors.
+#[inline]
+pub(crate) fn concerns(s: &Selector, root: InstId) -> bool {
+    let operands = s.b.function.operands_of(root).iter().take(3);
+    s.opcode(root).shape() != "*"
+        && operands
+            .filter_map(|operand| operand.as_virt())
+            .any(|value| s.b.type_of(value).is_vector())
+}
+
+pub(crate) fn select(s: &mut Selector, root: InstId) -> bool {
+    let (opcode, operands) =
+        (s.opcode(root), SmallVec::<[_; 8]>::from_slice(s.b.function.operands_of(root)));
+    let selected = match opcode {
+        _ if s.access().ty != Type::NONE => memory::select(s, opcode, &operands),
+        _ if opcode.is_lanewise() => arithmetic::select(s, root, &operands),
+        _ => lanes::select(s, opcode, &operands),
+    };
+    selected.is_some()
+}
+
+fn type_of(s: &Selector, operand: Operand) -> Type {
+    s.b.type_of(operand.virt())
+}
+
+/// For all lanes of `vector`.
+fn setting_of(s: &Selector, vector: Operand) -> Setting {
+    Setting::of(s.b.function.features, type_of(s, vector))
+}
+
+/// For the lanes of `vector` below `length`.
+fn limited(s: &Selector, vector: Operand, length: Operand) -> Setting {
+    let whole = setting_of(s, vector);
+    let length = match s.b.uniform_value(length.virt()) {
+        Some(-1) => whole.length,
+        Some(count @ 0..) if fits_immediate(count) => Length::Count(count as i32),
+        _ => Length::In(length.virt()),
+    };
+    Setting { length, ..whole }
+}
+
+fn emit(s: &mut Selector, opcode: Opcode, operands: &[Operand], setting: Setting) {
+    let mut all = SmallVec::<[Operand; 16]>::from_slice(operands);
+    all.extend(setting.operands());
+    s.emit(opcode, &all);
+}
+
+/// Emits an instruction that defines a new register of `ty`, and returns that.
+fn compute(
+    s: &mut Selector,
+    opcode: Opcode,
+    ty: Type,
+    uses: &[Operand],
+    setting: Setting,
+) -> Operand {
+    let result = s.b.register(ty).into();
+    emit(s, opcode, &[&[result], uses].concat(), setting);
+    result
+}
+
+/// Emits the row `plain` or, unless `mask` is all ones, its masked twin.
+fn emit_under(
+    s: &mut Selector,
+    plain: Opcode,
+    operands: &[Operand],
+    mask: Operand,
+    setting: Setting,
+) {
+    if s.is_number(mask, -1) {
+        emit(s, plain, operands, setting);
+    } else {
+        emit(s, masked(plain), &[operands, &[mask]].concat(), setting);
+    }
+}
+
+/// The twin whose name ends in `.m` or `.tu`.
+fn masked(plain: Opcode) -> Opcode {
+    Opcode(plain.0 + 1)
+}
+
+/// The scalar in every lane of `vector`, wherever that was made.
+fn splat(s: &Selector, vector: Operand) -> Option<VirtReg> {
+    match s.b.function.definition(vector.virt()) {
+        (G_SPLAT_VECTOR, &[_, scalar]) => Some(scalar.virt()),
+        _ => None,
+    }
+}
+
+fn scalar_operand(s: &Selector, scalar: VirtReg) -> Operand {
+    if s.b.uniform_value(scalar) == Some(0) { reg::ZERO.into() } else { scalar.into() }
+}
+
+/// The rows of one operation, by its last operand: a vector, a scalar or an immediate.
+#[derive(Clone, Copy)]
+struct Forms(Option<Opcode>, Option<Opcode>, Option<Opcode>);
+
+const SIGNED: RangeInclusive<i64> = -16..=15;
+const UNSIGNED: RangeInclusive<i64> = 0..=31;
+
+impl Forms {
+    /// The row and the operand that stand for a splat of `scalar`.
+    fn of_scalar(
+        self,
+        s: &Selector,
+        scalar: VirtReg,
+        range: RangeInclusive<i64>,
+    ) -> Option<(Opcode, Operand)> {
+        let small = s.b.uniform_value(scalar).filter(|number| range.contains(number));
+        let immediate = self.2.zip(small.map(|number| Operand::imm(number as i32)));
+        immediate.or(self.1.map(|opcode| (opcode, scalar_operand(s, scalar))))
+    }
+
+    fn choose(
+        self,
+        s: &Selector,
+        last: Operand,
+        range: RangeInclusive<i64>,
+    ) -> Option<(Opcode, Operand)> {
+        let scalar = splat(s, last).and_then(|scalar| self.of_scalar(s, scalar, range));
+        scalar.or(self.0.map(|opcode| (opcode, last)))
+    }
+}

@@ -1,0 +1,98 @@
+//! Gives an instruction on whole vectors the shorter length that all its users have.
+//!
+//! A vectorised loop has a length only on its accesses. Without this, `vl` would change back and
+//! forth around the arithmetic between them.
+
+use lanewright_mir::opcode::{COPY, PHI};
+use lanewright_mir::{BlockId, Function, InstFlags, Opcode, Role, VirtReg};
+use lanewright_support::IdVec;
+
+use super::setting::{Length, Setting};
+use crate::inst;
+
+/// Which lanes of a value are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    None,
+    /// Those below a length, at a ratio of SEW to LMUL, and only in one block.
+    Below(Length, u32, BlockId),
+    All,
+}
+
+/// Whether a lane of the result may depend on a higher lane of an operand. Reductions need not be
+/// here: they read only below their length, and a scalar move reads all of their result.
+fn looks_ahead(opcode: Opcode) -> bool {
+    use inst::*;
+    matches!(
+        opcode,
+        VSLIDEDOWN_VX
+            | VSLIDEDOWN_VI
+            | VSLIDE1DOWN_VX
+            | VFSLIDE1DOWN_VF
+            | VRGATHER_VV
+            | VRGATHEREI16_VV
+            | VCOMPRESS_VM
+            | VMV_X_S
+            | VFMV_F_S
+    )
+}
+
+pub(super) fn shorten_lengths(function: &mut Function) {
+    let mut demands = IdVec::<VirtReg, Demand>::default();
+    demands.reset(function.registers.len(), Demand::None);
+    // The backward sweep would meet these uses after their definitions.
+    for &block in &function.layout {
+        let insts = function.block(block).insts.iter();
+        for &phi in insts.take_while(|&&inst| function.insts[inst].opcode == PHI) {
+            let values = function.operands_of(phi).iter().filter_map(|operand| operand.as_use());
+            values.for_each(|value| demands[value] = Demand::All);
+        }
+    }
+    // For each register that the sweep has seen the definition of, its block.
+    let mut defined_later = IdVec::<VirtReg, BlockId>::default();
+    defined_later.reset(function.registers.len(), BlockId::NONE);
+
+    for position in (0..function.layout.len()).rev() {
+        let block = function.layout[position];
+        for index in (0..function.block(block).insts.len()).rev() {
+            let id = function.block(block).insts[index];
+            let inst = function.insts[id];
+            let result = function.operands_of(id).first().and_then(|first| first.as_def());
+            let vector = result.filter(|&result| function.type_of(result).is_vector());
+            let wanted = vector.map_or(Demand::All, |vector| demands[vector]);
+            let mut setting = Setting::read(function, id);
+            if let (Some(setting), Demand::Below(length, ratio, user)) = (&mut setting, wanted)
+                && (setting.length, setting.vtype.ratio, user) == (Length::Whole, ratio, block)
+                && !matches!(length, Length::In(register) if defined_later[register] == block)
+                && !(looks_ahead(inst.opcode) || inst.flags.contains(InstFlags::STRICT))
+                && inst.memory.is_plain()
+                && !function.operands_of(id)[1].is_def()
+            {
+                setting.length = length;
+                setting.write(function, id);
+            }
+            for operand in function.operands_of(id) {
+                let Some(value) = operand.as_virt() else { continue };
+                let count = |value| function.type_of(value).count();
+                let demand = match setting {
+                    _ if operand.is_def() => {
+                        defined_later[value] = block;
+                        continue;
+                    }
+                    None if inst.opcode == COPY && result.map(count) == Some(count(value)) => {
+                        wanted
+                    }
+                    Some(Setting { length, vtype })
+                        if !(looks_ahead(inst.opcode)
+                            || vtype.keeps_tail && operand.role.contains(Role::TIED)) =>
+                    {
+                        Demand::Below(length, vtype.ratio, block)
+                    }
+                    _ => Demand::All,
+                };
+                let agrees = demands[value] == Demand::None || demands[value] == demand;
+                demands[value] = if agrees { demand } else { Demand::All };
+            }
+        }
+    }
+}

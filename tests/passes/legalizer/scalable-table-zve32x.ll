@@ -1,0 +1,1 @@
+../irtranslator/scalable-table-zve32x.ll

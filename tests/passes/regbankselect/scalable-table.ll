@@ -1,0 +1,1 @@
+../irtranslator/scalable-table.ll
