@@ -1,7 +1,8 @@
 //! Compiles a whole module: reads it, deals its functions out to workers, and merges their work.
 
 use lanewright_ir::verify::Place;
-use lanewright_ir::{GlobalId, InstId};
+use lanewright_ir::{AttrsId, GlobalId, InstId};
+use lanewright_isel::Requests;
 use lanewright_mir::text;
 use lanewright_reader::{self as reader, ReadError};
 
@@ -70,7 +71,9 @@ impl Driver<'_> {
         let mut module = lanewright_emit::lower_module(source, relocation_model, code_model)
             .map_err(|construct| settings.unsupported(None, construct))?;
         module.triple = settings.triple.as_str().into();
-        module.features = settings.default_features();
+        let requests = Requests { module: source, attributes: AttrsId::EMPTY };
+        let requested = settings.target.hooks.requested_features(requests).unwrap_or_default();
+        module.features = settings.default_features().with(requested);
         let functions: Vec<GlobalId> = source.definitions().collect();
         let size: usize = functions
             .iter()

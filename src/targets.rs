@@ -40,6 +40,9 @@ impl Hooks for lanewright_x86::X86 {}
 #[cfg(feature = "riscv")]
 impl Hooks for lanewright_riscv::RiscV {}
 
+#[cfg(feature = "aarch64")]
+impl Hooks for lanewright_aarch64::AArch64 {}
+
 pub(crate) const TARGETS: &[Target] = &[
     #[cfg(feature = "x86")]
     Target {
@@ -68,6 +71,20 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: lanewright_riscv::cpu::cpu_names,
         feature_names: lanewright_riscv::cpu::feature_names,
         hooks: &lanewright_riscv::RiscV,
+    },
+    #[cfg(feature = "aarch64")]
+    Target {
+        name: "aarch64",
+        architectures: &["aarch64", "arm64"],
+        data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32",
+        code_models: &[CodeModel::Tiny, CodeModel::Small],
+        abis: &["aapcs"],
+        default_cpu: "generic",
+        features_of: |cpu| lanewright_aarch64::cpu::PROCESSORS.features_of(cpu),
+        switch_features: lanewright_aarch64::cpu::switch_features,
+        cpu_names: || lanewright_aarch64::cpu::PROCESSORS.cpu_names(),
+        feature_names: || lanewright_aarch64::cpu::PROCESSORS.feature_names(),
+        hooks: &lanewright_aarch64::AArch64,
     },
 ];
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use lanewright_emit::{Blobs, Emitter};
 use lanewright_ir::{StringAttrs, View};
 use lanewright_isel::legalize::Legality;
-use lanewright_isel::{Context, FunctionOptions};
+use lanewright_isel::{Context, FunctionOptions, Requests};
 use lanewright_mir::text::Printer;
 use lanewright_mir::{Features, Function, GlobalId, Module, Stage, Unsupported};
 use lanewright_regalloc::Statistics;
@@ -189,6 +189,8 @@ impl<'a> Job<'a> {
             let key = names.map(|name| name.map(String::from));
             let features =
                 *cached(known_features, key, || self.settings.features(names[0], names[1]))?;
+            let requests = Requests { module: ir.module, attributes: attrs };
+            let features = features.with(self.settings.target.hooks.requested_features(requests)?);
             FunctionOptions::new(ir, features, self.settings.options.frame_pointer)
         })
     }

@@ -47,7 +47,7 @@ tasks:
 options:
   --backend PATH   test this compiler instead of building lanewright
   --level O0|O2    only this level
-  --target NAME    x86_64 (the default) or riscv64
+  --target NAME    x86_64 (the default), riscv64 or aarch64
   --jobs N         tests at a time, 2 by default
   --exact          a filter is a whole name, not a part of one
   --resume         skip what this build of the back end has passed";
@@ -113,20 +113,29 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
     Ok(passed)
 }
 
-/// What CI can afford of a target whose tests all run under an emulator.
+/// What CI can afford of a target whose tests all run under an emulator: tasks with their filters.
+type Slice = &'static [(Task, &'static [&'static str])];
+
+const RISCV_SLICE: Slice = &[
+    (cases::run, &["/rv64gc", "O2/obj/", "O0/llvm-mc/vlen256"]),
+    (programs::run, &["lua/O0/obj", "lua/O2/gnu-as", "zlib/O0/llvm-mc", "zlib/O2/text-lld"]),
+    (programs::run, &["zlib/O2/scalable"]),
+    (matrix::run, &["/vlen256", "i32/zve"]),
+    (loops::check, &[]),
+    (torture::run, &["pr"]),
+    (abi::run, &["batch-0/", "batch-1/", "batch-2/", "batch-3/"]),
+];
+
+const AARCH64_SLICE: Slice = &[
+    (cases::run, &["obj/armv8-a", "O2/gnu-as/neoverse-n1", "O0/llvm-mc/neoverse-n1"]),
+    (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
+];
+
 fn emulated_slice(options: &Options, backend: &Backend) -> Result<bool> {
-    let slice: [(Task, &[&str]); 7] = [
-        (cases::run, &["/rv64gc", "O2/obj/", "O0/llvm-mc/vlen256"]),
-        (programs::run, &["lua/O0/obj", "lua/O2/gnu-as", "zlib/O0/llvm-mc", "zlib/O2/text-lld"]),
-        (programs::run, &["zlib/O2/scalable"]),
-        (matrix::run, &["/vlen256", "i32/zve"]),
-        (loops::check, &[]),
-        (torture::run, &["pr"]),
-        (abi::run, &["batch-0/", "batch-1/", "batch-2/", "batch-3/"]),
-    ];
+    let slice = if options.target.name == "aarch64" { AARCH64_SLICE } else { RISCV_SLICE };
     println!("== {}", options.target.name);
     let mut passed = true;
-    for (task, filters) in slice {
+    for &(task, filters) in slice {
         let filters = filters.iter().map(|&filter| filter.into()).collect();
         passed &= task(&Options { filters, ..options.clone() }, backend)?;
     }

@@ -168,6 +168,39 @@ const RISCV_LEVELS: &[FeatureLevel] = &[
     },
 ];
 
+const AARCH64_LIBRARIES: &str = "/usr/aarch64-linux-gnu";
+
+const AARCH64_LEVELS: &[FeatureLevel] = &[
+    FeatureLevel {
+        name: "armv8-a",
+        is_benchmarked: true,
+        flags: &[],
+        clang_flags: &["-march=armv8-a"],
+        vscale: None,
+        machine: Machine::Emulator(&[
+            "qemu-aarch64",
+            "-L",
+            AARCH64_LIBRARIES,
+            "-cpu",
+            "cortex-a53",
+        ]),
+    },
+    FeatureLevel {
+        name: "neoverse-n1",
+        is_benchmarked: true,
+        flags: &["-mcpu=neoverse-n1"],
+        clang_flags: &["-march=armv8.2-a+fp16+dotprod"],
+        vscale: None,
+        machine: Machine::Emulator(&[
+            "qemu-aarch64",
+            "-L",
+            AARCH64_LIBRARIES,
+            "-cpu",
+            "neoverse-n1",
+        ]),
+    },
+];
+
 pub const TARGETS: &[Target] = &[
     Target {
         name: "x86_64",
@@ -194,6 +227,19 @@ pub const TARGETS: &[Target] = &[
         has_extra_floats: false,
         emulator: &["qemu-riscv64", "-L", RISCV_LIBRARIES],
         feature_levels: RISCV_LEVELS,
+    },
+    Target {
+        name: "aarch64",
+        scalable_name: Some("sve"),
+        triple: "aarch64-linux-gnu",
+        gcc: "aarch64-linux-gnu-gcc",
+        cc: "aarch64-linux-gnu-gcc",
+        gnu_as: "aarch64-linux-gnu-as",
+        quickest_linker: Linker::Gnu,
+        llvm_features: None,
+        has_extra_floats: false,
+        emulator: &["qemu-aarch64", "-L", AARCH64_LIBRARIES, "-cpu", "cortex-a53"],
+        feature_levels: AARCH64_LEVELS,
     },
 ];
 

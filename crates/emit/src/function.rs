@@ -175,6 +175,7 @@ fn unwind_row(
         }
         opcode::CFI_OFFSET => Row::Saved { register: register(), offset: offset() },
         opcode::CFI_RESTORE => Row::Reloaded(register()),
+        opcode::CFI_TOGGLE_SIGNED => Row::ToggleSigned,
         opcode::CFI_REMEMBER_STATE => Row::Remember,
         opcode::CFI_RESTORE_STATE => Row::Restore,
         opcode::IMPLICIT_DEF | opcode::ARGUMENTS | opcode::INLINEASM | opcode::UNREACHABLE => {

@@ -49,6 +49,11 @@ pub struct Listing<'a> {
 }
 
 impl Listing<'_> {
+    #[inline]
+    pub fn put(&mut self, text: &str) {
+        self.text.extend(text.as_bytes());
+    }
+
     /// Finishes an indented line with a row's syntax. `operand` prints the operand at a position,
     /// given the number of its type.
     #[inline]

@@ -12,7 +12,10 @@
 //! ------------------ the stack pointer, unless the red zone holds the bottom of the frame
 //! ```
 
-use lanewright_mir::{Frame, Function, FunctionFlags, SlotId, SlotKind, UnitSet, Unsupported};
+use lanewright_mir::{
+    Frame, Function, FunctionFlags, PhysReg, RegClass, RegisterFile, SlotId, SlotKind, UnitSet,
+    Unsupported,
+};
 use lanewright_support::{Align, IdVec};
 
 use crate::{Result, Shape, Stack};
@@ -55,6 +58,18 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The registers of `class` that the prologue saves, in the class's order.
+    pub fn saved_in(
+        &self,
+        registers: &'static RegisterFile,
+        class: RegClass,
+    ) -> impl DoubleEndedIterator<Item = PhysReg> + use<> {
+        let saved = self.saved;
+        let any = saved.meets(registers.class(class).units);
+        let candidates = if any { registers.registers_of(class) } else { &[] };
+        candidates.iter().copied().filter(move |&register| registers.units(register).meets(saved))
+    }
+
     /// `uses` counts the mentions of each slot. `least_bytes` is the least value of `8 × vscale`.
     pub(crate) fn place_slots(
         &mut self,

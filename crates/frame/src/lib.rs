@@ -10,10 +10,12 @@ mod layout;
 mod lowering;
 mod shape;
 mod target;
+mod writer;
 
 pub use layout::{Anchor, Layout};
 pub use lowering::FrameLowering;
 pub use shape::Shape;
 pub use target::{Stack, Target};
+pub use writer::{StackCode, Writer};
 
 pub type Result<T> = std::result::Result<T, lanewright_mir::Unsupported>;

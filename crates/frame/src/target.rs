@@ -16,6 +16,7 @@ pub struct Stack {
     pub red_zone: u64,
     /// How far from its base register an address can be and still have the short encoding.
     pub short_reach: u64,
+    pub stack_pointer: PhysReg,
     pub frame_pointer: PhysReg,
     pub base_pointer: PhysReg,
     /// What it takes, beside any reserved register, to compute the address of a scalable slot.

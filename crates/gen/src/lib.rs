@@ -11,7 +11,8 @@ pub mod registers;
 pub mod rules;
 mod tables;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 pub use instructions::{Instructions, Row};
 pub use lines::{Error, Line};
@@ -35,5 +36,31 @@ impl Description {
     pub fn with_rows(directory: &Path, rows: &[Line]) -> Result<Self, Error> {
         let registers = Registers::parse(&lines::read(&directory.join("registers.def"))?)?;
         Ok(Self { instructions: Instructions::parse(rows, &registers)?, registers })
+    }
+
+    /// Writes what a target includes: its tables, its syntax, `encodings` and its matchers.
+    pub fn write_sources(&self, encodings: String) -> Result<(), Box<dyn std::error::Error>> {
+        let output = PathBuf::from(std::env::var("OUT_DIR")?);
+        let rules = rules::compile(&lines::read(Path::new("select.rules"))?, &self.instructions)?;
+        for (name, source) in [
+            ("machine.rs", self.machine_source()),
+            ("syntax.rs", self.syntax_source()),
+            ("encodings.rs", encodings),
+            ("rules.rs", rules),
+        ] {
+            std::fs::write(output.join(name), source)?;
+        }
+        Ok(())
+    }
+}
+
+/// Ends a build script.
+pub fn report(outcome: Result<(), Box<dyn std::error::Error>>) -> ExitCode {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
     }
 }

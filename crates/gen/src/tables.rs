@@ -38,6 +38,9 @@ fn constants<'a>(
         format!("pub const {}: {ty} = {ty}({});\n", constant_name(name), value(index))
     };
     let body: String = names.into_iter().enumerate().map(constant).collect();
+    if body.is_empty() {
+        return body;
+    }
     format!("pub mod {module} {{\nuse lanewright_mir::{ty};\n{body}}}\n")
 }
 

@@ -22,6 +22,6 @@ pub use legalize::Legalizer;
 pub use regbank::select_banks;
 pub use select::InstructionSelector;
 pub use target::{Context, Target};
-pub use translate::{FunctionOptions, Translator};
+pub use translate::{FunctionOptions, Requests, Translator};
 
 pub type Result<T> = std::result::Result<T, lanewright_mir::Unsupported>;

@@ -5,11 +5,16 @@ use lanewright_mir::{Features, InstId, Machine, Module, Operand, PhysReg, Type, 
 use crate::call::Abi;
 use crate::legalize::Legality;
 use crate::select::Selector;
-use crate::{Builder, Op, Result, Results};
+use crate::{Builder, Op, Requests, Result, Results};
 
 pub trait Target: Abi + Sync {
     /// Which types registers hold and which operations on them can be selected.
     fn legality(&self, features: Features) -> Legality;
+
+    /// The features that the IR asks for by other means than `target-features`.
+    fn requested_features(&self, _: Requests) -> Result<Features> {
+        Ok(Features::default())
+    }
 
     /// Rewrites an operation for which the rules say "custom", into generic or target
     /// instructions. `None` leaves it to the generic lowering, and its own outputs keep it.

@@ -23,6 +23,8 @@ pub struct Format {
     pub function_align: Align,
     /// What lies between functions. It is never executed.
     pub code_fill: u8,
+    /// The mapping symbol that tells tools where instructions start, if the psABI has one.
+    pub code_symbol: Option<&'static [u8]>,
     /// What starts the type in a `.section` or `.type` directive.
     pub type_sigil: u8,
     /// For each kind of branch, its forms from the shortest on. The last reaches everywhere.
@@ -34,7 +36,7 @@ pub struct Format {
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
     pub elf_flags: u32,
-    /// A section of build attributes, with its contents.
+    /// A section of build attributes or a note, with its contents.
     pub section: Option<(SectionSpec<'static>, Vec<u8>)>,
     /// The lines that start assembly text in their place.
     pub directives: String,

@@ -29,6 +29,9 @@ impl Object<'_> {
         if let Some((spec, contents)) = &object.attributes.section {
             let section = object.section(*spec);
             object.switch_to(section);
+            if spec.kind == elf::SHT_NOTE {
+                object.align(Align::covering(object.architecture.format().pointer_size.into()));
+            }
             object.bytes(contents);
         }
         object.place_equated()?;

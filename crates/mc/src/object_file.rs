@@ -9,8 +9,8 @@ use lanewright_support::{Align, IdVec};
 use crate::section::Sections;
 use crate::symbol::Definition;
 use crate::{
-    Architecture, Attributes, Fixup, FixupKind, Group, GroupId, SectionId, SectionSpec, Symbol,
-    SymbolId,
+    Architecture, Attributes, Binding, Fixup, FixupKind, Group, GroupId, Name, SectionId,
+    SectionSpec, Symbol, SymbolId,
 };
 
 /// Something that an object file cannot hold, as a noun phrase.
@@ -200,6 +200,10 @@ impl<'a> Object<'a> {
     /// Appends encoded instructions. An object that has any can only be written as ELF.
     pub fn code(&mut self, bytes: &'a [u8], fixups: impl Iterator<Item = Fixup<SymbolId>>) {
         let (section, start) = (self.current, self.offset());
+        if let (0, Some(name)) = (start, self.architecture.format().code_symbol) {
+            let symbol = self.symbols.push(Symbol::new(Name::Given(name), Binding::Local));
+            self.define_inside(symbol, 0);
+        }
         self.fixups.extend(fixups.map(|Fixup { offset, kind, symbol, addend }| PlacedFixup {
             section,
             offset: start + u64::from(offset),

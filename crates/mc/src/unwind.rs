@@ -19,6 +19,7 @@ const DW_CFA_DEF_CFA_REGISTER: u8 = 0x0d;
 const DW_CFA_DEF_CFA_OFFSET: u8 = 0x0e;
 const DW_CFA_OFFSET_EXTENDED_SF: u8 = 0x11;
 const DW_CFA_DEF_CFA_SF: u8 = 0x12;
+const DW_CFA_NEGATE_RA_STATE: u8 = 0x2d;
 const DW_EH_PE_PCREL_SDATA4: u8 = 0x1b;
 
 /// The canonical frame address: a register plus an offset.
@@ -46,8 +47,13 @@ pub enum Row {
     FrameAddress(FrameAddress),
     FrameRegister(u16),
     FrameOffset(u64),
-    Saved { register: u16, offset: i64 },
+    Saved {
+        register: u16,
+        offset: i64,
+    },
     Reloaded(u16),
+    /// The return address is now signed, or no longer.
+    ToggleSigned,
     Remember,
     Restore,
 }
@@ -81,7 +87,7 @@ impl Compactor {
             }
             Row::FrameRegister(register) => current.register = register,
             Row::FrameOffset(offset) => current.offset = offset as i64,
-            Row::Saved { .. } | Row::Reloaded(_) => {}
+            Row::Saved { .. } | Row::Reloaded(_) | Row::ToggleSigned => {}
             Row::Remember => self.stack.push(old),
             Row::Restore => self.stack.truncate(self.stack.len() - 1),
         }
@@ -97,6 +103,7 @@ impl Row {
             Self::FrameOffset(offset) => ("def_cfa_offset\t", None, Some(offset as i64)),
             Self::Saved { register, offset } => ("offset\t", Some(register), Some(offset)),
             Self::Reloaded(register) => ("restore\t", Some(register), None),
+            Self::ToggleSigned => ("negate_ra_state", None, None),
             Self::Remember => ("remember_state", None, None),
             Self::Restore => ("restore_state", None, None),
         };
@@ -149,6 +156,7 @@ impl Row {
             },
             Self::Reloaded(register @ ..64) => out.push(DW_CFA_RESTORE | register as u8),
             Self::Reloaded(register) => operation(DW_CFA_RESTORE_EXTENDED, register.into()),
+            Self::ToggleSigned => out.push(DW_CFA_NEGATE_RA_STATE),
             Self::Remember => out.push(DW_CFA_REMEMBER_STATE),
             Self::Restore => out.push(DW_CFA_RESTORE_STATE),
         }

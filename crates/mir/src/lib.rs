@@ -14,6 +14,7 @@ mod machine;
 mod module;
 pub mod opcode;
 mod operand;
+mod processors;
 mod register;
 mod symbol;
 pub mod text;
@@ -33,6 +34,7 @@ pub use machine::{Features, InstInfo, Machine, OperandInfo};
 pub use module::*;
 pub use opcode::{Effects, Opcode};
 pub use operand::{Operand, OperandKind, Role};
+pub use processors::Processors;
 pub use register::{
     Bank, ClassInfo, PhysReg, RegClass, RegInfo, RegUnit, RegisterFile, UnitSet, UnitSetId,
 };

@@ -216,6 +216,14 @@ impl Module<'_> {
         }
     }
 
+    /// The same, and certain not to be at address zero, as a weak declaration may be.
+    #[inline]
+    pub fn is_local_and_present(&self, target: SymbolTarget) -> bool {
+        let may_be_null = matches!(target, SymbolTarget::Global(id)
+            if self.globals[id].linkage == Linkage::Weak && !self.globals[id].is_definition());
+        self.is_local(target) && !may_be_null
+    }
+
     /// Whether code reaches `global` through a second, private symbol. A shared library exports
     /// the global, so the linker would refuse a pc-relative reference to its own symbol.
     #[inline]

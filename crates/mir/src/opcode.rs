@@ -85,6 +85,8 @@ shared_opcodes! {
     CFI_OFFSET "*" SIDE_EFFECTS;
     /// Unwind: this register holds the caller's value again.
     CFI_RESTORE "*" SIDE_EFFECTS;
+    /// Unwind: the return address is now signed, or no longer.
+    CFI_TOGGLE_SIGNED "=" SIDE_EFFECTS;
     CFI_REMEMBER_STATE "=" SIDE_EFFECTS;
     CFI_RESTORE_STATE "=" SIDE_EFFECTS;
     /// Control never gets here. It emits nothing.

@@ -20,6 +20,7 @@ static FORMAT: Format = Format {
     pointer_size: XLEN_BYTES as u8,
     function_align: Align::covering(4),
     code_fill: 0,
+    code_symbol: None,
     type_sigil: b'@',
     branches: branch::KINDS,
     unwind: Convention {

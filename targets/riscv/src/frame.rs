@@ -23,6 +23,7 @@ const STACK: Stack = Stack {
     red_zone: 0,
     // Only the stack pointer has compressed loads and stores for every register.
     short_reach: 0,
+    stack_pointer: SP,
     frame_pointer: S0,
     base_pointer: S1,
     scalable_scratch: T5,

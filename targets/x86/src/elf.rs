@@ -25,6 +25,7 @@ static FORMAT: Format = Format {
     pointer_size: 8,
     function_align: Align::covering(16),
     code_fill: 0xcc,
+    code_symbol: None,
     type_sigil: b'@',
     branches: &[&[SHORT, near(5)], &[SHORT, near(6)]],
     unwind: Convention {

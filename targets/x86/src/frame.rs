@@ -21,6 +21,7 @@ const STACK: Stack = Stack {
     leaf_align: Align::from_log2(3),
     red_zone: 128,
     short_reach: 128,
+    stack_pointer: RSP,
     frame_pointer: RBP,
     scalable_scratch: PhysReg::NONE,
     base_pointer: RBX,

@@ -41,11 +41,22 @@ pub struct Parameter {
     pub extension: Option<Opcode>,
     /// Whether it stands where the callee's signature has `...`.
     pub unnamed: bool,
+    /// If it is the first leaf of an array, how many leaves that has, and otherwise zero.
+    pub array_leaves: u32,
+    /// What `alignstack` says of that array.
+    pub stack_align: Option<Align>,
 }
 
 impl Parameter {
     pub fn of(ty: Type) -> Self {
-        Self { ty, purpose: Purpose::Value, extension: None, unnamed: false }
+        Self {
+            ty,
+            purpose: Purpose::Value,
+            extension: None,
+            unnamed: false,
+            array_leaves: 0,
+            stack_align: None,
+        }
     }
 }
 
@@ -61,7 +72,8 @@ pub enum Place {
 /// One register's worth of a parameter.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
-    /// An ABI that puts a float in a general register makes this the integer of its width.
+    /// An ABI that puts a float in a general register, or an integer in a floating-point one,
+    /// makes this the other kind of the same width.
     pub ty: Type,
     pub whole: Parameter,
     /// Which of the parameter's `count` parts this is.
@@ -142,6 +154,11 @@ pub trait Abi {
     /// The offsets from a frame pointer to the caller's, and to the return address.
     fn frame_record(&self) -> (i64, i64);
 
+    /// A return address as a frame record holds it, without any signature.
+    fn plain_return_address(&self, _: &mut Builder, saved: VirtReg) -> VirtReg {
+        saved
+    }
+
     /// Continues at `address` in the frame of these frame and stack pointers.
     fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg);
 
@@ -154,6 +171,21 @@ pub trait Abi {
 }
 
 impl Builder<'_> {
+    /// Steps the pointer in the `field` of a `va_list` past an argument that is aligned to its
+    /// `size`, and gives the argument's address.
+    pub fn next_stack_argument(&mut self, list: VirtReg, field: i64, size: i64) -> VirtReg {
+        let (word, pointer) = (self.index_type(), self.pointer_type());
+        let memory = MemAccess::new(Type::NONE, word.natural_align());
+        let mut start = self.load_part(word, list, field, memory);
+        if size > word.store_size().fixed {
+            let padded = self.add(start, size - 1);
+            start = self.and(padded, -size);
+        }
+        let end = self.add(start, size);
+        self.store_part(end, list, field, memory);
+        self.bitcast(pointer, start)
+    }
+
     /// An access to all the stack arguments, to take parts of.
     fn stack_arguments(&self) -> MemAccess {
         MemAccess::new(Type::NONE, self.context.target.stack_align())

@@ -130,8 +130,10 @@ impl Builder<'_> {
             }
         }
         for (part, register) in parts.iter().zip(registers) {
-            if part.ty.is_int() && self.type_of(*register).is_float() {
-                *register = self.as_int(*register);
+            let ty = self.type_of(*register);
+            if part.ty.is_float() != ty.is_float() {
+                *register =
+                    self.bitcast(if ty.is_float() { ty.as_int() } else { part.ty }, *register);
             }
         }
         Ok(())

@@ -1,9 +1,9 @@
 //! What selection patterns, generated or written by hand, may ask and do.
 
-use lanewright_mir::opcode::{COPY, G_LOAD};
+use lanewright_mir::opcode::{COPY, G_CALL, G_FCMP, G_ICMP, G_LOAD, G_XOR};
 use lanewright_mir::{
-    Effects, Features, InstFlags, InstId, MemAccess, Opcode, Operand, Role, SlotId, SlotKind, Type,
-    VirtReg,
+    Effects, Features, InstFlags, InstId, MemAccess, Opcode, Operand, OperandKind, Role, SlotId,
+    SlotKind, Type, VirtReg,
 };
 use lanewright_support::{Align, ByteSize};
 
@@ -24,6 +24,39 @@ impl Selector<'_> {
     #[inline]
     pub fn is_number(&self, operand: Operand, value: i64) -> bool {
         self.b.uniform_value(operand.virt()) == Some(value)
+    }
+
+    /// The value of a constant, as an extension of either kind to 64 bits makes it.
+    #[inline]
+    pub fn extended_value(&self, value: Operand, signed: bool) -> Option<i64> {
+        let number = self.b.uniform_value(value.virt())?;
+        let unused = 64u32.saturating_sub(self.b.type_of(value.virt()).lane_bits());
+        Some(if signed { number } else { ((number as u64) << unused >> unused) as i64 })
+    }
+
+    /// What `truth` is the negation of and `true`, if that can be folded, or else itself.
+    #[inline]
+    pub fn without_negation(&self, truth: Operand) -> (Operand, bool) {
+        let xor = self.foldable(truth.virt(), G_XOR);
+        let negation = xor.filter(|&xor| self.is_number(self.operand(xor, 2), -1));
+        (negation.map_or(truth, |xor| self.operand(xor, 1)), negation.is_some())
+    }
+
+    /// The comparison that defines `truth`, if it can be done again here.
+    #[inline]
+    pub fn nearby_comparison(&self, truth: Operand) -> Option<InstId> {
+        self.nearby_definition(truth.virt()).filter(|&id| {
+            let inst = &self.b.function.insts[id];
+            matches!(inst.opcode, G_ICMP | G_FCMP) && !inst.flags.contains(InstFlags::STRICT)
+        })
+    }
+
+    /// Selects a call or a tail call, given the rows for a symbol and for a register.
+    pub fn call_by(&mut self, root: InstId, calls: [Opcode; 2], tail_calls: [Opcode; 2]) -> bool {
+        let rows = if self.opcode(root) == G_CALL { calls } else { tail_calls };
+        let is_indirect = self.operand(root, 0).kind != OperandKind::Symbol;
+        self.b.emit_like(root, rows[usize::from(is_indirect)]);
+        true
     }
 
     pub fn temporary(&mut self, raw_type: u32) -> Operand {

@@ -2,7 +2,7 @@
 
 use lanewright_ir::{
     self as ir, BundleTag, Constant, Inst, InstKind, ParamAttrs, ParamFlags, TailKind, TypeId,
-    Value,
+    TypeKind, Value,
 };
 use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
 use lanewright_mir::{FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
@@ -52,6 +52,15 @@ impl Translation<'_, '_> {
         Ok(parameter)
     }
 
+    /// If `ty` is an array, says so on the first of its `leaves`.
+    #[inline]
+    fn mark_array(&self, ty: TypeId, attrs: ParamAttrs, leaves: &mut [Parameter]) {
+        let count = leaves.len() as u32;
+        if let (TypeKind::Array { .. }, [first, ..]) = (self.ir.types().kind(ty), leaves) {
+            (first.array_leaves, first.stack_align) = (count, attrs.align_stack);
+        }
+    }
+
     /// The placed parts of a result, unless it goes through memory.
     fn result_parts(&mut self, ty: TypeId, attrs: ParamAttrs) -> Result<Option<ResultParts>> {
         if ty == TypeId::VOID {
@@ -81,6 +90,7 @@ impl Translation<'_, '_> {
             for (leaf, _) in self.shape(ty)? {
                 parameters.push(self.parameter(leaf, attributes.param(attrs, index))?);
             }
+            self.mark_array(ty, attributes.param(attrs, index), &mut parameters[ends[index]..]);
             ends.push(parameters.len());
         }
         let mut values = std::mem::take(&mut self.tables.arguments);
@@ -162,10 +172,12 @@ impl Translation<'_, '_> {
             } else {
                 arguments.push(self.value(argument)?);
             }
-            for &leaf in &arguments[parameters.len()..] {
+            let first = parameters.len();
+            for &leaf in &arguments[first..] {
                 parameters
                     .push(Parameter { unnamed, ..self.parameter(self.b.type_of(leaf), attrs)? });
             }
+            self.mark_array(self.ir.type_of(argument), attrs, &mut parameters[first..]);
         }
         let callee = self.value(call.callee)?;
         let lowered = Call {

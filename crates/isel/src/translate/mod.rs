@@ -17,7 +17,7 @@ mod protector;
 mod switch;
 mod types;
 
-pub use options::FunctionOptions;
+pub use options::{FunctionOptions, Requests};
 
 use lanewright_ir::{self as ir, LocalId, TypeId, Value, View};
 use lanewright_mir::opcode::{G_TRAP, UNREACHABLE};

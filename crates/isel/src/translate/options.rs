@@ -20,6 +20,23 @@ pub struct FunctionOptions {
     pub tail_calls: bool,
 }
 
+/// What a module's flags, and perhaps a function's attributes, ask of a target.
+#[derive(Clone, Copy)]
+pub struct Requests<'a> {
+    pub module: &'a ir::Module<'a>,
+    pub attributes: ir::AttrsId,
+}
+
+impl<'a> Requests<'a> {
+    pub fn flag(self, name: &str) -> bool {
+        self.module.int_flag(name).is_some_and(|value| value > 0)
+    }
+
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.module.attributes.string(self.attributes, name)
+    }
+}
+
 impl FunctionOptions {
     /// `frame_pointer` is for a function that does not say.
     pub fn new(ir: View, features: Features, frame_pointer: Option<FramePointer>) -> Result<Self> {

@@ -35,7 +35,8 @@ impl Translation<'_, '_> {
             FrameAddress => one(self.frame_address(self.immediate(call, 0))),
             ReturnAddress => {
                 let frame = self.frame_address(self.immediate(call, 0));
-                one(self.load_pointer(frame, return_address))
+                let saved = self.load_pointer(frame, return_address);
+                one(target.plain_return_address(&mut self.b, saved))
             }
             AddressOfReturnAddress => {
                 let frame = self.frame_address(0);

@@ -1,0 +1,66 @@
+//! Checks a target's encoder against its printer, with `llvm-mc-22` as the judge.
+//!
+//! Internal to Lanewright, with no stable interface.
+
+use std::path::Path;
+use std::process::Command;
+
+use lanewright_emit::{Emission, Emitter, FileType, Options, merge};
+use lanewright_mir::{
+    BlockId, Features, Function, Global, GlobalId, GlobalKind, Location, Module, Opcode, Operand,
+    Stage,
+};
+
+/// A function of empty blocks that is ready for emission.
+pub fn function(features: Features, blocks: u32) -> Function {
+    let mut function = Function::default();
+    function.reset(GlobalId(0));
+    (function.stage, function.features) = (Stage::Final, features);
+    function.layout = (0..blocks).map(|_| function.add_block()).collect();
+    function
+}
+
+pub fn add(function: &mut Function, block: u32, opcode: Opcode, operands: &[Operand]) {
+    let inst = function.add_inst(opcode, Location::default(), operands);
+    function.block_mut(BlockId(block)).insts.push(inst);
+}
+
+fn run(directory: &Path, command: &str) -> String {
+    let mut words = command.split_whitespace();
+    let program = words.next().unwrap();
+    let output = Command::new(program).args(words).current_dir(directory).output();
+    let output = output.unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
+    let errors: String = String::from_utf8_lossy(&output.stderr).chars().take(2000).collect();
+    assert!(output.status.success() && errors.is_empty(), "{command}: {errors}");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// Compares the disassembly of our object with that of our text, assembled.
+pub fn assert_same_object(target: &dyn Emission, triple: &str, function: &Function) {
+    let global = Global { name: b"f".into(), kind: GlobalKind::Function, ..Global::default() };
+    let module = Module { globals: [global].into_iter().collect(), ..Module::default() };
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path();
+    for (name, file_type) in [("ours.o", FileType::Object), ("f.s", FileType::Assembly)] {
+        let mut emitter = Emitter::new(target, &module, file_type);
+        emitter.emit(function);
+        let options = Options { file_type, ..Options::default() };
+        let output = merge(target, &module, &options, &[emitter.finish()]).unwrap();
+        std::fs::write(path.join(name), output).unwrap();
+    }
+    run(path, &format!("llvm-mc-22 -triple={triple} -filetype=obj f.s -o theirs.o"));
+    let [ours, theirs] = ["ours.o", "theirs.o"].map(|name| {
+        let listing = run(path, &format!("llvm-objdump-22 -drz {name}"));
+        // Only code and relocations start with a space, and labels have names of either's choice.
+        let lines = listing.lines().filter(|line| line.starts_with([' ', '\t']));
+        let unnamed = lines.map(|line| line.split(['<']).next()?.split(".L").next());
+        unnamed.flatten().map(String::from).collect::<Vec<_>>()
+    });
+    let differences = ours.iter().zip(&theirs).filter(|(ours, theirs)| ours != theirs);
+    let shown =
+        differences.take(40).map(|(ours, theirs)| format!("  ours:{ours}\ntheirs:{theirs}\n"));
+    let shown: String = shown.collect();
+    assert!(shown.is_empty(), "\n{shown}");
+    assert_eq!(ours.len(), theirs.len());
+    assert!(!ours.is_empty());
+}

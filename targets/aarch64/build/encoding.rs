@@ -1,0 +1,103 @@
+//! Reads the encoding column of a row: one instruction word, or several with `;` between them.
+//!
+//! | term | meaning |
+//! |---|---|
+//! | `0x0b000000`, `3<<22` | bits that are always set |
+//! | `m@16` | the number of the register `m`, from bit 16 up |
+//! | `k@15:7/3` | seven bits of `k` from bit 15 up, without its lowest three |
+//! | `-k@16:5`, `~k@10:5` | the same of its negation, or of its complement |
+//! | `s=CALL26` | the relocation `R_AARCH64_CALL26` against the symbol `s` |
+//! | `addend=k` | the immediate of `add` or `cmp`, whose sign may flip the operation |
+//! | `memory=p/3` | the address `p` of 2³ bytes; the bits are those of the unscaled form |
+//! | `branch=19` | the distance to the first operand, in a field of that width |
+//! | `expanded` | the row stands for others, which `src/encode/expand.rs` chooses |
+//!
+//! In a row of one word, registers need no term if they have the manual's names: `d` and `t` go
+//! to bit 0, `n` to bit 5, `a` and `u` to bit 10, and `m` to bit 16.
+
+use lanewright_gen::Row;
+
+const USUAL_PLACES: [(&str, u32); 6] =
+    [("d", 0), ("t", 0), ("n", 5), ("a", 10), ("u", 10), ("m", 16)];
+
+/// Some bits of an operand. `source` names a variant of the encoder's `Source`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub operand: usize,
+    pub source: &'static str,
+    pub low: u32,
+    pub width: u32,
+    pub skipped: u32,
+}
+
+/// `form` is an expression of the encoder's `Form`.
+pub struct Word {
+    pub bits: u32,
+    pub form: String,
+    pub fields: Vec<Field>,
+}
+
+fn number(text: &str) -> Result<u32, String> {
+    let parsed = text.strip_prefix("0x").map_or(text.parse(), |hex| u32::from_str_radix(hex, 16));
+    parsed.map_err(|_| format!("`{text}` is not part of an encoding"))
+}
+
+fn field(row: &Row, name: &str, place: &str) -> Result<Field, String> {
+    let operand = row.operand(name.trim_start_matches(['-', '~']))?;
+    let source = match name.as_bytes()[0] {
+        b'-' => "Negation",
+        b'~' => "Complement",
+        _ if operand.class().is_some() => "Register",
+        _ => "Number",
+    };
+    let (place, skipped) = place.split_once('/').unwrap_or((place, "0"));
+    let (low, width) = place.split_once(':').unwrap_or((place, "5"));
+    let (low, width, skipped) = (number(low)?, number(width)?, number(skipped)?);
+    Ok(Field { operand: operand.index, source, low, width, skipped })
+}
+
+fn form(row: &Row, key: &str, value: &str) -> Result<String, String> {
+    let (name, scale) = value.split_once('/').unwrap_or((value, ""));
+    Ok(match key {
+        "addend" => format!("Addend {{ at: {} }}", row.operand(name)?.index),
+        "memory" => format!("Memory {{ at: {}, scale: {scale} }}", row.operand(name)?.index),
+        "branch" => format!("Branch {{ width: {value} }}"),
+        _ => format!(
+            "Relocated {{ at: {}, kind: elf::R_AARCH64_{value} as u16 }}",
+            row.operand(key)?.index
+        ),
+    })
+}
+
+fn word(row: &Row, text: &str) -> Result<Word, String> {
+    let mut word = Word { bits: 0, form: "Plain".into(), fields: Vec::new() };
+    for term in text.split_whitespace() {
+        if let Some((name, place)) = term.split_once('@') {
+            word.fields.push(field(row, name, place)?);
+        } else if let Some((key, value)) = term.split_once('=') {
+            word.form = form(row, key, value)?;
+        } else if term == "expanded" {
+            word.form = "Expanded".into();
+        } else {
+            let (value, shift) = term.split_once("<<").unwrap_or((term, "0"));
+            word.bits |= number(value)? << number(shift)?;
+        }
+    }
+    Ok(word)
+}
+
+pub fn words(row: &Row) -> Result<Vec<Word>, String> {
+    let words = row.encoding.split(';').map(|text| word(row, text));
+    let mut words = words.collect::<Result<Vec<_>, _>>()?;
+    if let [Word { fields, .. }] = &mut words[..] {
+        for (name, low) in USUAL_PLACES {
+            if let Ok(operand) = row.operand(name)
+                && operand.class().is_some()
+                && fields.iter().all(|field| field.operand != operand.index)
+            {
+                fields.push(field(row, name, &low.to_string())?);
+            }
+        }
+    }
+    Ok(words)
+}

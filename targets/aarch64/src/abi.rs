@@ -1,0 +1,211 @@
+//! The Procedure Call Standard for the Arm 64-bit Architecture, as LLVM IR's types meet it.
+//!
+//! The front end has already classified C's aggregates: one that may go in registers is an array,
+//! which gets consecutive registers or none.
+
+use lanewright_isel::call::{Abi, Entry, Part, Pinned, Place, Purpose, Usage};
+use lanewright_isel::{Builder, Result};
+use lanewright_mir::opcode::G_ZEXT;
+use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
+use lanewright_support::Align;
+
+use crate::reg::{D0, Q0, X0, X8, X15, X17};
+use crate::{AArch64, inst, unit_set, variadic};
+
+/// How many registers of either kind carry arguments, and results.
+pub(crate) const REGISTERS: u8 = 8;
+
+pub(crate) const STACK: Align = Align::covering(16);
+const SLOT: Align = Align::covering(8);
+
+pub(crate) fn is_general(ty: Type) -> bool {
+    !ty.is_float() && !ty.is_vector()
+}
+
+/// The argument register of this number for a value of `ty`.
+pub(crate) fn register(ty: Type, number: u8) -> PhysReg {
+    let first = match ty.min_bits() {
+        _ if is_general(ty) => X0,
+        ..=64 => D0,
+        _ => Q0,
+    };
+    PhysReg(first.0 + u16::from(number))
+}
+
+/// A truth value is a whole byte, and a vector of one lane is still a vector.
+fn adjust(part: &mut Part) {
+    let whole = part.whole.ty;
+    if whole == Type::I1 {
+        part.whole.extension.get_or_insert(G_ZEXT);
+    } else if whole.is_vector()
+        && whole.count().min == 1
+        && part.ty.as_int() == Type::I64
+        && part.count == 1
+    {
+        part.ty = Type::F64;
+    }
+}
+
+/// The next register for `ty`, if `needed` of them are left. If not, none is used again.
+fn take(usage: &mut Usage, ty: Type, needed: u32) -> Option<Place> {
+    let used =
+        if is_general(ty) { &mut usage.general_registers } else { &mut usage.float_registers };
+    if u32::from(*used) + needed > REGISTERS.into() {
+        *used = REGISTERS;
+        return None;
+    }
+    *used += 1;
+    Some(Place::Register(register(ty, *used - 1)))
+}
+
+fn push(usage: &mut Usage, size: u32, align: Align) -> Place {
+    let offset = align.round_up(usage.stack_size.into()) as u32;
+    usage.stack_size = offset + size;
+    Place::Stack(offset)
+}
+
+/// How many parts from the first on stay together, in registers or side by side on the stack.
+fn block_length(parts: &[Part]) -> usize {
+    let first = parts[0];
+    let length = (first.whole.array_leaves * first.count) as usize;
+    let is_uniform = |block: &[Part]| block.iter().all(|part| part.ty == first.ty);
+    let is_whole_registers = !is_general(first.ty) || first.ty.lane_bits() == 64;
+    if is_whole_registers && parts.get(..length).is_some_and(is_uniform) {
+        length.max(1)
+    } else {
+        1
+    }
+}
+
+fn place_block(block: &mut [Part], usage: &mut Usage) {
+    let Part { ty, whole, index, count, .. } = block[0];
+    // An integer of several registers starts at an even one.
+    let starts_pair = is_general(ty) && count > 1 && index == 0 && !whole.ty.is_vector();
+    if starts_pair {
+        usage.general_registers = usage.general_registers.next_multiple_of(2);
+    }
+    let natural = if starts_pair { STACK } else { ty.natural_align() };
+    let asked = whole.stack_align.filter(|_| whole.array_leaves > 0);
+    let mut align = asked.unwrap_or(natural).clamp(SLOT, STACK);
+    let length = block.len() as u32;
+    for (part, needed) in block.iter_mut().zip((1..=length).rev()) {
+        part.place = take(usage, ty, needed).unwrap_or_else(|| {
+            push(usage, ty.store_size().fixed as u32, std::mem::replace(&mut align, Align::ONE))
+        });
+    }
+    usage.stack_size = SLOT.round_up(usage.stack_size.into()) as u32;
+}
+
+impl Abi for AArch64 {
+    fn place_arguments(
+        &self,
+        convention: CallingConv,
+        _: Features,
+        mut parts: &mut [Part],
+    ) -> Result<Usage> {
+        use CallingConv::{C, Cold, Fast, PreserveMost};
+        if !matches!(convention, C | Fast | Cold | PreserveMost) {
+            let name = convention.name();
+            return Err(Unsupported::new(format_args!("the calling convention {name}")));
+        }
+        parts.iter_mut().for_each(adjust);
+        let mut usage = Usage::default();
+        while !parts.is_empty() {
+            let block;
+            (block, parts) = parts.split_at_mut(block_length(parts));
+            match block[0].whole.purpose {
+                Purpose::Value => place_block(block, &mut usage),
+                Purpose::ResultAddress => block[0].place = Place::Register(X8),
+                Purpose::Nest => block[0].place = Place::Register(X15),
+                Purpose::ByValue(size, align) => {
+                    usage.stack_align = usage.stack_align.max(align);
+                    let size = SLOT.round_up(size.max(1).into()) as u32;
+                    block[0].place = push(&mut usage, size, align.max(SLOT));
+                }
+            }
+        }
+        Ok(usage)
+    }
+
+    fn place_results(&self, _: Features, parts: &mut [Part]) -> Result<bool> {
+        let mut usage = Usage::default();
+        for part in parts {
+            adjust(part);
+            let Some(place) = take(&mut usage, part.ty, 1) else { return Ok(false) };
+            part.place = place;
+        }
+        Ok(true)
+    }
+
+    fn clobbers(&self, convention: CallingConv, _: Features) -> UnitSetId {
+        match convention {
+            CallingConv::PreserveMost => unit_set::CLOBBERED_MOST,
+            _ => unit_set::CLOBBERED_C,
+        }
+    }
+
+    fn all_registers(&self) -> UnitSetId {
+        unit_set::CLOBBERED_ALL
+    }
+
+    fn extended_type(&self) -> Type {
+        Type::I32
+    }
+
+    fn result_address_register(&self) -> Option<PhysReg> {
+        None
+    }
+
+    /// A `bti c` accepts a jump only through x16 or x17.
+    fn tail_call_register(&self) -> PhysReg {
+        X17
+    }
+
+    fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
+        Pinned::new()
+    }
+
+    fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned {
+        variadic::registers(b, usage)
+    }
+
+    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg {
+        variadic::save_registers(b, entry)
+    }
+
+    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry) {
+        variadic::start(b, list, entry);
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
+        variadic::next(b, list, ty)
+    }
+
+    fn va_list_size(&self) -> u64 {
+        variadic::LIST_SIZE
+    }
+
+    fn stack_align(&self) -> Align {
+        STACK
+    }
+
+    fn frame_record(&self) -> (i64, i64) {
+        (0, 8)
+    }
+
+    fn plain_return_address(&self, b: &mut Builder, saved: VirtReg) -> VirtReg {
+        b.value(inst::STRIP_SIGNATURE, b.pointer_type(), [saved.into()])
+    }
+
+    fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg) {
+        b.emit_target(inst::LONG_JUMP, &[address.into(), frame.into(), stack.into()]);
+    }
+
+    fn thread_stack_guard(&self, _: &mut Builder) -> Option<(VirtReg, u8)> {
+        None
+    }
+
+    fn long_double(&self) -> Type {
+        Type::F128
+    }
+}

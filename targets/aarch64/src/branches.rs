@@ -1,0 +1,21 @@
+//! AArch64's jumps for the branch folder.
+
+use lanewright_mir::{Function, InstId, Opcode, Operand};
+
+use crate::encode::branch;
+use crate::{AArch64, inst};
+
+impl lanewright_opt::Target for AArch64 {
+    fn jump_opcode(&self) -> Opcode {
+        inst::B
+    }
+
+    fn invert_branch(&self, function: &mut Function, branch: InstId) -> bool {
+        let is_conditional = branch::conditional_reach(function.insts[branch].opcode).is_some();
+        if is_conditional {
+            let condition = &mut function.operands_mut(branch)[1];
+            *condition = Operand::imm(condition.small_imm() ^ 1);
+        }
+        is_conditional
+    }
+}

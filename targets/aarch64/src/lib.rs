@@ -1,0 +1,24 @@
+//! The AArch64 target.
+//!
+//! Internal to Lanewright, with no stable interface.
+
+mod abi;
+mod branches;
+pub mod cpu;
+mod elf;
+mod encode;
+mod frame;
+mod legalize;
+mod operands;
+mod print;
+mod protection;
+mod select;
+mod spill;
+mod target;
+mod variadic;
+
+include!(concat!(env!("OUT_DIR"), "/machine.rs"));
+
+/// The target, which implements what each shared crate asks of one.
+#[derive(Clone, Copy, Debug)]
+pub struct AArch64;

@@ -1,0 +1,96 @@
+//! Extensions and shifts: those that another instruction can do, and those that are already done.
+//!
+//! Definitions are selected after their uses, so what is said here about a generic instruction is
+//! a promise that every rule for it must keep.
+
+use lanewright_isel::select::Selector;
+use lanewright_mir::opcode::*;
+use lanewright_mir::{Function, InstId, Operand, Type, VirtReg};
+
+use super::compute;
+use crate::inst;
+use crate::operands::{Extend, Shift, bitmask};
+
+/// How many definitions deep the search goes, and through phis of how many values.
+const DEPTH: u8 = 3;
+const PHI_VALUES: usize = 4;
+
+/// Whether all bits of the register above the value are zero. Writing a `w` register sees to that.
+fn has_zeros_above(function: &Function, value: VirtReg, depth: u8) -> bool {
+    let (opcode, operands) = function.definition(value);
+    let of = |operand: &Operand| has_zeros_above(function, operand.virt(), depth - 1);
+    match (opcode, function.type_of(value).lane_bits()) {
+        (G_CONSTANT | G_ICMP | G_FCMP | G_LOAD | G_ZEXT, _)
+        | (G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR | G_SHL | G_LSHR | G_ASHR, 32)
+        | (G_SDIV | G_UDIV | G_SREM | G_UREM | G_SELECT | G_SEXT | G_FPTOSI | G_FPTOUI, 32)
+        | (G_ROTL | G_ROTR | G_CTLZ | G_CTTZ | G_BSWAP | G_ABS, 32)
+        // What comes round a loop is already selected.
+        | (inst::LDRB, 8)
+        | (inst::LDRH, 16)
+        | (inst::LDR_W | inst::ADD_W | inst::ADDI_W | inst::SUB_W | inst::CSEL_W, 32) => true,
+        _ if depth == 0 => false,
+        (G_AND, _) => operands[1..].iter().any(of),
+        (G_OR | G_XOR, _) => operands[1..].iter().all(of),
+        (G_SELECT, _) => operands[2..].iter().all(of),
+        (G_PHI | PHI, _) => operands.len() <= 1 + 2 * PHI_VALUES && operands[1..].iter().step_by(2).all(of),
+        _ => false,
+    }
+}
+
+pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
+    match s.b.type_of(value.virt()).lane_bits() {
+        _ if has_zeros_above(s.b.function, value.virt(), DEPTH) => value,
+        32 => compute(s, inst::MOV_W, [value]),
+        bits => compute(
+            s,
+            inst::ANDI_W,
+            [value, bitmask((1 << bits) - 1, 32).expect("one run of ones")],
+        ),
+    }
+}
+
+/// A register that holds `value` extended to at least 32 bits.
+#[inline]
+pub(super) fn comparable(s: &mut Selector, value: Operand, signed: bool) -> Operand {
+    match (s.b.type_of(value.virt()).lane_bits(), s.extended_value(value, signed)) {
+        (32.., _) => value,
+        (_, Some(number)) => s.b.constant(Type::I32, number).into(),
+        _ if !signed => zero_extended(s, value),
+        (8, _) => compute(s, inst::SXTB_W, [value]),
+        (16, _) => compute(s, inst::SXTH_W, [value]),
+        _ => compute(s, inst::SBFM_W, [value, Operand::imm(0), Operand::imm(0)]),
+    }
+}
+
+/// The opcode, the operand and the count of a shift by a constant that can be folded.
+#[inline]
+fn constant_shift(s: &Selector, value: VirtReg) -> Option<(Shift, Operand, u32)> {
+    let inst = s.sole_definition(value)?;
+    let shift = match s.opcode(inst) {
+        G_SHL => Shift::Left,
+        G_LSHR => Shift::Right,
+        G_ASHR => Shift::Arithmetic,
+        _ => return None,
+    };
+    let count = s.b.uniform_value(s.operand(inst, 2).virt())? as u32;
+    Some((shift, s.operand(inst, 1), count % s.b.type_of(value).lane_bits()))
+}
+
+#[inline]
+pub(super) fn shifted(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 2]> {
+    let (shift, source, count) = constant_shift(s, value)?;
+    Some([source, shift.by(count)])
+}
+
+#[inline]
+pub(super) fn extended(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 2]> {
+    let (value, count) = match constant_shift(s, value) {
+        Some((Shift::Left, source, count @ ..=4)) => (source.virt(), count),
+        _ => (value, 0),
+    };
+    let cast =
+        s.sole_definition(value).filter(|&cast| matches!(s.opcode(cast), G_SEXT | G_ZEXT))?;
+    let source = s.operand(cast, 1);
+    let ty = Some(s.b.type_of(source.virt())).filter(|&ty| ty != Type::I1)?;
+    Some([source, Extend::of(ty, s.opcode(cast) == G_SEXT).shifted(count)])
+}

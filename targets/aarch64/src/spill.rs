@@ -1,0 +1,56 @@
+//! The instructions that the register allocator adds.
+
+use lanewright_mir::{
+    BlockId, Function, InstId, Location, MemAccess, MemFlags, Opcode, Operand, PhysReg, RegClass,
+    SlotId, Type,
+};
+
+use crate::{AArch64, MACHINE, class, inst};
+
+/// The store and the load for a register of `class`, and the memory that they touch. A general
+/// register is kept whole, so a value that was extended stays so.
+fn transfer(class: RegClass) -> (Opcode, Opcode, MemAccess) {
+    let (store, load, ty) = match class {
+        class::GPR => (inst::STR_X, inst::LDR_X, Type::I64),
+        class::DR | class::DR_LOW => (inst::STR_D, inst::LDR_D, Type::F64),
+        class::VR | class::VR_LOW => (inst::STR_Q, inst::LDR_Q, Type::F128),
+        _ => unreachable!("no value has a class of sequences"),
+    };
+    (store, load, MemAccess { flags: MemFlags::PRIVATE, ..MemAccess::new(ty, ty.natural_align()) })
+}
+
+impl lanewright_regalloc::Target for AArch64 {
+    fn spill(
+        &self,
+        function: &mut Function,
+        location: Location,
+        class: RegClass,
+        register: PhysReg,
+        slot: SlotId,
+    ) -> InstId {
+        let (store, _, memory) = transfer(class);
+        let operands = [slot.into(), Operand::imm(0), Operand::NONE, register.into()];
+        let id = function.add_target_inst(&MACHINE, store, location, &operands);
+        function.insts[id].memory = memory;
+        id
+    }
+
+    fn reload(
+        &self,
+        function: &mut Function,
+        location: Location,
+        class: RegClass,
+        register: PhysReg,
+        slot: SlotId,
+    ) -> InstId {
+        let (_, load, memory) = transfer(class);
+        let operands = [register.into(), slot.into(), Operand::imm(0), Operand::NONE];
+        let id = function.add_target_inst(&MACHINE, load, location, &operands);
+        function.insts[id].memory = memory;
+        id
+    }
+
+    fn jump(&self, function: &mut Function, location: Location, to: BlockId) -> InstId {
+        function.add_target_inst(&MACHINE, inst::B, location, &[to.into()])
+    }
+}
