@@ -124,3 +124,59 @@ fn what_cannot_be_compiled_is_refused() {
     refuses("-mattr=+zfinx", "the feature zfinx");
     refuses("-code-model=large", "the large code model");
 }
+
+#[test]
+fn vectors_that_the_features_cannot_hold_are_refused() {
+    for (features, ty, body, words) in [
+        ("+m", "<vscale x 2 x i32>", "", "the type <vscale x 2 x i32>"),
+        ("+zve32x,+zvl64b", "<vscale x 2 x i64>", "", "the type <vscale x 2 x i64>"),
+        ("+zve64x", "<vscale x 2 x float>", "", "the type <vscale x 2 x float>"),
+        ("+v", "<vscale x 4 x half>", "", "the type <vscale x 4 x half>"),
+        ("+v", "<vscale x 2 x i128>", "", "the type <vscale x 2 x i128>"),
+        ("+zve32x", "i64", "call i64 @llvm.vscale.i64()", "raise the minimum with zvl64b"),
+        ("+v", "i64", "call i64 @llvm.riscv.vsetvlimax.i64(i64 0, i64 0)", "llvm.riscv.vsetvlimax"),
+    ] {
+        let declared = "declare i64 @llvm.riscv.vsetvlimax.i64(i64, i64)";
+        let source = format!("{declared}\ndefine {ty} @f({ty} %x) {{\n{body}\nret {ty} %x\n}}");
+        for words in [words, "in function 'f' for riscv64"] {
+            let arguments = format!("in.ll -mtriple=riscv64 -mattr={features}");
+            Scratch::new(&source).refuses(&arguments, words);
+        }
+    }
+}
+
+#[test]
+fn probes_cover_scalable_frames() {
+    let probes = include_str!("../command/probes.ll")
+        .replace("[16000 x i8]", "<vscale x 8000 x i8>")
+        .replace("[100000 x i8]", "<vscale x 8 x i8>, i32 6000");
+    let scratch = Scratch::new(&probes);
+    scratch.run(&format!("{COMPILE} -mattr=+v in.ll -o in.o"));
+    scratch.run(&format!("{GCC} probes.c in.o -o program"));
+    let output = scratch.run(&format!("{QEMU} -cpu rv64,v=true,vext_spec=v1.0,vlen=128 program"));
+    assert_eq!(output, "hit\nhit\nhit\nmissed\n");
+}
+
+#[test]
+fn functions_that_take_vectors_are_bound_eagerly() {
+    let scratch = Scratch::new(
+        "declare void @takes(<vscale x 2 x i32>)
+        define riscv_vector_cc void @keeps() {
+          ret void
+        }
+        define void @plain() {
+          call void @takes(<vscale x 2 x i32> zeroinitializer)
+          ret void
+        }",
+    );
+    scratch.run(&format!("{COMPILE} -mattr=+v in.ll -o in.o"));
+    scratch.run(&format!("{COMPILE} -mattr=+v in.ll -o in.s"));
+    scratch.run("riscv64-linux-gnu-as in.s -o text.o");
+    for object in ["in.o", "text.o"] {
+        let symbols = scratch.run(&format!("llvm-readelf-22 -s {object}"));
+        let marked = symbols.lines().filter(|line| line.contains("VARIANT_CC"));
+        let mut names: Vec<_> = marked.filter_map(|line| line.rsplit(' ').next()).collect();
+        names.sort();
+        assert_eq!(names, ["keeps", "takes"], "{symbols}");
+    }
+}

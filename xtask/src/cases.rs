@@ -4,7 +4,7 @@
 use crate::backend::Backend;
 use crate::options::Options;
 use crate::suite::{Suite, Verdict};
-use crate::target::{Assembler, Level, Linker};
+use crate::target::{Assembler, Level, Linker, NAMED_LEVELS};
 use crate::{Result, bochs, cache};
 use std::fs;
 
@@ -18,18 +18,20 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         let source = fs::read_to_string(&path)?;
         let is_c = path.extension().is_some_and(|extension| extension == "c");
         let clang_flags = is_c.then(|| header(&source, "flags:").unwrap_or_default());
-        let mut is_scalable = false;
-        if !is_c {
-            let targets = header(&source, "targets:")
-                .ok_or_else(|| format!("{}: the first line lists no targets", path.display()))?;
-            is_scalable =
-                target.scalable_name.is_some_and(|own| targets.iter().any(|name| name == own));
-            if !is_scalable && !targets.iter().any(|name| name == target.name) {
-                continue;
-            }
-        }
-        let levels = target.feature_levels.iter().enumerate();
-        for (rank, features) in levels.filter(|(_, level)| !is_scalable || level.vscale.is_some()) {
+        let targets =
+            if is_c { Some(vec![target.name.into()]) } else { header(&source, "targets:") };
+        let targets = targets
+            .ok_or_else(|| format!("{}: the first line lists no targets", path.display()))?;
+        let lists = |name: &str| targets.iter().any(|listed| listed == name);
+        let is_scalable = target.scalable_name.is_some_and(lists);
+        let levels = target
+            .feature_levels
+            .iter()
+            .enumerate()
+            .filter(|(_, level)| lists(target.name) || is_scalable && level.vscale.is_some());
+        let named =
+            NAMED_LEVELS.iter().filter(|(of, level)| *of == target.name && lists(level.name));
+        for (rank, features) in levels.chain(named.map(|(_, level)| (0, level))) {
             for level in options.levels() {
                 // Above the baseline, each assembler reads the text of one level only.
                 let spared = if level == Level::O0 { Assembler::Gnu } else { Assembler::LlvmMc };

@@ -157,7 +157,6 @@ const RISCV_LEVELS: &[FeatureLevel] = &[
         vscale: Some(1),
         machine: vector_unit!("zve64d=true,vlen=64"),
     },
-    // The code is for any VLEN, but at 32 qemu overwrites its own state.
     FeatureLevel {
         name: "zve32f",
         is_benchmarked: false,
@@ -200,6 +199,26 @@ const AARCH64_LEVELS: &[FeatureLevel] = &[
         ]),
     },
 ];
+
+/// Levels that run only the cases which name them, each with its target. At a VLEN of 32, qemu
+/// writes beyond a register when it moves one or fills agnostic lanes.
+pub const NAMED_LEVELS: &[(&str, FeatureLevel)] = &[(
+    "riscv64",
+    FeatureLevel {
+        name: "vlen32",
+        is_benchmarked: false,
+        flags: &["-mattr=+zve32x"],
+        clang_flags: &["-march=rv64gc_zve32x"],
+        vscale: None,
+        machine: Machine::Emulator(&[
+            "qemu-riscv64",
+            "-L",
+            RISCV_LIBRARIES,
+            "-cpu",
+            "rv64,zve32x=true,elen=32,vlen=32",
+        ]),
+    },
+)];
 
 pub const TARGETS: &[Target] = &[
     Target {

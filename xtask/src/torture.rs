@@ -63,7 +63,11 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         }
         compiled.successful()?;
         for step in link_and_execute(target, &object, test.is_scalable) {
-            step.run().map_err(|error| format!("{error}\nfrom {}", bitcode.display()))?;
+            match step.run() {
+                Ok(_) => {}
+                Err(_) if is_undefined(&bitcode)? => return Ok(Verdict::NoBaseline),
+                Err(error) => return Err(format!("{error}\nfrom {}", bitcode.display()).into()),
+            }
         }
         Ok(Verdict::Passed)
     })
@@ -170,9 +174,20 @@ fn requested_options(source: &str) -> impl Iterator<Item = &str> {
         .filter(|word| HONOURED_OPTIONS.iter().any(|prefix| word.starts_with(prefix)))
 }
 
+fn text_of(bitcode: &Path) -> Result<String> {
+    Ok(Command::new("llvm-dis-22").arg(bitcode).args(["-o", "-"]).run()?.stdout)
+}
+
 fn needs_assembler(bitcode: &Path) -> Result<bool> {
-    let text = Command::new("llvm-dis-22").arg(bitcode).args(["-o", "-"]).run()?.stdout;
-    Ok(text.lines().any(has_assembly_template))
+    Ok(text_of(bitcode)?.lines().any(has_assembly_template))
+}
+
+/// Whether all of `main` is `unreachable`. llc's code then passes by running into the next function.
+fn is_undefined(bitcode: &Path) -> Result<bool> {
+    let text = text_of(bitcode)?;
+    let mut main =
+        text.lines().skip_while(|line| !(line.starts_with("define") && line.contains("@main(")));
+    Ok(main.nth(1) == Some("  unreachable"))
 }
 
 fn has_assembly_template(line: &str) -> bool {

@@ -84,11 +84,12 @@ fn describe<'a>(module: &Module, global: &'a Global) -> Symbol<'a> {
         Visibility::Hidden => elf::STV_HIDDEN,
         Visibility::Protected => elf::STV_PROTECTED,
     };
-    let kind = match global.kind {
-        GlobalKind::Alias { target, .. } => &module.globals[target].kind,
-        ref kind => kind,
+    let original = match global.kind {
+        GlobalKind::Alias { target, .. } => &module.globals[target],
+        _ => global,
     };
-    symbol.kind = match kind {
+    symbol.variant_convention = original.variant_convention;
+    symbol.kind = match original.kind {
         _ if global.tls.is_some() => SymbolKind::ThreadLocal,
         GlobalKind::Function => SymbolKind::Function,
         GlobalKind::Variable(_) => SymbolKind::Object,

@@ -157,9 +157,6 @@ impl Layout {
             (self.places[id], self.scalable_depths[id]) = (top, depth);
         }
         self.scalable_size = round(depth, align);
-        if depth > 0 && frame.probe_interval.is_some() {
-            return Err(Unsupported::new("stack probes in a frame of scalable size"));
-        }
         Ok(())
     }
 

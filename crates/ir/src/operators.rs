@@ -289,3 +289,10 @@ impl CallingConv {
         }
     }
 }
+
+impl CallingConv {
+    /// Whether a callee keeps more of the vector registers than it does under C's convention.
+    pub fn keeps_vectors(self) -> bool {
+        matches!(self, Self::AArch64Vector | Self::AArch64SveVector | Self::RiscvVector)
+    }
+}

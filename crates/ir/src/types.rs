@@ -269,6 +269,13 @@ impl Types {
         self.entries[ty].layout.sized
     }
 
+    /// Whether there are values of `ty`. A structure that mixes scalable members with others has
+    /// values, but no size.
+    #[inline]
+    pub fn is_first_class(&self, ty: TypeId) -> bool {
+        self.is_sized(ty) || self.is_scalable(ty)
+    }
+
     #[inline]
     pub fn is_scalable(&self, ty: TypeId) -> bool {
         self.entries[ty].layout.scalable
@@ -480,12 +487,16 @@ impl Types {
     }
 
     fn lay_out_struct(&mut self, fields: Span, packed: bool) -> Option<Layout> {
-        let scalable = self.list(fields).first().is_some_and(|&first| self.is_scalable(first));
+        let members = self.list(fields);
+        if !members.iter().all(|&member| self.is_first_class(member)) {
+            return Some(Layout::default());
+        }
+        let scalable = members.iter().any(|&member| self.is_scalable(member));
         let (mut size, mut align) = (0, Align::ONE);
         for position in fields.range() {
             let field = self.entries[self.lists[position]].layout;
             if !field.sized || field.scalable != scalable {
-                return Some(Layout::default());
+                return Some(Layout { scalable, ..Layout::default() });
             }
             if !packed {
                 size = field.abi_align.round_up(size);

@@ -16,7 +16,7 @@ pub mod select;
 mod target;
 mod translate;
 
-pub use builder::{Active, Bits, Builder, Input, Op, Results};
+pub use builder::{Active, Bits, Builder, Input, LaneArray, Op, Results};
 pub use combine::Combiner;
 pub use legalize::Legalizer;
 pub use regbank::select_banks;

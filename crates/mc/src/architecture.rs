@@ -52,6 +52,12 @@ pub trait Architecture: Sync {
     /// The fixup for `size` bytes of data that hold an address or, if `relative`, its distance.
     fn data_fixup(&self, size: u8, relative: bool) -> Option<FixupKind>;
 
+    /// The bits of `st_other`, and the directive, that keep the loader from binding a function
+    /// lazily because of its calling convention.
+    fn variant_mark(&self) -> Option<(u8, &'static str)> {
+        None
+    }
+
     /// Whether the relocation must name the symbol itself, and not a place in its section.
     fn needs_symbol(&self, kind: FixupKind) -> bool;
 

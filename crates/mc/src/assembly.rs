@@ -147,7 +147,8 @@ impl Writer<'_> {
             elf::STV_PROTECTED => Some("\t.protected\t"),
             _ => None,
         };
-        for directive in binding.into_iter().chain(visibility) {
+        let variant = self.object.architecture.variant_mark().filter(|_| symbol.variant_convention);
+        for directive in binding.into_iter().chain(visibility).chain(variant.map(|mark| mark.1)) {
             self.put(directive).name(id).put("\n");
         }
         let kind = match symbol.kind {

@@ -244,9 +244,10 @@ impl<'a> Layout<'a> {
             SymbolKind::Object => elf::STT_OBJECT,
             SymbolKind::ThreadLocal => elf::STT_TLS,
         };
+        let variant = symbol.variant_convention.then(|| self.object.architecture.variant_mark());
         Sym {
             st_info: binding << 4 | kind,
-            st_other: symbol.visibility,
+            st_other: symbol.visibility | variant.flatten().map_or(0, |mark| mark.0),
             st_size: symbol.size,
             ..sym
         }

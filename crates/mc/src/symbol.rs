@@ -74,6 +74,8 @@ pub struct Symbol<'a> {
     pub kind: SymbolKind,
     /// One of ELF's `STV_*`.
     pub visibility: u8,
+    /// See [`Architecture::variant_mark`](crate::Architecture::variant_mark).
+    pub variant_convention: bool,
     /// An undefined symbol is left out unless something refers to it.
     pub(crate) referenced: bool,
     pub(crate) definition: Definition,
@@ -87,6 +89,7 @@ impl<'a> Symbol<'a> {
             binding,
             kind: SymbolKind::Unknown,
             visibility: crate::elf::STV_DEFAULT,
+            variant_convention: false,
             referenced: false,
             definition: Definition::Undefined,
             size: 0,

@@ -163,6 +163,8 @@ pub struct Global<'a> {
     pub local: bool,
     /// Kept by the linker even if nothing refers to it.
     pub retained: bool,
+    /// A function that takes or keeps registers which lazy binding would destroy.
+    pub variant_convention: bool,
     pub tls: Option<TlsModel>,
     pub section: Option<Cow<'a, [u8]>>,
     /// For a function, what it asks for beyond the target's own alignment.

@@ -260,6 +260,8 @@ shared_opcodes! {
     G_PERMUTE "a=ab";
     /// The lanes whose bit in the mask is set, followed by undefined ones.
     G_COMPRESS "a=ac";
+    /// For each lane, how many bits of the mask are set below it.
+    G_COUNT_BEFORE "a=b";
     /// The lanes from a position on, followed by undefined ones.
     G_SLIDE_DOWN "a=ad";
     /// From here to `G_SEGMENT_STORE8`, the last operand is a *length*: an index that is at most

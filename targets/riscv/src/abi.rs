@@ -26,6 +26,13 @@ fn is_hard_float(features: Features, ty: Type) -> bool {
     !ty.is_vector() && ty.is_float() && features.has(wanted)
 }
 
+/// Without Zfhmin, LLVM passes the lanes of a vector of `half` as integers.
+fn soften_lane(features: Features, part: &mut Part) {
+    if part.ty == Type::HALF && part.whole.ty.is_vector() && !features.has(feature::ZFHMIN) {
+        part.ty = Type::I16;
+    }
+}
+
 fn take(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
     let register = registers.get(usize::from(*used))?;
     *used += 1;
@@ -40,24 +47,35 @@ fn place_argument(features: Features, part: &mut Part, usage: &mut Usage) -> Pla
     if part.ty.is_vector() && part.place != Place::Special {
         return part.place;
     }
+    soften_lane(features, part);
     if is_hard_float(features, part.ty)
         && !whole.unnamed
         && let Some(place) = take(&FLOAT_ARGUMENTS, &mut usage.float_registers)
     {
         return place;
     }
+    let is_float = part.ty.is_float();
+    let has_register = usize::from(usage.general_registers) < GENERAL_ARGUMENTS.len();
+    if part.ty.is_vector() && !whole.ty.is_scalable() && !has_register {
+        let ty = part.stored_type();
+        let offset = ty.element().natural_align().round_up(usage.stack_size.into()) as u32;
+        usage.stack_size = offset + ty.store_size().fixed as u32;
+        return Place::Stack(offset);
+    }
     part.by_reference = part.ty.is_vector()
         || matches!(whole.purpose, Purpose::ByValue(..))
-        || part.count > 2 && !part.ty.is_float();
-    if part.by_reference && part.index > 0 {
+        || part.count > 2 && !is_float;
+    if part.by_reference && part.index > 0 && !part.ty.is_vector() {
         return Place::Special;
-    } else if part.ty.is_float() && !part.ty.is_vector() {
+    } else if is_float && !part.ty.is_vector() {
         part.ty = part.ty.as_int();
     }
     // A scalar of two registers is aligned to its size on the stack, and `va_arg` sees the
     // registers as part of that.
-    let starts_pair =
-        part.index == 0 && part.count == 2 && !part.by_reference && whole.ty.min_bits() > XLEN;
+    let starts_pair = part.index == 0
+        && part.count == 2
+        && !(part.by_reference || is_float)
+        && whole.ty.min_bits() > XLEN;
     if starts_pair && whole.unnamed {
         usage.general_registers = usage.general_registers.next_multiple_of(2);
     }
@@ -86,9 +104,17 @@ impl Abi for RiscV {
             place_vectors(features, parts);
         }
         let mut usage = Usage::default();
+        let mut has_copy = false;
         for part in parts {
-            part.place = place_argument(features, part, &mut usage);
+            let place = place_argument(features, part, &mut usage);
+            // One address serves all the remaining groups of a vector, yet as in LLVM each takes
+            // up a place.
+            let follows = has_copy && part.index > 0;
+            part.place = if follows { Place::Special } else { place };
+            part.by_reference |= follows;
+            has_copy = part.by_reference;
         }
+        usage.stack_size = usage.stack_size.next_multiple_of(XLEN_BYTES);
         Ok(usage)
     }
 
@@ -98,6 +124,7 @@ impl Abi for RiscV {
         }
         let (mut general, mut float) = (0, 0);
         for part in parts.iter_mut().filter(|part| !part.ty.is_vector()) {
+            soften_lane(features, part);
             let place = if is_hard_float(features, part.ty) {
                 take(&FLOAT_ARGUMENTS[..RESULTS], &mut float)
             } else {

@@ -34,6 +34,7 @@ static FORMAT: Format = Format {
 };
 
 const ATTRIBUTES: SectionSpec = SectionSpec::new(b".riscv.attributes", SHT_LOPROC + 3, 0);
+const STO_RISCV_VARIANT_CC: u8 = 0x80;
 const TAG_FILE: u8 = 1;
 const TAG_STACK_ALIGN: u8 = 4;
 const TAG_ARCH: u8 = 5;
@@ -60,6 +61,10 @@ impl Architecture for RiscV {
             (8, false) => R_RISCV_64,
             _ => return None,
         }))
+    }
+
+    fn variant_mark(&self) -> Option<(u8, &'static str)> {
+        Some((STO_RISCV_VARIANT_CC, "\t.variant_cc\t"))
     }
 
     /// After a partial link with relaxable code, the linker moves symbols but corrects no addend.

@@ -10,7 +10,7 @@ use crate::backend::Backend;
 use crate::options::Options;
 use crate::random::Random;
 use crate::suite::{Suite, Verdict};
-use crate::target::{Level, Linker, Target};
+use crate::target::{FeatureLevel, Level, Linker, Target};
 use crate::{Result, cache};
 use source::Sources;
 use std::fs;
@@ -27,20 +27,25 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         for level in options.levels() {
             for (role, ours, gccs) in [("caller", &caller, &callee), ("callee", &callee, &caller)] {
                 let name = format!("batch-{batch}/{level}/{role}");
-                tests.push((name, (level, ours.clone(), gccs.clone())));
+                if level == Level::O2 && target.vector_lengths().is_some() {
+                    let name = format!("batch-{batch}/{level}-scalable/{role}");
+                    tests.push((name, (level, true, ours.clone(), gccs.clone())));
+                }
+                tests.push((name, (level, false, ours.clone(), gccs.clone())));
             }
         }
     }
 
     let suite = Suite { task: format!("abi --seed {seed} --count {count}"), options, backend };
-    suite.run(tests, |(level, ours, gccs), work| {
+    suite.run(tests, |(level, is_scalable, ours, gccs), work| {
+        let (flags, lengths) = target.vector_lengths().filter(|_| *is_scalable).unwrap_or_default();
         let (source, bitcode) = (work.join("ours.c"), work.join("ours.bc"));
         fs::write(&source, ours)?;
         fs::write(work.join("gcc.c"), gccs)?;
-        target.clang(*level).arg(source).output(&bitcode).run()?;
+        target.clang(*level).args(flags).arg(source).output(&bitcode).run()?;
         let partner = gcc_object(target, gccs)?;
         let check = |backend: &Backend, work: &Path| {
-            check(target, backend, *level, &bitcode, &partner, work)
+            check(target, backend, *level, &lengths, &bitcode, &partner, work)
         };
         check(backend, work).map(|()| Verdict::Passed).map_err(|error| {
             let llc_work = work.join("llc");
@@ -68,6 +73,7 @@ fn check(
     target: &Target,
     backend: &Backend,
     level: Level,
+    lengths: &[&FeatureLevel],
     bitcode: &Path,
     partner: &PathBuf,
     work: &Path,
@@ -75,5 +81,7 @@ fn check(
     let object = backend.object(target, None, level, None, bitcode, work)?;
     let executable = work.join("test");
     target.link(Linker::Gnu, &[&object, partner], &executable).run()?;
-    target.execute(&executable).run().map(drop)
+    let plain = lengths.is_empty().then(|| target.execute(&executable));
+    let mut runs = lengths.iter().map(|length| length.emulate(&executable)).chain(plain);
+    runs.try_for_each(|command| command.run().map(drop))
 }

@@ -119,7 +119,8 @@ impl Batch<'_> {
             inputs.push(compile(&Backend::llc(), true, None, &work.join("llc"))?);
         }
         inputs.push(tables(functions, work)?);
-        if has_peer || backend.is_llc() {
+        // Debian has this library only for the host.
+        if target.is_host() && (has_peer || backend.is_llc()) {
             inputs.push(llc_runtime(target)?);
         }
 

@@ -53,6 +53,8 @@ pub struct Function {
     pub peer: Option<Side>,
     /// Whether to keep clear of the few things that Bochs gets wrong.
     pub runs_on_bochs: bool,
+    /// Whether the feature level has scalable vectors.
+    pub may_be_scalable: bool,
     pub rounds_to_half: bool,
     pub body: String,
     values: usize,
@@ -102,6 +104,7 @@ impl Function {
             peer: None,
             rounds_to_half: false,
             runs_on_bochs: false,
+            may_be_scalable: false,
             body: String::new(),
             values: 0,
         }

@@ -118,14 +118,20 @@ fn check(
             let name = format!("{operation}_{}_{index}_{number}", ty.mangled());
             let mut function = Function::new(name, Random::new(seed), ty.count());
             function.runs_on_bochs = features.needs_bochs();
+            function.may_be_scalable = features.vscale.is_some();
             (test.operation.build)(&mut function, ty, variant);
-            if let Some(vscale) = features.vscale.filter(|_| seed % 3 != 0) {
+            if let Some(vscale) = features.vscale.filter(|_| seed % 3 != 0)
+                && (function.peer.is_none() || operations::calls::llc_scales(ty, vscale))
+            {
                 function.make_scalable(vscale, features.flags.concat().contains("+zvfh"));
             }
             function
         });
-        let exists =
-            |function: &Function| options.target.is_host() || !function.body.contains("x86_fp80");
+        // llc's code for bfloat needs a runtime library that only the host has.
+        let exists = |function: &Function| {
+            let needs_runtime = function.peer.is_some() && function.body.contains("bfloat");
+            options.target.is_host() || !(needs_runtime || function.body.contains("x86_fp80"))
+        };
         functions.filter(|function| !function.buffers.is_empty() && exists(function)).collect()
     };
     let functions: Vec<Vec<_>> = tests.iter().enumerate().map(build).collect();

@@ -5,25 +5,11 @@
 
 use super::function::Function;
 
-/// What scalable vectors lack, or mean otherwise: masks by lane, positions that are scaled, and
-/// operations that can only go lane by lane.
-#[rustfmt::skip]
-const FIXED_ONLY: &[&str] = &[
-    "shufflevector", "bitcast", "frem", "reduce.mul", "reduce.fmul", "expandload", "vector.insert",
-    "vector.extract.v", "vector.splice", "vp.splice", "constrained", "llvm.sin", "llvm.cos", "llvm.exp",
-    "llvm.log", "llvm.pow", "llvm.tan", "llvm.ldexp", "llvm.frexp", "llvm.lround", "llvm.llround",
-];
-
 impl Function {
     /// Changes nothing unless every vector in the function has a scalable twin.
     pub fn make_scalable(&mut self, vscale: usize, has_half: bool) {
         let convert = |text: &String| convert(text, vscale, has_half);
         let texts = [&self.body, &self.callee, &self.callee_declaration];
-        if self.peer.is_some()
-            || FIXED_ONLY.iter().any(|word| texts.iter().any(|text| text.contains(word)))
-        {
-            return;
-        }
         if let ([Some(body), Some(callee), Some(declaration)], Some(declarations)) =
             (texts.map(convert), self.declarations.iter().map(convert).collect())
         {
@@ -36,9 +22,11 @@ impl Function {
 fn convert(text: &str, vscale: usize, has_half: bool) -> Option<String> {
     let mut converted = String::new();
     for line in text.lines() {
-        let accesses =
-            ["load", "store", "gather", "scatter"].iter().any(|word| line.contains(word));
-        let mut rest = line;
+        let line = &scale_position(line, vscale)?;
+        let accesses = ["load", "store", "gather", "scatter", "bitcast"]
+            .iter()
+            .any(|word| line.contains(word));
+        let mut rest = line.as_str();
         while let Some((before, after)) = rest.split_once('<') {
             let (inside, after) = after.split_once('>')?;
             converted += &scale_names(before, vscale);
@@ -71,6 +59,28 @@ fn convert(text: &str, vscale: usize, has_half: bool) -> Option<String> {
         converted += &(scale_names(rest, vscale) + "\n");
     }
     Some(converted)
+}
+
+/// `line` with any position of a subvector in units of `vscale`, or `None` if scalable vectors
+/// cannot say what it says.
+fn scale_position(line: &str, vscale: usize) -> Option<String> {
+    let has = |word| line.contains(word) && !line.starts_with("declare");
+    let is_splat = || {
+        line.rsplit('<').next().is_some_and(|mask| mask.split("i32 0").all(|rest| rest.len() < 3))
+    };
+    if has("shufflevector") && !is_splat() || has(" bitcast ") && line.matches(" x ").count() != 2 {
+        return None;
+    } else if has(".splice") {
+        // The offset must suit the shortest vector.
+        let (_, rest) = line.split_once('<')?;
+        let count: usize = rest.split_once(' ')?.0.parse().ok()?;
+        let offset = line.strip_suffix(')')?.rsplit_once(' ')?.1.parse::<usize>().ok()?;
+        (offset < count / vscale).then_some(())?;
+    } else if has("vector.insert") || has("vector.extract.v") {
+        let (head, position) = line.strip_suffix(')')?.rsplit_once(' ')?;
+        return Some(format!("{head} {})", position.parse::<usize>().ok()? / vscale));
+    }
+    Some(line.into())
 }
 
 /// Rewrites suffixes such as `.v8i32` in the names of intrinsics.

@@ -88,6 +88,7 @@ fn lower_global<'a>(
             ir::Visibility::Protected => Visibility::Protected,
         },
         section: section.map(Cow::Borrowed),
+        variant_convention: has_variant_convention(source, global),
         align: alignment(source, global),
         comdat: global.comdat.map(|comdat| ComdatId(comdat.0)),
         kind,
@@ -96,6 +97,15 @@ fn lower_global<'a>(
     lowered.local = is_local(global, &lowered, model);
     lowered.tls = global.thread_local.map(|asked| tls_model(asked, lowered.local, model));
     Ok(lowered)
+}
+
+fn has_variant_convention(source: &ir::Module, global: &ir::Global) -> bool {
+    let Some(function) = global.function().filter(|it| it.intrinsic.is_none()) else {
+        return false;
+    };
+    let signature = source.types.signature(global.value_type);
+    function.conv.keeps_vectors()
+        || signature.params.iter().chain([&signature.ret]).any(|&ty| source.types.is_scalable(ty))
 }
 
 /// The section that `#pragma clang section` asks for.

@@ -105,7 +105,7 @@ impl Context<'_> {
                 matches!(kind, TypeKind::Int(bits @ 65..) if words.len() == bits.div_ceil(64) as usize)
             }
             Float(_) => types.is_float(ty),
-            Null | Undef | Poison => types.is_sized(ty) || ty == TypeId::TOKEN,
+            Null | Undef | Poison => types.is_first_class(ty) || ty == TypeId::TOKEN,
             Global(global) | DsoLocalEquivalent(global) | NoCfi(global) => {
                 kind == TypeKind::Pointer(self.module.globals[global].address_space)
             }

@@ -106,8 +106,8 @@ impl Context<'_> {
         let (types, ty) = (self.types, global.value_type);
         let has_size = types.is_sized(ty) && !types.is_scalable(ty);
         let Some(initializer) = variable.initializer else {
-            let holds =
-                has_size || !types.is_sized(ty) && (ty == TypeId::OPAQUE || types.is_aggregate(ty));
+            let holds = has_size
+                || !types.is_first_class(ty) && (ty == TypeId::OPAQUE || types.is_aggregate(ty));
             return self.such_that(holds, ty, "a type that memory can hold", "the variable");
         };
         self.such_that(has_size, ty, "a type with a fixed size", "the variable")?;

@@ -15,7 +15,7 @@ impl Context<'_> {
     }
 
     fn uncommon_value_type(&self, ty: TypeId, role: &str) -> Check {
-        let first_class = self.types.is_sized(ty) || ty == TypeId::TOKEN;
+        let first_class = self.types.is_first_class(ty) || ty == TypeId::TOKEN;
         self.such_that(first_class, ty, "a first-class type", role)?;
         self.such_that(self.types.parts(ty) <= MAX_VALUE_PARTS, ty, "a smaller aggregate", role)
     }

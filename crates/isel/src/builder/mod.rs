@@ -7,6 +7,7 @@
 mod arithmetic;
 mod constants;
 mod control;
+mod lane_loops;
 mod lengths;
 mod memory;
 mod op;
@@ -17,6 +18,8 @@ pub use arithmetic::Input;
 pub use constants::Bits;
 pub(crate) use constants::low_bits_word;
 pub(crate) use control::{connect_blocks, insert_before_terminator};
+pub use lane_loops::LaneArray;
+pub(crate) use lane_loops::addressable;
 pub use lengths::Active;
 pub(crate) use op::type_positions;
 pub use op::{Op, Results};

@@ -61,7 +61,18 @@ impl Builder<'_> {
             let area = *area.get_or_insert_with(|| self.frame_area(SlotKind::Incoming));
             *value = match part.whole.purpose {
                 Purpose::ByValue(..) if !part.by_reference => self.offset(area, offset.into()),
-                _ => self.load_part(carried(part), area, offset.into(), self.stack_arguments()),
+                _ if part.by_reference => {
+                    self.load_part(pointer, area, offset.into(), self.stack_arguments())
+                }
+                _ => {
+                    let stored = self.load_part(
+                        part.stored_type(),
+                        area,
+                        offset.into(),
+                        self.stack_arguments(),
+                    );
+                    self.for_register(part, stored)
+                }
             };
         }
         self.read_copies(&parts, &mut registers);

@@ -12,6 +12,7 @@ mod reference;
 pub use incoming::Entry;
 pub(crate) use outgoing::Call;
 pub(crate) use parts::ResultParts;
+pub use parts::VectorPassing;
 
 use lanewright_mir::{CallingConv, Features, MemAccess, Opcode, PhysReg, Type, UnitSetId, VirtReg};
 use lanewright_support::Align;
@@ -80,8 +81,8 @@ pub struct Part {
     pub index: u32,
     pub count: u32,
     pub place: Place,
-    /// Set by the ABI on all parts of a parameter: the place of the first gets the address of a
-    /// copy, and the others have none.
+    /// Set by the ABI on the parts of a parameter from any one on: the place of that one gets the
+    /// address of a copy of them, and the others have none.
     pub by_reference: bool,
 }
 

@@ -144,6 +144,7 @@ impl Builder<'_> {
                         let copy = self.offset(base, offset.into());
                         self.copy_memory(copy, value, size.into(), align)?;
                     } else {
+                        let value = self.for_memory(part, value);
                         self.store_part(value, base, offset.into(), self.stack_arguments());
                     }
                 }

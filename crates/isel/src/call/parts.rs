@@ -4,6 +4,7 @@
 
 use lanewright_mir::opcode::G_ANYEXT;
 use lanewright_mir::{Type, VirtReg};
+use lanewright_support::ElementCount;
 use smallvec::{Array, SmallVec};
 
 use super::{Parameter, Part, Place};
@@ -13,17 +14,63 @@ pub(super) type ArgumentParts = SmallVec<[Part; 8]>;
 pub(crate) type ResultParts = SmallVec<[Part; 2]>;
 pub(super) type Registers = SmallVec<[VirtReg; 8]>;
 
+/// What becomes of fixed vectors at a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum VectorPassing {
+    /// Those that no registers suit are cut into scalars.
+    #[default]
+    Usual,
+    /// Those are cut into vectors of one lane.
+    LanesAsVectors,
+    /// All are cut into scalars.
+    Scalars,
+}
+
 /// How a vector crosses a call.
 enum Passing {
     /// As this type, which has as many lanes and at least as wide.
     Whole(Type),
     /// As the first lanes of this type.
     Padded(Type),
-    /// Each lane as a scalar of its own.
-    Lanes(u32),
+    /// Each lane as a scalar of its own, or as the first lane of a vector of this type.
+    Lanes(u32, Option<Type>),
+}
+
+impl Part {
+    /// What lies in memory for this part. Of a vector that only carries one lane, that is the lane.
+    pub fn stored_type(&self) -> Type {
+        if self.ty.is_vector() && self.whole.ty.count().fixed() == Some(self.count) {
+            self.ty.element()
+        } else {
+            self.ty
+        }
+    }
 }
 
 impl Builder<'_> {
+    /// The value of [`Part::stored_type`] in `register`.
+    pub(super) fn for_memory(&mut self, part: &Part, register: VirtReg) -> VirtReg {
+        let is_lane = self.type_of(register).is_vector() && !part.stored_type().is_vector();
+        if is_lane { self.extract(register, 0) } else { register }
+    }
+
+    /// The inverse.
+    pub(super) fn for_register(&mut self, part: &Part, stored: VirtReg) -> VirtReg {
+        if part.stored_type() == part.ty { stored } else { self.first_lane(part.ty, stored) }
+    }
+
+    /// The vector whose first lane stands for one of the fixed vector `ty`. Two lanes of the widest
+    /// element might take two registers.
+    fn lane_carrier(&self, ty: Type) -> Option<Type> {
+        let legality = self.context.legality;
+        if !ty.is_vector() || legality.vector_passing != VectorPassing::LanesAsVectors {
+            return None;
+        }
+        let count =
+            if ty.lane_bits() < 64 { ElementCount::of(2) } else { ElementCount::scalable(1) };
+        Some(ty.with_count(count)).filter(|&carrier| legality.holds(carrier))
+    }
+
     fn passing(&self, ty: Type) -> Passing {
         let legality = self.context.legality;
         let is_short =
@@ -35,20 +82,27 @@ impl Builder<'_> {
         {
             return Passing::Padded(ty.element().times(8));
         }
-        let Some(lanes) = ty.count().fixed().filter(|&lanes| lanes > 1) else {
-            return Passing::Whole(ty);
+        let carrier = self.lane_carrier(ty);
+        let lanes = match ty.count().fixed() {
+            Some(1) if carrier.is_some() => return Passing::Lanes(1, carrier),
+            Some(lanes @ 2..) if legality.vector_passing == VectorPassing::Scalars => {
+                return Passing::Lanes(lanes, None);
+            }
+            Some(lanes @ 2..) => lanes,
+            _ => return Passing::Whole(ty),
         };
         let bits = ty.lane_bits();
-        if ty.is_int() && (bits < 8 || !bits.is_power_of_two()) {
+        if ty.is_int() && !(bits == 1 && carrier.is_some()) && (bits < 8 || !bits.is_power_of_two())
+        {
             let wider = [8, 16, 32, 64].into_iter().filter(|&wider| wider > bits);
             let held = wider
                 .map(|wider| ty.with_element(Type::int(wider)))
                 .find(|&wider| legality.holds(wider));
-            return held.map_or(Passing::Lanes(lanes), Passing::Whole);
+            return held.map_or(Passing::Lanes(lanes, None), Passing::Whole);
         }
         let whole = lanes.is_power_of_two()
             || legality.holds(ty.element().times(lanes.next_power_of_two()));
-        if whole { Passing::Whole(ty) } else { Passing::Lanes(lanes) }
+        if whole { Passing::Whole(ty) } else { Passing::Lanes(lanes, carrier) }
     }
 
     /// Appends the parts of `parameters`, not yet placed.
@@ -63,8 +117,8 @@ impl Builder<'_> {
             let (ty, count) = match whole.ty.is_vector().then(|| self.passing(whole.ty)) {
                 None => legality.registers(whole.ty)?,
                 Some(Passing::Whole(ty) | Passing::Padded(ty)) => legality.registers(ty)?,
-                Some(Passing::Lanes(lanes)) => {
-                    let (ty, count) = legality.registers(whole.ty.element())?;
+                Some(Passing::Lanes(lanes, carrier)) => {
+                    let (ty, count) = legality.registers(carrier.unwrap_or(whole.ty.element()))?;
                     (ty, count * lanes as usize)
                 }
             };
@@ -104,9 +158,10 @@ impl Builder<'_> {
                 _ if ty.is_vector() => match self.passing(ty) {
                     Passing::Whole(wide) => self.cast(G_ANYEXT, wide, value),
                     Passing::Padded(long) => self.resize(long.count(), value),
-                    Passing::Lanes(lanes) => {
+                    Passing::Lanes(lanes, carrier) => {
                         for lane in 0..lanes {
                             let lane = self.extract(value, lane);
+                            let lane = carrier.map_or(lane, |pair| self.first_lane(pair, lane));
                             registers
                                 .extend(self.split_into_registers(lane, count / lanes as usize)?);
                         }
@@ -155,7 +210,10 @@ impl Builder<'_> {
                     let wide = self.join_registers(wide, &mut pieces.iter().copied())?;
                     self.trunc(ty, wide)
                 }
-                Passing::Lanes(lanes) => {
+                Passing::Lanes(lanes, Some(_)) => {
+                    self.build_lanes(lanes, |b, lane| b.extract(pieces[lane as usize], 0))
+                }
+                Passing::Lanes(lanes, None) => {
                     let lanes = pieces.chunks(pieces.len() / lanes as usize);
                     let lanes = lanes.map(|pieces| {
                         self.join_registers(ty.element(), &mut pieces.iter().copied())

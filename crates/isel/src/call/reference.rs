@@ -1,30 +1,32 @@
 //! Arguments that travel as the address of a copy, which the caller makes in its own frame.
 //!
-//! The parts of a value lie side by side in the copy.
+//! The parts that found no register lie side by side in the copy, a scalar in a word of its own.
 
 use lanewright_mir::{MemAccess, SlotKind, VirtReg};
-use lanewright_support::ByteSize;
+use lanewright_support::{ByteSize, ElementCount};
 
-use super::{Part, Purpose};
+use super::{Part, Place, Purpose};
 use crate::{Builder, Result};
 
 impl Builder<'_> {
-    /// In `registers`, one for each part, replaces each first part by the address of its copy.
+    /// In `registers`, one for each part, replaces each of these by the address of its copy.
     pub(super) fn make_copies(&mut self, parts: &[Part], registers: &mut [VirtReg]) -> Result<()> {
-        let mut copy = VirtReg::NONE;
+        let (mut copy, mut first) = (VirtReg::NONE, 0);
         for (part, register) in parts.iter().zip(registers).filter(|(part, _)| part.by_reference) {
             if let Purpose::ByValue(size, align) = part.whole.purpose {
                 copy = self.stack_object(SlotKind::Local, ByteSize::of(size.into()), align);
                 self.copy_memory(copy, *register, size.into(), align)?;
             } else {
-                if part.index == 0 {
-                    let ByteSize { fixed, scalable } = part.ty.store_size();
-                    let count = i64::from(part.count);
+                if part.place != Place::Special {
+                    first = part.index;
+                    let ByteSize { fixed, scalable } = self.stride(part);
+                    let count = i64::from(part.count - first);
                     let size = ByteSize { fixed: fixed * count, scalable: scalable * count };
                     copy = self.stack_object(SlotKind::Local, size, self.stack_arguments().align);
                 }
-                let (address, memory) = self.part_of_copy(copy, part);
-                self.store(*register, address, memory);
+                let (address, memory) = self.part_of_copy(copy, part, first);
+                let value = self.for_memory(part, *register);
+                self.store(value, address, memory);
             }
             *register = copy;
         }
@@ -33,24 +35,34 @@ impl Builder<'_> {
 
     /// The inverse: loads the parts from the address that stands for the first.
     pub(super) fn read_copies(&mut self, parts: &[Part], registers: &mut [VirtReg]) {
-        let mut copy = VirtReg::NONE;
+        let (mut copy, mut first) = (VirtReg::NONE, 0);
         for (part, register) in parts.iter().zip(registers) {
             if part.by_reference && !matches!(part.whole.purpose, Purpose::ByValue(..)) {
-                copy = if part.index == 0 { *register } else { copy };
-                let (address, memory) = self.part_of_copy(copy, part);
-                *register = self.load(address, memory);
+                if part.place != Place::Special {
+                    (copy, first) = (*register, part.index);
+                }
+                let (address, memory) = self.part_of_copy(copy, part, first);
+                let value = self.load(address, memory);
+                *register = self.for_register(part, value);
             }
         }
     }
 
-    fn part_of_copy(&mut self, copy: VirtReg, part: &Part) -> (VirtReg, MemAccess) {
-        let size = part.ty.store_size();
-        let mut address = self.offset(copy, size.fixed * i64::from(part.index));
-        if size.scalable != 0 && part.index != 0 {
-            let vscale = self.value(lanewright_mir::opcode::G_VSCALE, self.index_type(), []);
-            let offset = self.mul(vscale, size.scalable * i64::from(part.index));
+    fn stride(&self, part: &Part) -> ByteSize {
+        match part.ty.is_vector() {
+            true => part.stored_type().store_size(),
+            false => self.index_type().store_size(),
+        }
+    }
+
+    /// Where `part` is in a copy that starts with the part `first`.
+    fn part_of_copy(&mut self, copy: VirtReg, part: &Part, first: u32) -> (VirtReg, MemAccess) {
+        let (ty, size, index) = (part.stored_type(), self.stride(part), part.index - first);
+        let mut address = self.offset(copy, size.fixed * i64::from(index));
+        if size.scalable != 0 && index != 0 {
+            let offset = self.lane_count(ElementCount::scalable(size.scalable as u32 * index));
             address = self.ptr_add(address, offset);
         }
-        (address, MemAccess::new(part.ty, part.ty.element().natural_align()))
+        (address, MemAccess::new(ty, ty.element().natural_align()))
     }
 }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use crate::Result;
 use crate::builder::type_positions;
+use crate::call::VectorPassing;
 
 /// What becomes of a value of some type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +101,7 @@ pub struct Legality {
     pub strict_alignment: bool,
     /// Whether the runtime library converts to and from `half`.
     pub half_routines: bool,
+    pub vector_passing: VectorPassing,
 }
 
 /// The rules of some opcodes. A legal entry always wins, and then the first rule that matches.
@@ -141,6 +143,7 @@ impl Legality {
             max_atomic_bits: widest_int.lane_bits(),
             strict_alignment: false,
             half_routines: true,
+            vector_passing: VectorPassing::default(),
         };
         let untyped = Opcode::shared().filter(|&opcode| type_positions(opcode)[0] == 0xff);
         legality.of(untyped).always_legal();

@@ -130,7 +130,7 @@ fn halve(b: &mut Builder, op: &Op, ty: Type) -> Option<Results> {
         G_SLIDE_UP | G_SLIDE_DOWN | G_INSERT_VECTOR_ELT | G_EXTRACT_VECTOR_ELT => {
             return Some(smallvec![through_memory(b, op, ty)]);
         }
-        G_PERMUTE => return None,
+        G_PERMUTE | G_COUNT_BEFORE => return None,
         _ => {}
     }
     let half = ty.halved();

@@ -58,7 +58,7 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
 /// not see padding. Scalarizing it now then spares the padding lanes.
 fn ends_scalarized(b: &Builder, op: &Op) -> Result<bool> {
     let legality = b.context.legality;
-    if op.a.is_scalable() || op.b.is_vector() && op.b.lane_bits() != op.a.lane_bits() {
+    if op.b.is_vector() && op.b.lane_bits() != op.a.lane_bits() {
         return Ok(false);
     }
     let register = |ty: Type| if ty.is_vector() { Ok(legality.registers(ty)?.0) } else { Ok(ty) };
@@ -94,30 +94,40 @@ pub(super) fn halve(b: &mut Builder, op: &Op) -> Results {
     low.into_iter().zip(high).map(|(low, high)| b.merge(low, high)).collect()
 }
 
-/// Does the operation lane by lane. A scalable vector has no lanes to count, so it is refused.
+/// Does the operation lane by lane. A scalable vector has no lanes to count, so it takes a loop.
 pub(super) fn scalarize(b: &mut Builder, op: &Op, reason: &str) -> Option<Results> {
-    let count =
-        op.a.count().fixed().filter(|_| op.opcode.is_lanewise() || op.opcode == G_BITCAST)?;
-    if count > 1 {
+    if !op.opcode.is_lanewise() && op.opcode != G_BITCAST {
+        return None;
+    }
+    let count = op.a.count().fixed();
+    if count != Some(1) {
         b.remark(op.opcode, if op.b.lane_bits() > op.a.lane_bits() { op.b } else { op.a }, reason);
     }
-    let compares = matches!(op.opcode, G_ICMP | G_FCMP);
+    let Some(count) = count else {
+        let types: SmallVec<[Type; 2]> = op.outputs.iter().map(|&out| b.type_of(out)).collect();
+        return b.map_lanes(&op.inputs, &types, |b, lanes| Ok(on_lane(b, op, lanes.into()))).ok();
+    };
     let mut columns: SmallVec<[Vec<VirtReg>; 2]> = smallvec![Vec::new(); op.outputs.len()];
-    b.flags = op.flags;
     for lane in 0..count {
         let extract = |&input: &VirtReg| {
             if b.type_of(input).is_vector() { b.extract(input, lane) } else { input }
         };
-        let mut inputs: Inputs = op.inputs.iter().map(extract).collect();
-        if op.opcode == G_SELECT {
-            inputs[0] = b.trunc(Type::I1, inputs[0]);
-        }
-        let results = b.repeat(op, &inputs, |ty| if compares { Type::I1 } else { ty.element() });
-        for (column, result) in columns.iter_mut().zip(results) {
-            column.push(if compares { b.sext(op.a.element(), result) } else { result });
-        }
+        let inputs = op.inputs.iter().map(extract).collect();
+        columns.iter_mut().zip(on_lane(b, op, inputs)).for_each(|(column, lane)| column.push(lane));
     }
     Some(columns.iter().map(|column| b.build_vector(column)).collect())
+}
+
+fn on_lane(b: &mut Builder, op: &Op, mut inputs: Inputs) -> Results {
+    b.flags = op.flags;
+    if op.opcode == G_SELECT {
+        inputs[0] = b.trunc(Type::I1, inputs[0]);
+    }
+    if matches!(op.opcode, G_ICMP | G_FCMP) {
+        let holds = b.repeat(op, &inputs, |_| Type::I1)[0];
+        return smallvec![b.sext(op.a.element(), holds)];
+    }
+    b.repeat(op, &inputs, Type::element)
 }
 
 /// Extends or truncates integer lanes by one factor of two, as a shuffle of the narrower lanes.

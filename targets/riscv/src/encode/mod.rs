@@ -101,7 +101,7 @@ impl Encoder<'_> {
             Form::LongJump => self.long_jump(operands),
             Form::Select => self.select(opcode, operands),
             Form::CompareExchange | Form::MaskedExchange => self.exchange(opcode, operands),
-            Form::Probe => self.probe(operands),
+            Form::Probe => self.probe(opcode, operands),
         }
     }
 

@@ -52,10 +52,18 @@ impl Encoder<'_> {
         self.code.bind(done);
     }
 
-    pub(super) fn probe(&mut self, operands: &[Operand]) {
-        let again = self.code.here();
-        self.encode(inst::SUB, &[STACK, STACK, operands[0]]);
-        self.encode(inst::SD, &[STACK, Operand::imm(0), ZERO]);
-        self.branch(Condition::UNEQUAL, STACK, operands[1], again);
+    pub(super) fn probe(&mut self, opcode: Opcode, operands: &[Operand]) {
+        let (again, &[step, end]) = (self.code.here(), operands) else {
+            unreachable!("the operands of the row")
+        };
+        if opcode == inst::PROBE {
+            self.encode(inst::SUB, &[STACK, STACK, step]);
+            self.encode(inst::SD, &[STACK, Operand::imm(0), ZERO]);
+            self.branch(Condition::UNEQUAL, STACK, end, again);
+        } else {
+            self.encode(inst::SD, &[STACK, Operand::imm(-8), ZERO]);
+            self.encode(inst::SUB, &[STACK, STACK, step]);
+            self.branch(Condition::BELOW, end, STACK, again);
+        }
     }
 }

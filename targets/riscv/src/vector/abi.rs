@@ -2,38 +2,27 @@
 
 use lanewright_isel::call::{Part, Place};
 use lanewright_mir::opcode::ARGUMENTS;
-use lanewright_mir::{CallingConv, Effects, Features, Function, Operand, PhysReg, Type, UnitSet};
+use lanewright_mir::{CallingConv, Effects, Features, Function, Operand, PhysReg, Type};
 use lanewright_support::{ElementCount, Span};
 
 use super::setting::class_of;
 use crate::{MACHINE, bank, class, reg};
 
-/// Gives the first mask v0 and every other vector the first free group among v8 to v23. A value
-/// that does not fit whole is left without a place. Says whether all of them fit.
+/// Gives the first mask v0 and every other group the first free one among v8 to v23. A group that
+/// does not fit is left without a place. Says whether all of them fit.
 pub(crate) fn place_vectors(features: Features, parts: &mut [Part]) -> bool {
     let registers = &MACHINE.registers;
     let open = registers.units(reg::V8M8) | registers.units(reg::V16M8);
     let (mut free, mut all_fit) = (open | registers.units(reg::V0), true);
-    for value in parts.chunk_by_mut(|_, next| next.index > 0) {
-        if !value[0].ty.is_vector() {
-            continue;
-        }
-        let mut left = if value[0].whole.unnamed { UnitSet::EMPTY } else { free };
-        let fits = value.iter_mut().all(|part| {
-            let class = class_of(features, part.ty);
-            let mask = (class == class::VR).then_some(&reg::V0);
-            let mut candidates = mask.into_iter().chain(registers.registers_of(class));
-            let found = candidates.find(|&&register| left.covers(registers.units(register)));
-            found.is_some_and(|&register| {
-                (part.place, left) = (Place::Register(register), left & !registers.units(register));
-                true
-            })
-        });
-        if fits {
-            free = left;
-        } else {
-            value.iter_mut().for_each(|part| part.place = Place::Special);
-            all_fit = false;
+    for part in parts.iter_mut().filter(|part| part.ty.is_vector()) {
+        let class = class_of(features, part.ty);
+        let mask = (class == class::VR).then_some(&reg::V0);
+        let mut candidates = mask.into_iter().chain(registers.registers_of(class));
+        match candidates.find(|&&register| free.covers(registers.units(register))) {
+            Some(&register) if !part.whole.unnamed => {
+                (part.place, free) = (Place::Register(register), free & !registers.units(register));
+            }
+            _ => (part.place, all_fit) = (Place::Special, false),
         }
     }
     all_fit

@@ -7,7 +7,7 @@ use lanewright_mir::{Effects, Function, InstId, Location, Opcode, Operand, PhysR
 
 use super::setting::{BLOCK_BITS, GROUPS, VectorType};
 use crate::operands::{fits_immediate, split_immediate};
-use crate::reg::{SP, T5, T6};
+use crate::reg::{SP, T5, T6, ZERO};
 use crate::{MACHINE, class, inst};
 
 pub(crate) const WHOLE_LOADS: [Opcode; 4] =
@@ -81,7 +81,15 @@ impl Writer<'_> {
 
 /// Appends the end of a prologue, which makes room for `size × vscale` bytes.
 pub(crate) fn allocate(function: &mut Function, size: u64, out: &mut Vec<InstId>) {
-    Writer { function, location: Location::default(), out }.subtract(SP, SP.into(), size);
+    let interval = function.frame.probe_interval;
+    let mut writer = Writer { function, location: Location::default(), out };
+    let Some(interval) = interval else { return writer.subtract(SP, SP.into(), size) };
+    let [step, end, stack] = [T5, T6, SP].map(Operand::phys);
+    writer.subtract(T6, stack, size);
+    writer.add(inst::LI, &[step, Operand::imm(interval.min(1024) as i32)]);
+    writer.add(inst::PROBE_ABOVE, &[step, end]);
+    writer.add(inst::MV, &[stack, end]);
+    writer.add(inst::SD, &[stack, Operand::imm(0), ZERO.into()]);
 }
 
 /// Completes the addresses of scalable slots, each a position in the operand pool and a depth.

@@ -1,5 +1,6 @@
 //! The vector types that registers hold, and what is legal on them.
 
+use lanewright_isel::call::VectorPassing;
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Result, Results};
 use lanewright_mir::opcode::*;
@@ -44,6 +45,11 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
     let (masks, data) = (those(&|ty| ty.lane_bits() == 1), those(&|ty| ty.lane_bits() > 1));
     let (ints, floats) = (those(&|ty| ty.is_int() && ty.lane_bits() > 1), those(&Type::is_float));
 
+    // LLVM has no fixed vectors where VLEN may be 32.
+    rules.vector_passing = match least_length(features) < BLOCK_BITS {
+        true => VectorPassing::Scalars,
+        false => VectorPassing::LanesAsVectors,
+    };
     rules.of([G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR]).legal_for(&ints).legal_for(&masks);
     rules
         .of([G_SDIV, G_UDIV, G_SREM, G_UREM, G_SHL, G_LSHR, G_ASHR, G_PTR_ADD, G_STEP_VECTOR])
@@ -74,6 +80,7 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
     let reductions = Opcode::shared().filter(|opcode| opcode.is_reduction());
     rules.of(reductions).and([G_EXTRACT_VECTOR_ELT]).legal_for_pairs(&scalars, &data);
     rules.of([G_COUNT_ACTIVE, G_FIRST_ACTIVE]).legal_for_pairs(&[XLEN_INT], &masks);
+    rules.of([G_COUNT_BEFORE]).legal_for_pairs(&ints, &masks);
     for &ty in &data {
         let indices = ty.with_element(Type::int(ty.lane_bits().max(16)));
         rules.of([G_PERMUTE]).legal_for_pairs(&[ty], &[ty.as_int(), indices]);

@@ -58,6 +58,9 @@ pub fn add_to(table: &mut Table) {
     table.add("average", widenable, 4, average);
     table.add("high-multiply", widenable, 6, high_multiply);
     table.add("widening", widenable, 8, widening);
+    table.add("widening-mixed", widenable, 12, widening_mixed);
+    table.add("widening-float", &[&[FLOATS[0], FLOATS[2]]], 8, widening_float);
+    table.add("narrowing-shift", &[&NATIVE_INTEGERS[1..]], 4, narrowing_shift);
     table.add("absolute-difference", widenable, 2, absolute_difference);
     table.add("saturating-narrow", &[&NATIVE_INTEGERS[1..]], 6, saturating_narrow);
     table.add_vector("multiply-add-pairs", &[&NATIVE_INTEGERS[..2]], 2, multiply_add_pairs);
@@ -214,6 +217,58 @@ fn widening(f: &mut Function, ty: Type, variant: usize) {
     let [a, b] = extended(f, ty, extensions, if variant / 2 == 1 { FORMS[2] } else { FORMS[0] });
     let name = if variant < 5 { "mul" } else { f.random.pick(&["add", "sub", "and", "smax"]) };
     let result = f.apply(name, &[&a, &b]);
+    f.output(&result);
+}
+
+/// An operand of `ty`, perhaps a splat, and its extension to `wide`.
+fn widened(f: &mut Function, ty: Type, extension: &str, wide: Element) -> Value {
+    if ty.lanes.is_some() && f.random.one_in(4) {
+        let scalar = f.input(ty.element.scalar());
+        let scalar = f.cast(extension, &scalar, wide);
+        return f.splat(&scalar, ty.of(wide));
+    }
+    let narrow = f.input(ty);
+    f.cast(extension, &narrow, wide)
+}
+
+/// Extended operands of either sign, beside one that is wide already.
+fn widening_mixed(f: &mut Function, ty: Type, variant: usize) {
+    let wide =
+        Element::Int(ty.width() * if ty.width() < 32 { f.random.pick(&[2, 2, 4]) } else { 2 });
+    let [a, b] = [variant % 2, variant / 2 % 2].map(|sign| widened(f, ty, EXTENSIONS[sign], wide));
+    let (other, name) = (f.input(a.ty), f.random.pick(&["add", "sub"]));
+    let narrow = match variant / 4 {
+        0 => f.apply("mul", &[&a, &b]),
+        1 => f.apply(name, &[&a, &b]),
+        _ => a,
+    };
+    let result = f.apply(if variant < 4 { "add" } else { name }, &[&other, &narrow]);
+    f.output(&result);
+    f.output(&other);
+}
+
+fn widening_float(f: &mut Function, ty: Type, variant: usize) {
+    let wide = FLOATS[if ty.width() == 16 { 2 } else { 3 }];
+    let [a, b] = [(); 2].map(|()| widened(f, ty, "fpext", wide));
+    let (other, name) = (f.input(a.ty), ["fadd", "fsub", "fmul", "fma"][variant % 4]);
+    let result = match variant {
+        3 | 7 => f.apply(name, &[&a, &b, &other]),
+        0..4 => f.apply(name, &[&a, &b]),
+        _ => f.apply(name, &[&other, &b]),
+    };
+    f.output(&result);
+}
+
+fn narrowing_shift(f: &mut Function, ty: Type, variant: usize) {
+    let (a, half, form) = (f.input(ty), Element::Int(ty.width() / 2), f.random.pick(&FORMS));
+    let count = |random: &mut crate::random::Random| random.below(ty.width()).into();
+    let count = match variant / 2 {
+        0 => f.operand_with(ty.of(half), Form::Variable, count),
+        _ => f.operand_with(ty, form, count),
+    };
+    let count = if count.ty == ty { count } else { f.cast("zext", &count, ty.element) };
+    let shifted = f.apply(["lshr", "ashr"][variant % 2], &[&a, &count]);
+    let result = f.cast("trunc", &shifted, half);
     f.output(&result);
 }
 

@@ -13,7 +13,7 @@ pub fn with_llc() -> Table {
     let mut table = Table::default();
     for (name, peer) in [("caller", Side::Callee), ("callee", Side::Caller)] {
         table.add_vector(name, EVERY, 2, move |f, ty, variant| {
-            if fails_with_llc_alone(ty) {
+            if fails_with_llc_alone(f, ty) {
                 return;
             }
             f.peer = Some(peer);
@@ -24,9 +24,16 @@ pub fn with_llc() -> Table {
 }
 
 /// These fail at some feature level with llc-22 on both sides, so it is no peer for them.
-fn fails_with_llc_alone(ty: Type) -> bool {
-    (ty.count() == 6 && !ty.width().is_power_of_two())
+fn fails_with_llc_alone(f: &Function, ty: Type) -> bool {
+    let is_long_and_odd = !ty.count().is_power_of_two() && ty.count() * ty.width() > 512;
+    (f.may_be_scalable && is_long_and_odd)
+        || (ty.count() == 6 && !ty.width().is_power_of_two())
         || [Element::Int(1).times(1), HALF.times(33)].contains(&ty)
+}
+
+/// Whether llc-22 can pass the scalable twin of `ty`.
+pub fn llc_scales(ty: Type, vscale: usize) -> bool {
+    ty.count().is_power_of_two() && (2..=16).contains(&(ty.count() / vscale))
 }
 
 /// The callee stores every argument and returns one. A crowded call runs out of registers.

@@ -107,7 +107,7 @@ fn index(f: &mut Function, ty: Type, is_variable: bool) -> Value {
 }
 
 /// A vector that is often the result of an operation, and so cannot be read from memory in parts.
-fn vector(f: &mut Function, ty: Type) -> Value {
+pub fn vector(f: &mut Function, ty: Type) -> Value {
     let a = f.input(ty);
     match ty.element {
         _ if f.random.one_in(2) => a,
@@ -157,7 +157,7 @@ fn shuffle(f: &mut Function, ty: Type, mask: &[usize]) {
     f.output(&result);
 }
 
-fn in_order(indices: impl Iterator<Item = usize>) -> Vec<Option<usize>> {
+pub fn in_order(indices: impl Iterator<Item = usize>) -> Vec<Option<usize>> {
     indices.map(Some).collect()
 }
 

@@ -6,6 +6,7 @@ mod casts;
 mod lanes;
 mod masks;
 mod memory;
+mod positions;
 mod predicated;
 mod reductions;
 
@@ -98,6 +99,7 @@ pub fn all() -> Table {
     masks::add_to(&mut table);
     casts::add_to(&mut table);
     lanes::add_to(&mut table);
+    positions::add_to(&mut table);
     memory::add_to(&mut table);
     reductions::add_to(&mut table);
     predicated::add_to(&mut table);

@@ -86,7 +86,7 @@ fn predicate(f: &mut Function, ty: Type) -> (Value, Value, Vec<bool>) {
     (mask, length, active)
 }
 
-fn output_active(f: &mut Function, mut result: Value, active: &[bool]) {
+pub fn output_active(f: &mut Function, mut result: Value, active: &[bool]) {
     result.open.extend((0..active.len()).filter(|&at| !active[at]));
     f.output(&result);
 }

@@ -8,10 +8,14 @@ use lanewright_ir::{Value, VpOp};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Effects, MemAccess, Opcode, Type, VirtReg};
 use lanewright_support::ByteSize;
+use smallvec::smallvec;
 
-use super::scalable::{addressable, as_length};
-use super::{IntrinsicCall, Leaves, Translated, Translation, nothing, one};
-use crate::{Active, Builder, Result};
+use super::predicated::within_page;
+use super::scalable::as_length;
+use super::{IntrinsicCall, Leaves, Translated, Translation, nothing};
+use crate::builder::addressable;
+use crate::legalize::Action;
+use crate::{Active, Builder, LaneArray, Result};
 
 /// How far back a load may be and still be folded into the deinterleaving of its result.
 const REACH: usize = 32;
@@ -20,7 +24,7 @@ impl Translation<'_, '_> {
     pub(super) fn lengthwise_memory(&mut self, call: &IntrinsicCall) -> Translated {
         let (arguments, last) = (call.arguments, call.arguments.len().saturating_sub(1));
         let opcode = match call.intrinsic {
-            MaskedLoad | Vp(VpOp::Load) => G_VP_LOAD,
+            MaskedLoad | MaskedExpandLoad | Vp(VpOp::Load | VpOp::LoadFirstFault) => G_VP_LOAD,
             MaskedStore | MaskedCompressStore | Vp(VpOp::Store) => G_VP_STORE,
             MaskedGather | Vp(VpOp::Gather) => G_VP_GATHER,
             MaskedScatter | Vp(VpOp::Scatter) => G_VP_SCATTER,
@@ -57,20 +61,34 @@ impl Translation<'_, '_> {
         };
 
         let b = &mut self.b;
-        if call.intrinsic == MaskedCompressStore {
-            inputs[0] = b.value(G_COMPRESS, ty, [inputs[0].into(), active.mask.into()]);
-            active = Active { length: b.inspect_lanes(G_COUNT_ACTIVE, active), ..b.all_lanes(ty) };
-        } else if opcode == G_VP_STORE && store_segments(b, &inputs, active, memory).is_some() {
-            return nothing();
-        }
-        let results = b.access_lanes(opcode, ty, &inputs, active, memory);
-        if matches!(call.intrinsic, MaskedLoad | MaskedGather) {
-            let rest = self.value(arguments[last])?;
-            if !self.b.is_undefined(rest) {
-                return one(self.b.select(active.mask, results[0], rest));
+        match call.intrinsic {
+            MaskedCompressStore => {
+                inputs[0] = b.value(G_COMPRESS, ty, [inputs[0].into(), active.mask.into()]);
+                active = packed(b, active);
             }
+            Vp(VpOp::LoadFirstFault) => {
+                active.length = within_page(b, inputs[0], ty, active.length)
+            }
+            _ if opcode == G_VP_STORE && store_segments(b, &inputs, active, memory).is_some() => {
+                return nothing();
+            }
+            _ => {}
         }
-        Ok(Some(results.into_iter().collect()))
+        let mut results: Leaves = match call.intrinsic {
+            MaskedExpandLoad => smallvec![expand(b, inputs[0], active, memory)?],
+            _ => b.access_lanes(opcode, ty, &inputs, active, memory).into_iter().collect(),
+        };
+        match call.intrinsic {
+            MaskedLoad | MaskedExpandLoad | MaskedGather => {
+                let rest = self.value(arguments[last])?;
+                if !self.b.is_undefined(rest) {
+                    results[0] = self.b.select(active.mask, results[0], rest);
+                }
+            }
+            Vp(VpOp::LoadFirstFault) => results.push(self.b.trunc(Type::I32, active.length)),
+            _ => {}
+        }
+        Ok(Some(results))
     }
 
     /// Appends the base, and the stride or the offsets if `opcode` has any.
@@ -91,6 +109,33 @@ impl Translation<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// As many of the first lanes as `active` has.
+fn packed(b: &mut Builder, active: Active) -> Active {
+    let length = b.inspect_lanes(G_COUNT_ACTIVE, active);
+    Active { length, ..b.all_lanes(b.type_of(active.mask)) }
+}
+
+/// Loads consecutive elements into the lanes that are `active`.
+fn expand(b: &mut Builder, base: VirtReg, active: Active, memory: MemAccess) -> Result<VirtReg> {
+    let ty = memory.ty;
+    let indices = ty.with_element(Type::int(ty.lane_bits().max(16)));
+    if b.context.legality.action(G_COUNT_BEFORE, indices, b.type_of(active.mask))
+        == Some(Action::Legal)
+    {
+        let first = packed(b, active);
+        let elements = b.access_lanes(G_VP_LOAD, ty, &[base], first, memory)[0];
+        let indices = b.value(G_COUNT_BEFORE, indices, [active.mask.into()]);
+        return Ok(b.value(G_PERMUTE, ty, [elements.into(), indices.into()]));
+    }
+    let lanes = LaneArray::new(b, ty);
+    b.fold_active_lanes(base, active, |b, address, index| {
+        let element = b.load_part(ty.element(), address, 0, memory);
+        lanes.set(b, index, element);
+        b.offset(address, ty.element().store_size().fixed)
+    })?;
+    Ok(lanes.whole(b))
 }
 
 fn base_and_offsets(b: &mut Builder, pointers: VirtReg) -> [VirtReg; 2] {

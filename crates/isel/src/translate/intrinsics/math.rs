@@ -102,11 +102,17 @@ fn call_by_lanes(
     if !results[0].is_vector() {
         return call_library(b, intrinsic, arguments, results);
     }
-    let count = results[0].count().fixed();
-    let count = count
-        .ok_or_else(|| Unsupported::new(format_args!("{} on {}", intrinsic.name(), results[0])))?;
+    if let Some(integers) = round_in_place(b, intrinsic, arguments[0], results[0]) {
+        return Ok(smallvec![integers]);
+    }
     b.remark(G_CALL, results[0], "the C library takes one number at a time");
     let elements: SmallVec<[Type; 2]> = results.iter().map(|ty| ty.element()).collect();
+    let Some(count) = results[0].count().fixed() else {
+        let call = |b: &mut Builder, lanes: &[VirtReg]| {
+            Ok(call_library(b, intrinsic, lanes, &elements)?.into_iter().collect())
+        };
+        return Ok(b.map_lanes(arguments, results, call)?.into_iter().collect());
+    };
     let mut columns: SmallVec<[Vec<VirtReg>; 2]> = smallvec![Vec::new(); results.len()];
     for lane in 0..count {
         let of_lane = |&value: &VirtReg| {
@@ -117,6 +123,21 @@ fn call_by_lanes(
         columns.iter_mut().zip(values).for_each(|(column, value)| column.push(value));
     }
     Ok(columns.iter().map(|column| b.build_vector(column)).collect())
+}
+
+/// `lrint` or `lround` of a vector, if the target can round one.
+fn round_in_place(b: &mut Builder, intrinsic: Intrinsic, x: VirtReg, to: Type) -> Option<VirtReg> {
+    let opcode = match intrinsic {
+        LRint | LLRint => G_FRINT,
+        LRound | LLRound => G_FROUND,
+        _ => return None,
+    };
+    let legality = b.context.legality;
+    let (register, _) = legality.registers(b.type_of(x)).ok()?;
+    (register.is_vector() && legality.supports(opcode, register)).then(|| {
+        let whole = b.unary(opcode, x);
+        b.cast(G_FPTOSI, to, whole)
+    })
 }
 
 fn call_library(

@@ -19,6 +19,21 @@ fn limited(b: &mut Builder, mask: VirtReg, length: VirtReg) -> VirtReg {
     b.and(mask, inside)
 }
 
+/// No target has smaller pages.
+const PAGE_SIZE: i64 = 4096;
+
+/// How many of `length` lanes of `ty` at `address` fault only if the first does. A first-fault load
+/// may stop anywhere after that one.
+pub(super) fn within_page(b: &mut Builder, address: VirtReg, ty: Type, length: VirtReg) -> VirtReg {
+    let address = b.as_int(address);
+    let offset = b.and(address, PAGE_SIZE - 1);
+    let bytes = b.sub_from(PAGE_SIZE, offset);
+    let lanes = b.binary(G_UDIV, bytes, ty.element().store_size().fixed);
+    let lanes = b.binary(G_UMAX, lanes, 1);
+    let lanes = b.fit(G_ZEXT, b.type_of(length), lanes);
+    b.binary(G_UMIN, length, lanes)
+}
+
 /// The operation that a reduction repeats.
 pub(super) fn reduction_opcode(op: VpOp) -> Option<Opcode> {
     Some(match op {
@@ -70,6 +85,14 @@ impl Translation<'_, '_> {
                 let [mask, x, y, length] = self.values(arguments)?;
                 let mask = if op == Merge { limited(&mut self.b, mask, length) } else { mask };
                 self.b.select(mask, x, y)
+            }
+            LoadFirstFault => {
+                let ([address, mask, length], data) =
+                    (self.values(arguments)?, self.b.undefined(ty));
+                let length = within_page(&mut self.b, address, ty, length);
+                let mask = limited(&mut self.b, mask, length);
+                let access = self.masked_access(G_MASKED_LOAD, arguments[0], mask, data)?;
+                return Ok(Some(access.emit(&mut self.b).into_iter().chain([length]).collect()));
             }
             Splat => {
                 let element = self.value(arguments[0])?;

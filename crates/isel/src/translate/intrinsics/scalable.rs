@@ -9,9 +9,9 @@ use lanewright_support::{ByteSize, ElementCount};
 use super::predicated::reduction_opcode;
 use super::vector::repeated_opcode;
 use super::{IntrinsicCall, Translated, Translation, one};
-use crate::builder::Operands;
+use crate::builder::{Operands, addressable};
 use crate::legalize::Action;
-use crate::{Active, Builder, Result};
+use crate::{Active, Builder, LaneArray, Result};
 
 impl Translation<'_, '_> {
     /// An explicit vector length as an index.
@@ -54,9 +54,19 @@ impl Translation<'_, '_> {
             _ if has_start => self.value(call.arguments[0])?,
             G_ADD | G_XOR | G_OR | G_UMAX => self.b.constant(ty.element(), 0),
             G_AND | G_UMIN => self.b.constant(ty.element(), -1),
+            G_MUL => self.b.constant(ty.element(), 1),
             _ => self.b.extract(vector, 0),
         };
-        reduce(&mut self.b, opcode, [start, vector], active).map_or(Ok(None), one)
+        match reduce(&mut self.b, opcode, [start, vector], active) {
+            None if ty.is_scalable() => {
+                let lanes = LaneArray::of(&mut self.b, vector);
+                one(self.b.fold_active_lanes(start, active, |b, total, index| {
+                    let lane = lanes.get(b, index);
+                    b.binary(opcode, total, lane)
+                })?)
+            }
+            total => total.map_or(Ok(None), one),
+        }
     }
 
     /// Whether the target takes a length with every vector that `call` mentions.
@@ -234,14 +244,6 @@ fn keep_packed(b: &mut Builder, packed: VirtReg, mask: VirtReg, rest: VirtReg) -
     let (set, all) = (b.lanes_under(mask), b.all_lanes(b.type_of(mask)));
     let length = b.inspect_lanes(G_COUNT_ACTIVE, set);
     b.merge_lanes(Active { length, ..all }, packed, rest)
-}
-
-/// `ty` with lanes that have addresses of their own.
-pub(super) fn addressable(ty: Type) -> Type {
-    match ty.is_int() {
-        true => ty.with_element(Type::int(ty.lane_bits().next_power_of_two().max(8))),
-        false => ty,
-    }
 }
 
 fn in_whole_bytes(

@@ -168,6 +168,7 @@ impl<'a> Printer<'a> {
         write_setting(out, ", ", global.visibility, "");
         out.push_str(if global.local { ", local" } else { "" });
         out.push_str(if global.retained { ", retained" } else { "" });
+        out.push_str(if global.variant_convention { ", variant" } else { "" });
         if let Some(model) = global.tls {
             write!(out, ", thread-local {}", model.keyword())?;
         }

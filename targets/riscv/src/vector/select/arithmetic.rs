@@ -4,16 +4,8 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Opcode, Operand};
 
-use super::{Forms, SIGNED, UNSIGNED, compute, emit, setting_of, splat, type_of};
+use super::{Forms, SIGNED, UNSIGNED, compute, emit, setting_of, splat, three, two, type_of};
 use crate::inst::*;
-
-const fn two(vector: Opcode, scalar: Opcode) -> Forms {
-    Forms(Some(vector), Some(scalar), None)
-}
-
-const fn three(vector: Opcode, scalar: Opcode, immediate: Opcode) -> Forms {
-    Forms(Some(vector), Some(scalar), Some(immediate))
-}
 
 fn binary_forms(opcode: Opcode) -> Option<Forms> {
     Some(match opcode {
@@ -157,12 +149,7 @@ fn convert(s: &mut Selector, opcode: Opcode, result: Operand, x: Operand) -> Opt
             return Some(());
         }
         G_TRUNC => {
-            let shift = s.foldable(x.virt(), G_LSHR).and_then(|shift| {
-                let count = s.b.uniform_value(s.operand(shift, 2).virt())?;
-                UNSIGNED.contains(&count).then(|| (s.operand(shift, 1), count as i32))
-            });
-            let (x, count) = shift.unwrap_or((x, 0));
-            emit(s, VNSRL_WI, &[result, x, Operand::imm(count)], narrow);
+            emit(s, VNSRL_WI, &[result, x, Operand::imm(0)], narrow);
             return Some(());
         }
         G_FPEXT => [VFWCVT_F_F_V; 3],
@@ -214,8 +201,8 @@ fn compare_integers(
     compare(s, result, forms, inputs)
 }
 
-/// Tests for equality are quiet and those for order signal, so a strict one of the other kind is
-/// refused.
+/// Tests for equality are quiet and those for order signal. A strict one of the other kind is made
+/// of tests that do as it must.
 fn compare_floats(
     s: &mut Selector,
     result: Operand,
@@ -225,9 +212,8 @@ fn compare_floats(
 ) -> Option<()> {
     use FloatPredicate::*;
     let is_quiet = matches!(predicate, Oeq | Une | Ord | Uno);
-    if flags.contains(InstFlags::STRICT) && is_quiet == flags.contains(InstFlags::SIGNALING) {
-        return None;
-    }
+    let is_unsuited =
+        flags.contains(InstFlags::STRICT) && is_quiet == flags.contains(InstFlags::SIGNALING);
     let (ty, setting) = (type_of(s, result), setting_of(s, result));
     let forms = |predicate| match predicate {
         Oeq => Some(two(VMFEQ_VV, VMFEQ_VF)),
@@ -244,10 +230,20 @@ fn compare_floats(
         emit(s, join, &[result, first, second], setting);
     };
     match predicate {
+        Oeq if is_unsuited => both(VMAND_MM, VMFLE_VV, [x, y], [y, x]),
+        Ord if is_unsuited => both(VMOR_MM, VMFLE_VV, [x, y], [y, x]),
+        One | Olt | Ole | Ogt | Oge if is_unsuited => {
+            let [ordered, holds] = [ty; 2].map(|ty| Operand::from(s.b.register(ty)));
+            compare_floats(s, ordered, Ord, [x, y], flags)?;
+            let zero = s.b.constant(type_of(s, x), 0);
+            let numbers = [x, y].map(|x| s.b.select(ordered.virt(), x.virt(), zero).into());
+            compare_floats(s, holds, predicate, numbers, flags | InstFlags::SIGNALING)?;
+            emit(s, VMAND_MM, &[result, ordered, holds], setting);
+        }
         One => both(VMOR_MM, VMFLT_VV, [x, y], [y, x]),
         Ord => both(VMAND_MM, VMFEQ_VV, [x, x], [y, y]),
-        Uno => both(VMOR_MM, VMFNE_VV, [x, x], [y, y]),
-        Ueq | Ult | Ule | Ugt | Uge => {
+        Uno if !is_unsuited => both(VMOR_MM, VMFNE_VV, [x, x], [y, y]),
+        Une | Uno | Ueq | Ult | Ule | Ugt | Uge if is_unsuited || predicate != Une => {
             let opposite = s.b.register(ty).into();
             compare_floats(s, opposite, predicate.inverted(), [x, y], flags)?;
             emit(s, VMNAND_MM, &[result, opposite, opposite], setting);

@@ -61,6 +61,7 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
             let row = if is_same { VRGATHER_VV } else { VRGATHEREI16_VV };
             emit(s, row, operands, setting_of(s, vector));
         }
+        (G_COUNT_BEFORE, _) => emit(s, VIOTA_M, operands, setting_of(s, result)),
         (G_COMPRESS, _) => emit(s, VCOMPRESS_VM, operands, setting_of(s, result)),
         (G_COUNT_ACTIVE | G_FIRST_ACTIVE, &[mask, length]) => {
             let row = if opcode == G_COUNT_ACTIVE { VCPOP_M } else { VFIRST_M };

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod lanes;
 mod memory;
+mod widening;
 
 use std::ops::RangeInclusive;
 
@@ -33,7 +34,8 @@ pub(crate) fn select(s: &mut Selector, root: InstId) -> bool {
         (s.opcode(root), SmallVec::<[_; 8]>::from_slice(s.b.function.operands_of(root)));
     let selected = match opcode {
         _ if s.access().ty != Type::NONE => memory::select(s, opcode, &operands),
-        _ if opcode.is_lanewise() => arithmetic::select(s, root, &operands),
+        _ if opcode.is_lanewise() => widening::select(s, opcode, &operands)
+            .or_else(|| arithmetic::select(s, root, &operands)),
         _ => lanes::select(s, opcode, &operands),
     };
     selected.is_some()
@@ -113,6 +115,14 @@ fn scalar_operand(s: &Selector, scalar: VirtReg) -> Operand {
 /// The rows of one operation, by its last operand: a vector, a scalar or an immediate.
 #[derive(Clone, Copy)]
 struct Forms(Option<Opcode>, Option<Opcode>, Option<Opcode>);
+
+const fn two(vector: Opcode, scalar: Opcode) -> Forms {
+    Forms(Some(vector), Some(scalar), None)
+}
+
+const fn three(vector: Opcode, scalar: Opcode, immediate: Opcode) -> Forms {
+    Forms(Some(vector), Some(scalar), Some(immediate))
+}
 
 const SIGNED: RangeInclusive<i64> = -16..=15;
 const UNSIGNED: RangeInclusive<i64> = 0..=31;
