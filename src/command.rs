@@ -28,6 +28,10 @@ pub struct Extras<'a> {
     pub time: bool,
     /// Counts what the register allocator added.
     pub statistics: bool,
+    /// Prints the register pressure of each block before allocation.
+    pub pressure: bool,
+    /// Leaves the allocator about this many registers in each bank, to test it.
+    pub register_limit: Option<usize>,
     /// Says where and why the legalizer scalarized an operation.
     pub remarks: bool,
     pub cores: Option<CoreSource<'a>>,
@@ -64,7 +68,8 @@ pub struct Report {
     /// What `print_after` asked for, in the module's order and up to the first error, and
     /// then the statistics.
     pub dumps: String,
-    /// If asked for, what was scalarized. These are not failures, but have a place like them.
+    /// What was scalarized, if asked for, and what PBQP left to another allocator.
+    /// These are not failures, but have a place like them.
     pub remarks: Vec<Error>,
     /// If asked for, the time of each step, summed over the threads.
     pub times: Vec<(&'static str, Duration)>,

@@ -11,7 +11,7 @@ use crate::settings::{Settings, find_target};
 use crate::threads::{self, Queue};
 use crate::timing::Stopwatch;
 use crate::worker::{Job, Products, Worker};
-use crate::{Error, ErrorKind, Options};
+use crate::{Error, ErrorKind, OptLevel, Options};
 
 /// The bytes of function bodies that take about as long as a thread needs to start and warm up.
 const BITCODE_PER_THREAD: usize = 16 << 10;
@@ -88,7 +88,9 @@ impl Driver<'_> {
         let queue = Queue::new(functions.len());
         let useful = functions.len().min(size / per_thread);
         let products = threads::run(useful, options.threads, extras.cores, || {
-            let (mut worker, mut bodies) = (Worker::new(&job), program.body_reader());
+            let mut worker = Worker::new(&job);
+            let mut bodies =
+                program.body_reader().with_branch_weights(options.level > OptLevel::None);
             let failed = queue.drain(|number| {
                 let function = functions[number];
                 let body = bodies.read(function).map_err(|error| Error::reading(input, error))?;

@@ -27,7 +27,7 @@ pub enum OptLevel {
 pub struct Options {
     /// The optimisation level.
     pub level: OptLevel,
-    /// The register allocator; `None` is the fast one.
+    /// The register allocator; `None` is the fast one at `-O0` and the greedy one above.
     pub register_allocator: Option<RegisterAllocator>,
     /// An object or assembly text.
     pub file_type: FileType,

@@ -5,7 +5,7 @@ use lanewright_ir::View;
 use lanewright_isel::{
     self as isel, Combiner, FunctionOptions, InstructionSelector, Legalizer, Translator,
 };
-use lanewright_mir::{Function, Stage, Unsupported};
+use lanewright_mir::{Function, Stage, UnitSet, Unsupported};
 use lanewright_opt::BranchFolder;
 use lanewright_regalloc::{Algorithm, Allocator, Environment, Statistics};
 
@@ -67,9 +67,9 @@ pub(crate) const PIPELINE: [Pass; 9] = [
         takes: Some(Stage::Selected),
         run: |passes, function, task| {
             let environment = task.registers(function);
-            let used = passes.allocator.allocate_with(task.allocator, function, &environment)?;
+            let outcome = passes.allocator.allocate_with(task.allocator, function, &environment)?;
             if let Some(total) = &mut passes.statistics {
-                *total += Statistics::of(function, environment.machine, used != task.allocator);
+                *total += Statistics::of(function, environment.machine, task.allocator, outcome);
             }
             Ok(())
         },
@@ -115,6 +115,7 @@ pub(crate) struct Task<'a> {
     pub hooks: &'static dyn Hooks,
     pub context: isel::Context<'a>,
     pub allocator: Algorithm,
+    pub register_limit: Option<usize>,
     /// `None` if the input is machine IR.
     pub source: Option<(View<'a>, &'a FunctionOptions)>,
 }
@@ -123,15 +124,12 @@ impl Task<'_> {
     pub fn registers(&self, function: &Function) -> Environment<'static> {
         let (machine, stack) = (self.context.machine, self.hooks.stack());
         let reserved = Shape::reserved_in(function, stack, &machine.registers);
-        Environment {
-            machine,
-            target: self.hooks,
-            reserved,
-            callee_saved: self.callee_saved(function),
-        }
+        let (callee_saved, withheld) = (self.callee_saved(function), UnitSet::EMPTY);
+        let all = Environment { machine, target: self.hooks, reserved, callee_saved, withheld };
+        self.register_limit.map_or(all, |count| all.limited_to(count))
     }
 
-    fn callee_saved(&self, function: &Function) -> lanewright_mir::UnitSet {
+    fn callee_saved(&self, function: &Function) -> UnitSet {
         let registers = &self.context.machine.registers;
         !(registers.unit_set(self.hooks.clobbers(function.convention, function.features))
             | registers.reserved)

@@ -8,7 +8,7 @@ use lanewright_isel::legalize::Legality;
 use lanewright_isel::{Context, FunctionOptions, Requests};
 use lanewright_mir::text::Printer;
 use lanewright_mir::{Features, Function, GlobalId, Module, Stage, Unsupported};
-use lanewright_regalloc::Statistics;
+use lanewright_regalloc::{PressureSets, Statistics, Tracker};
 
 use crate::command::Extras;
 use crate::pipeline::{PIPELINE, Passes, Task};
@@ -114,14 +114,19 @@ impl<'a> Worker<'a> {
             optimize,
             remarks: job.extras.remarks,
         };
-        let allocator = job.settings.options.register_allocator.unwrap_or(RegisterAllocator::Fast);
-        let task = Task { hooks, context, allocator, source };
+        let usual = if optimize { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
+        let allocator = job.settings.options.register_allocator.unwrap_or(usual);
+        let register_limit = job.extras.register_limit;
+        let task = Task { hooks, context, allocator, register_limit, source };
 
         let Self { function, products, .. } = self;
         for index in passes {
             let pass = &PIPELINE[index];
             let unallocated = (job.extras.verify && pass.takes == Some(Stage::Selected))
                 .then(|| function.clone());
+            if job.extras.pressure && pass.name == "regalloc" {
+                products.dumps.push((number, job.pressure(function, &task)));
+            }
             (pass.run)(&mut self.passes, function, &task).map_err(unsupported)?;
             products.stopwatch.lap(pass.name);
             if job.extras.print_after.contains(&index) {
@@ -170,6 +175,19 @@ impl<'a> Job<'a> {
 
     fn print(&self, mut text: String, function: &Function) -> String {
         self.printer.iter().for_each(|printer| printer.function(&mut text, function));
+        text
+    }
+
+    /// The most that each block asks of each pressure set.
+    fn pressure(&self, function: &Function, task: &Task) -> String {
+        let sets =
+            PressureSets::new(&task.context.machine.registers, task.registers(function).reserved);
+        let mut tracker = Tracker::new(&sets, function);
+        let mut text = format!("; register pressure in {}\n", self.name_of(function.global));
+        for (number, &block) in function.layout.iter().enumerate() {
+            text += format!("bb.{number}: {}", sets.display(tracker.peak_in(block))).trim_end();
+            text += "\n";
+        }
         text
     }
 

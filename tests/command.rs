@@ -1,5 +1,6 @@
 //! The command as a user meets it: flags, errors, files, threads, and programs that link and run.
 
+mod allocation;
 #[cfg(feature = "riscv")]
 mod riscv;
 

@@ -4,6 +4,8 @@
 mod encoding;
 #[path = "build/forms.rs"]
 mod forms;
+#[path = "build/spills.rs"]
+mod spills;
 #[path = "build/vector.rs"]
 mod vector;
 #[path = "build/vex.rs"]

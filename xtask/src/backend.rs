@@ -8,20 +8,30 @@ use std::{env, fs, process};
 
 pub struct Backend {
     pub path: PathBuf,
+    /// Given to every command.
+    pub flags: Vec<String>,
 }
 
 impl Backend {
+    fn at(path: PathBuf) -> Self {
+        Self { path, flags: Vec::new() }
+    }
+
+    pub fn with_flags(&self, more: impl IntoIterator<Item = String>) -> Self {
+        Self { path: self.path.clone(), flags: self.flags.iter().cloned().chain(more).collect() }
+    }
+
     pub fn llc() -> Self {
-        Self { path: "llc-22".into() }
+        Self::at("llc-22".into())
     }
 
     /// The program that `--backend` names, or else a fresh release build.
     pub fn find(chosen: Option<&Path>) -> Result<Self> {
         let Some(path) = chosen else { return Self::build() };
         if path.is_file() {
-            Ok(Self { path: std::path::absolute(path)? })
+            Ok(Self::at(std::path::absolute(path)?))
         } else if is_on_path(&path.to_string_lossy()) {
-            Ok(Self { path: path.into() })
+            Ok(Self::at(path.into()))
         } else {
             Err(format!("cannot find the back end {}", path.display()).into())
         }
@@ -37,7 +47,7 @@ impl Backend {
         }
         let directory = env::var_os("CARGO_TARGET_DIR")
             .map_or_else(|| cache::repository().join("target"), PathBuf::from);
-        Ok(Self { path: std::path::absolute(directory.join("release/lanewright"))? })
+        Ok(Self::at(std::path::absolute(directory.join("release/lanewright"))?))
     }
 
     pub fn is_llc(&self) -> bool {
@@ -46,7 +56,11 @@ impl Backend {
 
     /// Changes whenever the program is rebuilt.
     pub fn identity(&self) -> u64 {
-        cache::fingerprint((&self.path, fs::metadata(&self.path).and_then(|m| m.modified()).ok()))
+        cache::fingerprint((
+            &self.path,
+            &self.flags,
+            fs::metadata(&self.path).and_then(|m| m.modified()).ok(),
+        ))
     }
 
     /// A command that compiles as a user would: to assembly text if `output` ends in `.s`, and
@@ -59,6 +73,7 @@ impl Backend {
             .output(output)
             .arg(if is_text { "-filetype=asm" } else { "-filetype=obj" })
             .arg("-relocation-model=pic")
+            .args(&self.flags)
             .args((!self.is_llc()).then(|| format!("-j{threads}")))
     }
 

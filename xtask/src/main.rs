@@ -1,6 +1,7 @@
 //! `cargo xtask`: the tests and benchmarks that need outside tools. `docs/testing.md` is the manual.
 
 mod abi;
+mod allocators;
 mod backend;
 mod bench;
 mod bless;
@@ -15,6 +16,7 @@ mod process;
 mod programs;
 mod qemu;
 mod random;
+mod shapes;
 mod suite;
 mod target;
 mod torture;
@@ -39,13 +41,17 @@ tasks:
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
   loops      vectorised C loops: results against gcc's, instruction counts against llc-22's
+  allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
+  bench-allocators  the four allocators against each other and llc-22 -O2  [--runs N]
+  scaling    how compile time grows with the size of a function  [--runs N]
   bless      rewrite the expected output of the file tests in tests/passes
   corpus     only make the bitcode of the programs, and print its paths
 
 options:
   --backend PATH   test this compiler instead of building lanewright
+  --flag FLAG      give the back end this flag too
   --level O0|O2    only this level
   --target NAME    x86_64 (the default), riscv64 or aarch64
   --jobs N         tests at a time, 2 by default
@@ -86,10 +92,13 @@ fn dispatch() -> Result<bool> {
         "vector-calls" => matrix::run_calls,
         "loops" => loops::run,
         "bench" => bench::run,
+        "allocators" => allocators::run,
+        "bench-allocators" => bench::allocators::run,
+        "scaling" => bench::scaling::run,
         "ci" => ci,
         _ => return Err(format!("unknown task {name}\n\n{USAGE}").into()),
     };
-    task(&options, &Backend::find(options.backend.as_deref())?)
+    task(&options, &Backend::find(options.backend.as_deref())?.with_flags(options.flags.clone()))
 }
 
 fn ci(options: &Options, backend: &Backend) -> Result<bool> {
@@ -103,6 +112,7 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
         matrix::run,
         matrix::run_calls,
         loops::check,
+        allocators::run,
     ] {
         passed &= task(&options, backend)?;
     }

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 #[derive(Clone)]
 pub struct Options {
     pub backend: Option<PathBuf>,
+    /// For the back end.
+    pub flags: Vec<String>,
     pub target: &'static Target,
     pub jobs: usize,
     pub level: Option<Level>,
@@ -25,6 +27,7 @@ impl Options {
     pub fn parse(mut words: impl Iterator<Item = String>) -> Result<Self> {
         let mut options = Self {
             backend: None,
+            flags: Vec::new(),
             target: &TARGETS[0],
             jobs: 2,
             level: None,
@@ -42,6 +45,7 @@ impl Options {
             let mut value = || words.next().ok_or_else(|| format!("{word} needs a value"));
             match word.as_str() {
                 "--backend" => options.backend = Some(value()?.into()),
+                "--flag" => options.flags.push(value()?),
                 "--target" => options.target = target(&value()?)?,
                 "--level" => options.level = Some(level(&value()?)?),
                 "--jobs" => options.jobs = positive(&word, &value()?)?,

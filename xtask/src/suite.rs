@@ -135,6 +135,7 @@ impl Suite<'_> {
         if let Some(backend) = &self.options.backend {
             again += &format!(" --backend {}", quoted(&backend.to_string_lossy()));
         }
+        self.backend.flags.iter().for_each(|flag| again += &format!(" --flag {}", quoted(flag)));
         println!("FAIL {name}: {}\n    again: {again}", error.replace('\n', "\n    "));
     }
 }

@@ -16,6 +16,8 @@ pub struct FrameLowering {
     use_counts: IdVec<SlotId, u32>,
     /// The positions of slots in the operand pool.
     slot_uses: Vec<u32>,
+    /// The instructions with spilled operands.
+    folds: Vec<InstId>,
     /// The positions in the layout of the blocks that leave the function.
     exits: Vec<usize>,
     /// The instructions that destroy the base pointer, by block and position.
@@ -44,6 +46,7 @@ impl FrameLowering {
         let frame_pointer = Shape { realign: None, ..shape }.reserved(stack, registers);
         let base_pointer = shape.reserved(stack, registers) & !frame_pointer;
         let usage = self.survey(function, machine, target, base_pointer);
+        self.fold_spills(function, machine, target)?;
 
         let written = function.written_units | usage.clobbered | base_pointer;
         let mut saved = written & callee_saved & !frame_pointer;
@@ -84,6 +87,7 @@ impl FrameLowering {
         self.use_counts.reset(function.frame.slots.len(), 0);
         self.slot_uses.clear();
         self.exits.clear();
+        self.folds.clear();
         self.base_pointer_losses.clear();
         for position in 0..function.layout.len() {
             let block = function.layout[position];
@@ -127,12 +131,32 @@ impl FrameLowering {
         let (span, mut clobbers) = (function.insts[inst].operands, false);
         for (index, operand) in span.of(&function.operands).iter().enumerate() {
             if matches!(operand.kind, OperandKind::Slot) {
-                self.use_counts[operand.slot()] += 1;
-                self.slot_uses.push(span.start + index as u32);
+                if operand.role.is_empty() {
+                    self.use_counts[operand.slot()] += 1;
+                    self.slot_uses.push(span.start + index as u32);
+                } else if !operand.is_def() {
+                    self.folds.push(inst);
+                }
             }
             clobbers |= operand.kind == OperandKind::Clobbers;
         }
         clobbers
+    }
+
+    fn fold_spills(
+        &mut self,
+        function: &mut Function,
+        machine: &Machine,
+        target: &dyn Target,
+    ) -> Result<()> {
+        while let Some(inst) = self.folds.pop() {
+            if !target.fold_spill(function, inst) {
+                let name = machine.name_of(function.insts[inst].opcode);
+                return Err(Unsupported::new(format_args!("{name} with a spilled operand")));
+            }
+            self.note_slots(function, inst);
+        }
+        Ok(())
     }
 
     fn recover_base_pointer(&mut self, function: &mut Function, target: &dyn Target) {

@@ -30,6 +30,11 @@ pub trait Target {
     /// Makes a `COPY` between physical registers an instruction of the target.
     fn lower_copy(&self, function: &mut Function, copy: InstId);
 
+    /// Gives an instruction with spilled operands its form for memory, if it has one.
+    fn fold_spill(&self, _function: &mut Function, _inst: InstId) -> bool {
+        false
+    }
+
     /// The bytes that the return address, the frame pointer and the saved registers take.
     /// Only the `shape`, `saved` and `calls` of `layout` are known yet.
     fn save_area_size(&self, function: &Function, layout: &Layout) -> u64;

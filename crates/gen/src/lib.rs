@@ -14,7 +14,7 @@ mod tables;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-pub use instructions::{Instructions, Row};
+pub use instructions::{Instructions, Row, SyntaxPiece};
 pub use lines::{Error, Line};
 pub use registers::Registers;
 pub use tables::encoding_source;

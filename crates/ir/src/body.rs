@@ -59,6 +59,11 @@ pub struct Body {
     pub edges: Vec<Edge>,
     pub targets: Vec<BlockId>,
     pub indices: Vec<u32>,
+    /// Whether readers should fill `weighted`. It lasts from one function to the next.
+    pub wants_weights: bool,
+    /// The instructions that have `branch_weights`, ascending, each with its list in `weights`.
+    pub weighted: Vec<(InstId, Span)>,
+    pub weights: Vec<u32>,
     pub control_flow: ControlFlow,
     /// The first instruction that no block has yet.
     open_block: usize,
@@ -110,6 +115,14 @@ impl Body {
     #[inline]
     pub fn terminator(&self, block: BlockId) -> &Inst {
         &self.insts.values()[self.blocks[block].insts.range().end - 1]
+    }
+
+    /// The `branch_weights` of the block's terminator, unless it does not have `count` of them.
+    #[inline]
+    pub fn branch_weights(&self, block: BlockId, count: usize) -> Option<&[u32]> {
+        let last = InstId(self.blocks[block].insts.range().end as u32 - 1);
+        let found = self.weighted.binary_search_by_key(&last, |each| each.0).ok()?;
+        Some(self.weighted[found].1.of(&self.weights)).filter(|weights| weights.len() == count)
     }
 
     /// The reachable blocks, each after its dominators and after one of its predecessors.
@@ -219,6 +232,9 @@ impl Body {
             edges: Vec::new(),
             targets: Vec::new(),
             indices: Vec::new(),
+            wants_weights: false,
+            weighted: Vec::new(),
+            weights: Vec::new(),
             control_flow: ControlFlow::default(),
             open_block: 0,
         }
@@ -238,6 +254,8 @@ impl Body {
         self.edges.clear();
         self.targets.clear();
         self.indices.clear();
+        self.weighted.clear();
+        self.weights.clear();
         self.open_block = 0;
         for &ty in module.types.signature(module.globals[function].value_type).params {
             self.declare_local(ty);

@@ -35,6 +35,8 @@ bitflags::bitflags! {
     pub struct BlockFlags: u8 {
         /// Entered by the unwinder: no register survives the edge, and nothing can be put on it.
         const LANDING_PAD = 1;
+        /// Calls a function that is said to be called rarely.
+        const COLD = 2;
     }
 }
 
@@ -47,10 +49,19 @@ pub struct Block {
     /// Neither list repeats a block. A phi has one operand pair for each predecessor.
     pub successors: SmallVec<[BlockId; 4]>,
     pub predecessors: SmallVec<[BlockId; 4]>,
+    /// How often each successor is taken, relative to the others. They count only while there are
+    /// as many as successors.
+    pub weights: Vec<u32>,
     pub flags: BlockFlags,
     /// The number by which the block's address is known, if it is taken. An indirect branch may
     /// lead here, and nothing can be put on that edge.
     pub label: Option<u32>,
+}
+
+impl Block {
+    pub fn known_weights(&self) -> Option<&[u32]> {
+        Some(&self.weights[..]).filter(|all| all.len() == self.successors.len() && all.len() > 1)
+    }
 }
 
 /// What the passes so far have established.
@@ -173,6 +184,7 @@ impl Function {
                 block.insts.clear();
                 block.successors.clear();
                 block.predecessors.clear();
+                block.weights.clear();
                 block.flags = BlockFlags::empty();
                 block.label = None;
             }

@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const TIED = 4;
         /// One of a run of operands that get the members of one sequence, in order.
         const MEMBER = 8;
+        /// A spill slot in place of a register, until frame lowering finds the form for memory.
+        const SPILLED = 16;
     }
 }
 
@@ -104,6 +106,22 @@ impl Operand {
     #[inline]
     pub const fn assigned(self, register: PhysReg) -> Self {
         Self { kind: OperandKind::Phys, register: register.0, ..self }
+    }
+
+    /// The operand that this virtual one becomes if its value stays in `slot`.
+    pub fn spilled(self, slot: SlotId) -> Self {
+        Self::from(slot).with_role(self.role | Role::SPILLED)
+    }
+
+    #[inline]
+    pub fn as_spilled(self) -> Option<SlotId> {
+        (self.kind == OperandKind::Slot && self.role.contains(Role::SPILLED))
+            .then_some(SlotId(self.value))
+    }
+
+    /// Whether this is a register or stands in for one.
+    pub fn has_role(self) -> bool {
+        matches!(self.kind, OperandKind::Virt | OperandKind::Phys) || self.as_spilled().is_some()
     }
 
     /// The same role and constraint for another virtual register.

@@ -127,6 +127,12 @@ pub struct BodyReader<'p, 'a> {
 }
 
 impl BodyReader<'_, '_> {
+    /// Whether to decode the `!prof` weights of branches, which by default are read past.
+    pub fn with_branch_weights(mut self, wanted: bool) -> Self {
+        self.body.wants_weights = wanted;
+        self
+    }
+
     /// Decodes `function`, which must have a body, and verifies it unless that is switched off.
     pub fn read(&mut self, function: GlobalId) -> Result<&Body, ReadError> {
         let Self { program, body, .. } = self;

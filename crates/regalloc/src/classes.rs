@@ -11,6 +11,7 @@ pub(crate) struct Classes {
     /// For each class and unit, the register that starts there. The last entry is for `NONE`.
     views: Vec<[PhysReg; UnitSet::CAPACITY + 1]>,
     families: Vec<u8>,
+    disjoint: Vec<bool>,
 }
 
 impl Default for Classes {
@@ -25,7 +26,7 @@ impl Default for Classes {
             reserved: UnitSet::EMPTY,
             flags: UnitSet::EMPTY,
         };
-        Self { file, views: Vec::new(), families: Vec::new() }
+        Self { file, views: Vec::new(), families: Vec::new(), disjoint: Vec::new() }
     }
 }
 
@@ -38,6 +39,7 @@ impl Classes {
         self.file = *file;
         self.views.clear();
         self.families.clear();
+        self.disjoint.clear();
         for class in (0..file.classes.len() as u8).map(RegClass) {
             let registers = file.registers_of(class);
             let mut views = [PhysReg::NONE; UnitSet::CAPACITY + 1];
@@ -52,6 +54,8 @@ impl Classes {
             };
             let family = (0..class.0).find(|&other| same(RegClass(other))).unwrap_or(class.0);
             self.families.push(family);
+            let units = registers.iter().map(|&register| self.units(register).0.count_ones());
+            self.disjoint.push(units.sum::<u32>() == file.class(class).units.0.count_ones());
         }
     }
 
@@ -74,6 +78,11 @@ impl Classes {
     #[inline]
     pub(crate) fn same_family(&self, a: RegClass, b: RegClass) -> bool {
         self.families[usize::from(a.0)] == self.families[usize::from(b.0)]
+    }
+
+    /// Whether no two registers of `class` overlap.
+    pub(crate) fn is_disjoint(&self, class: RegClass) -> bool {
+        self.disjoint[usize::from(class.0)]
     }
 
     /// The class with the smaller registers, then the other.

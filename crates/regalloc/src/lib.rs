@@ -9,14 +9,17 @@ mod checker;
 mod classes;
 mod fast;
 mod global;
+mod live_sets;
 mod moves;
 mod order;
+mod pressure;
 mod slots;
 mod statistics;
 mod target;
 
 pub use checker::{CheckError, check};
 pub use fast::Allocator;
-pub use global::Algorithm;
+pub use global::{Algorithm, Outcome};
+pub use pressure::{Pressure, PressureSet, PressureSets, Tracker};
 pub use statistics::Statistics;
 pub use target::{Environment, Target};

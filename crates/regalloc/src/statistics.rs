@@ -6,6 +6,8 @@ use std::ops::AddAssign;
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Effects, Function, Machine, OperandKind, SlotKind};
 
+use crate::{Algorithm, Outcome};
+
 /// Static counts, summed over functions.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
@@ -13,22 +15,31 @@ pub struct Statistics {
     handed_on: usize,
     spills: usize,
     reloads: usize,
+    folded: usize,
     copies: usize,
+    splits: usize,
+    evictions: usize,
 }
 
 impl Statistics {
-    /// Those of an allocated function. `handed_on` if another allocator did it than was asked to.
-    pub fn of(function: &Function, machine: &Machine, handed_on: bool) -> Self {
-        let mut counts = Self { functions: 1, handed_on: handed_on.into(), ..Self::default() };
+    /// Those of a function that `asked` was to allocate.
+    pub fn of(function: &Function, machine: &Machine, asked: Algorithm, outcome: Outcome) -> Self {
+        let Outcome { algorithm, splits, evictions } = outcome;
+        let handed_on = usize::from(algorithm != asked);
+        let mut counts = Self { functions: 1, handed_on, splits, evictions, ..Self::default() };
         for &inst in function.layout.iter().flat_map(|&block| &function.block(block).insts) {
             let opcode = function.insts[inst].opcode;
-            let is_spill_code = function.operands_of(inst).iter().any(|each| {
+            let slot = function.operands_of(inst).iter().find(|each| {
                 each.kind == OperandKind::Slot
                     && function.frame.slots[each.slot()].kind == SlotKind::Spill
             });
-            let stores = machine.effects(opcode).contains(Effects::STORES);
-            counts.spills += usize::from(is_spill_code && stores);
-            counts.reloads += usize::from(is_spill_code && !stores);
+            if let Some(slot) = slot {
+                let is_folded = slot.as_spilled().is_some();
+                let stores = slot.is_def() || machine.effects(opcode).contains(Effects::STORES);
+                counts.spills += usize::from(stores);
+                counts.reloads += usize::from(is_folded || !stores);
+                counts.folded += usize::from(is_folded);
+            }
             counts.copies += usize::from(opcode == COPY);
         }
         counts
@@ -41,7 +52,10 @@ impl AddAssign for Statistics {
         self.handed_on += other.handed_on;
         self.spills += other.spills;
         self.reloads += other.reloads;
+        self.folded += other.folded;
         self.copies += other.copies;
+        self.splits += other.splits;
+        self.evictions += other.evictions;
     }
 }
 
@@ -52,7 +66,10 @@ impl fmt::Display for Statistics {
             (self.handed_on, "functions handed to another allocator"),
             (self.spills, "spills"),
             (self.reloads, "reloads"),
+            (self.folded, "reloads folded into other instructions"),
             (self.copies, "copies"),
+            (self.splits, "splits"),
+            (self.evictions, "evictions"),
         ];
         rows.iter().try_for_each(|(count, name)| writeln!(f, "{count:8} regalloc - {name}"))
     }

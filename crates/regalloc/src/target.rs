@@ -1,7 +1,7 @@
 //! What an allocator needs to know besides the function.
 
 use lanewright_mir::{
-    BlockId, Function, InstId, Location, Machine, PhysReg, RegClass, SlotId, UnitSet,
+    BlockId, Function, InstId, Location, Machine, Opcode, PhysReg, RegClass, SlotId, UnitSet,
 };
 
 /// The instructions that an allocator adds, each in no block yet. None of them writes the flags.
@@ -28,6 +28,12 @@ pub trait Target {
         slot: SlotId,
     ) -> InstId;
 
+    /// The bytes of a slot that an instruction accesses if the operand at `position` is left
+    /// there, or `None` if it needs a register. A tied result stands for the pair.
+    fn folded_bytes(&self, _opcode: Opcode, _position: usize) -> Option<u32> {
+        None
+    }
+
     /// The terminator of a block that splits an edge.
     fn jump(&self, function: &mut Function, location: Location, to: BlockId) -> InstId;
 }
@@ -42,4 +48,25 @@ pub struct Environment<'a> {
     /// The units that the prologue must save if they are written. The epilogue restores them
     /// before a returning instruction, so that finds its unpinned uses elsewhere.
     pub callee_saved: UnitSet,
+    /// Given only to an instruction that cannot do without. It is for stress tests.
+    pub withheld: UnitSet,
+}
+
+impl Environment<'_> {
+    /// Withholds all but `count` of the smallest registers in each bank: the first ones, and the
+    /// last, which tends to be callee-saved.
+    pub fn limited_to(self, count: usize) -> Self {
+        let (file, mut kept) = (&self.machine.registers, UnitSet::EMPTY);
+        for bank in 0..file.banks.len() {
+            let classes = file.classes.iter().filter(|class| usize::from(class.bank.0) == bank);
+            let Some(class) = classes.rev().max_by_key(|class| class.registers.len) else {
+                continue;
+            };
+            let all = class.registers.of(file.lists).iter().map(|&register| file.units(register));
+            let mut open = all.filter(|units| !units.meets(self.reserved | file.reserved));
+            let last = open.next_back();
+            open.take(count.saturating_sub(1)).chain(last).for_each(|units| kept |= units);
+        }
+        Self { withheld: !kept, ..self }
+    }
 }

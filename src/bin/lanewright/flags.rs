@@ -45,7 +45,10 @@ pub const FLAGS: &[Flag] = &[
         Switch(|to, on| to.options.data_sections = on)),
     Flag("disable-verify", "trust the input", Switch(|to, on| to.options.disable_verify = on)),
     Flag("global-isel", "no effect", Switch(|_, _| {})),
-    Flag("stats", "count spills, reloads and copies", Switch(|to, on| to.extras.statistics = on)),
+    Flag("stats", "count spills, reloads, copies and splits", Switch(|to, on| to.extras.statistics = on)),
+    Flag("print-pressure", "print the register pressure of each block",
+        Switch(|to, on| to.extras.pressure = on)),
+    Flag("stress-regalloc", "allocate with this few registers in each bank", Value("N", register_limit)),
     Flag("time-passes", "print the time of each step", Switch(|to, on| to.extras.time = on)),
     Flag("verify-machineinstrs", "check the machine IR after each pass",
         Switch(|to, on| to.extras.verify = on)),
@@ -130,6 +133,13 @@ fn file_type(to: &mut Invocation, value: &str) -> Outcome {
 fn threads(to: &mut Invocation, value: &str) -> Outcome {
     let count = value.parse().map_err(|_| format!("-j takes a number from 1 up, not '{value}'"))?;
     to.options.threads = Some(count);
+    Ok(())
+}
+
+fn register_limit(to: &mut Invocation, value: &str) -> Outcome {
+    let count = value.parse().ok().filter(|&count| count > 0);
+    let refusal = || format!("-stress-regalloc takes a number from 1 up, not '{value}'");
+    to.extras.register_limit = Some(count.ok_or_else(refusal)?);
     Ok(())
 }
 

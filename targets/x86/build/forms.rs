@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use lanewright_gen::Row;
 
+use crate::spills;
 use crate::vector::Relations;
 
 pub fn source(rows: &[Row], relations: &HashMap<String, Relations>) -> String {
@@ -17,7 +18,8 @@ pub fn source(rows: &[Row], relations: &HashMap<String, Relations>) -> String {
         }
     }
     let (unrelated, mut feature_sets, mut entries) = (Relations::default(), vec![], String::new());
-    for row in rows {
+    for (row, mut folds) in rows.iter().zip(spills::folds(rows)) {
+        folds.resize(2, (0, 0, 0));
         let own = relations.get(&row.name).unwrap_or(&unrelated);
         let twins = families.get(&own.stem[..]).copied().unwrap_or_default();
         let masked =
@@ -34,7 +36,7 @@ pub fn source(rows: &[Row], relations: &HashMap<String, Relations>) -> String {
         let _ = writeln!(
             entries,
             "Forms {{ twins: {twins:?}, masked: {masked:?}, load: {load}, position: {position}, \
-             bytes: {bytes}, aligned: {aligned}, features: {features} }},"
+             bytes: {bytes}, aligned: {aligned}, features: {features}, folds: {folds:?} }},"
         );
     }
     format!(

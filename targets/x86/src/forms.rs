@@ -14,6 +14,8 @@ struct Forms {
     aligned: bool,
     /// An index into `FEATURE_SETS`.
     features: u8,
+    /// For an integer instruction: a row, and the `position` and `bytes` of its address.
+    folds: [(u16, u8, u8); 2],
 }
 
 include!(concat!(env!("OUT_DIR"), "/forms.rs"));
@@ -78,6 +80,19 @@ pub fn memory_form(register_form: Opcode) -> Option<MemoryForm> {
         bytes: forms.bytes.into(),
         needs_alignment: forms.aligned,
     })
+}
+
+/// The form of any instruction that has memory for the register at `position`. If that is a tied
+/// result, the form reads and writes the memory.
+#[inline]
+pub(crate) fn spilled_form(opcode: Opcode, position: usize) -> Option<MemoryForm> {
+    let integer = forms(opcode)?.folds.into_iter().find_map(|(index, at, bytes)| {
+        let opcode = row(index).filter(|_| usize::from(at) == position)?;
+        Some(MemoryForm { opcode, position, bytes: bytes.into(), needs_alignment: false })
+    });
+    // No slot is aligned to more than sixteen bytes.
+    let fits = |form: &MemoryForm| !form.needs_alignment || form.bytes <= 16;
+    integer.or_else(|| memory_form(opcode).filter(|form| form.position == position && fits(form)))
 }
 
 #[inline]

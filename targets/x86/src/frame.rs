@@ -111,6 +111,10 @@ impl lanewright_frame::Target for X86 {
         };
     }
 
+    fn fold_spill(&self, function: &mut Function, inst: InstId) -> bool {
+        crate::spill::fold(function, inst).is_some()
+    }
+
     fn save_area_size(&self, function: &Function, layout: &Layout) -> u64 {
         let pushed = pushed_depth(layout);
         let lowest = vector_saves(layout, function.features, pushed).last();

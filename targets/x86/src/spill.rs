@@ -4,8 +4,9 @@ use lanewright_mir::{
     BlockId, Function, InstId, Location, MemAccess, MemFlags, Opcode, Operand, PhysReg, RegClass,
     SlotId, Type,
 };
+use lanewright_support::Span;
 
-use crate::forms::for_features;
+use crate::forms::{for_features, spilled_form};
 use crate::{MACHINE, X86, class, inst};
 
 /// The store and the load for a register of `class`, and the memory that they touch.
@@ -29,6 +30,24 @@ fn transfer(function: &Function, class: RegClass) -> (Opcode, Opcode, MemAccess)
     };
     let access = MemAccess::new(ty, MACHINE.registers.class(class).spill_align);
     (store, load, MemAccess { flags: MemFlags::PRIVATE, ..access })
+}
+
+/// Replaces the spilled operand of `inst`, or its spilled tied pair, by the address of the slot.
+pub(crate) fn fold(function: &mut Function, inst: InstId) -> Option<()> {
+    let mut operands = function.operands_of(inst).to_vec();
+    let position = operands.iter().position(|operand| operand.as_spilled().is_some())?;
+    let form = spilled_form(function.insts[inst].opcode, position)?;
+    let (slot, count) = (operands[position].slot(), 1 + usize::from(operands[position].is_def()));
+    let address = [slot.into(), Operand::NONE, Operand::imm(1), Operand::imm(0)];
+    operands.splice(position..position + count, address);
+    if operands.iter().any(|operand| operand.as_spilled().is_some()) {
+        return None;
+    }
+    let access = MemAccess::new(Type::int(8 * form.bytes), function.frame.slots[slot].align);
+    let inst = &mut function.insts[inst];
+    (inst.opcode, inst.operands) = (form.opcode, Span::push(&mut function.operands, operands));
+    inst.memory = MemAccess { flags: MemFlags::PRIVATE, ..access };
+    Some(())
 }
 
 impl lanewright_regalloc::Target for X86 {
@@ -62,6 +81,10 @@ impl lanewright_regalloc::Target for X86 {
         let id = function.add_target_inst(&MACHINE, load, location, &operands);
         function.insts[id].memory = memory;
         id
+    }
+
+    fn folded_bytes(&self, opcode: Opcode, position: usize) -> Option<u32> {
+        spilled_form(opcode, position).map(|form| form.bytes)
     }
 
     fn jump(&self, function: &mut Function, location: Location, to: BlockId) -> InstId {

@@ -17,6 +17,19 @@ impl Builder<'_> {
         self.steps.push(Step::Block(block));
     }
 
+    /// The block that was begun last.
+    pub(crate) fn current_block(&self) -> BlockId {
+        let begun = |step: &Step| if let Step::Block(block) = *step { Some(block) } else { None };
+        self.steps.iter().rev().find_map(begun).expect("a block was begun")
+    }
+
+    /// Says how often the block's terminator goes to each successor, in the order of their first
+    /// mention.
+    pub(crate) fn weigh(&mut self, weights: impl IntoIterator<Item = u32>) {
+        let block = self.current_block();
+        self.function.block_mut(block).weights.extend(weights);
+    }
+
     pub fn jump(&mut self, to: BlockId) {
         self.emit_inline(G_BR, &[to.into()]);
     }
@@ -51,11 +64,7 @@ impl Builder<'_> {
         let [(x, from_x), (y, from_y)] = [(first, true), (second, false)].map(|(block, holds)| {
             self.begin(block);
             let value = arm(self, holds);
-            let Some(&Step::Block(last)) =
-                self.steps.iter().rfind(|step| matches!(step, Step::Block(_)))
-            else {
-                unreachable!("a block was just begun")
-            };
+            let last = self.current_block();
             self.jump(done);
             (Operand::from(value), Operand::from(last))
         });

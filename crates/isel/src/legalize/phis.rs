@@ -56,9 +56,10 @@ fn split_phi(b: &mut Builder, phi: InstId, new: &mut Vec<InstId>) -> Result<Part
     Ok(results)
 }
 
-/// Makes phis name the blocks that now end the predecessors which were split.
+/// Gives the edges of each block that was split, with their phis and weights, to its last part.
 pub(super) fn rename_predecessors(function: &mut Function, splits: &[(BlockId, BlockId)]) {
     for &(first, last) in splits {
+        function.block_mut(last).weights = std::mem::take(&mut function.block_mut(first).weights);
         for index in 0..function.block(first).successors.len() {
             function.replace_predecessor(function.block(first).successors[index], first, last);
         }

@@ -5,10 +5,10 @@ use lanewright_ir::{
     TypeKind, Value,
 };
 use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
-use lanewright_mir::{FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
+use lanewright_mir::{BlockFlags, FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
 use smallvec::SmallVec;
 
-use super::{Flow, Translation};
+use super::{Flow, Translation, start_of};
 use crate::Result;
 use crate::call::{Call, Parameter, Purpose, ResultParts};
 
@@ -141,9 +141,11 @@ impl Translation<'_, '_> {
         let declared = direct
             .and_then(|global| global.function())
             .map_or(ir::AttrsId::EMPTY, |function| function.attrs);
-        if (attributes.flags(call.attrs) | attributes.flags(declared))
-            .contains(ir::FunctionFlags::RETURNS_TWICE)
-        {
+        let flags = attributes.flags(call.attrs) | attributes.flags(declared);
+        if flags.contains(ir::FunctionFlags::COLD) && self.b.context.optimize {
+            self.b.function.block_mut(start_of(self.block)).flags |= BlockFlags::COLD;
+        }
+        if flags.contains(ir::FunctionFlags::RETURNS_TWICE) {
             self.b.function.flags |= FunctionFlags::RETURNS_TWICE;
         }
         let same_type = direct.is_some_and(|global| global.value_type == call.function_type);

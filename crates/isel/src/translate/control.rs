@@ -19,6 +19,9 @@ impl Translation<'_, '_> {
             InstKind::CondBr { condition, if_true, if_false } => {
                 let condition = self.value(condition)?;
                 self.b.branch_if(condition, start_of(if_true), start_of(if_false));
+                if let Some(weights) = body.branch_weights(self.block, 2) {
+                    self.b.weigh(weights.iter().copied());
+                }
             }
             InstKind::Ret(value) => self.return_value(value)?,
             InstKind::Switch { value, default, cases } => {

@@ -1,5 +1,7 @@
 //! `switch` as a binary search whose leaves are jump tables and short chains of comparisons.
 
+use std::collections::HashMap;
+
 use lanewright_ir::{self as ir, Edge, InstKind, Value};
 use lanewright_mir::opcode::{G_BRJT, G_ZEXT};
 use lanewright_mir::{BlockId, IntPredicate, SymbolTarget, VirtReg};
@@ -20,6 +22,11 @@ struct Range {
     low: i64,
     high: i64,
     target: BlockId,
+    weight: u32,
+}
+
+fn weight_of(ranges: &[Range]) -> u32 {
+    ranges.iter().fold(0, |sum, range| sum.saturating_add(range.weight))
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +35,8 @@ struct Search {
     default: BlockId,
     /// Whether the value is known to be one of the cases.
     exhaustive: bool,
+    /// The share of the default's weight that comes this way, if the switch has weights.
+    misses: Option<u32>,
 }
 
 impl Translation<'_, '_> {
@@ -49,21 +58,24 @@ impl Translation<'_, '_> {
             self.b.jump(start_of(default));
             return Ok(());
         }
-        let range = |case: &Edge| {
+        let weights = self.ir.body.branch_weights(self.block, 1 + cases.len());
+        let range = |(index, case): (usize, &Edge)| {
+            let weight = weights.map_or(0, |weights| weights[1 + index]);
             let value = self.ir.signed_int(case.value).expect("a verified case");
-            Range { low: value, high: value, target: start_of(case.block) }
+            Range { low: value, high: value, target: start_of(case.block), weight }
         };
-        let mut ranges: SmallVec<[Range; 16]> = cases.iter().map(range).collect();
+        let mut ranges: SmallVec<[Range; 16]> = cases.iter().enumerate().map(range).collect();
         ranges.sort_unstable_by_key(|range| range.low);
         ranges.dedup_by(|next, last| {
             let continues = last.target == next.target && last.high + 1 == next.low;
             if continues {
-                last.high = next.high;
+                (last.high, last.weight) = (next.high, weight_of(&[*last, *next]));
             }
             continues
         });
         let exhaustive = matches!(self.ir.body.block_insts(default)[0].kind, InstKind::Unreachable);
-        self.search(Search { value, default: start_of(default), exhaustive }, &ranges);
+        let misses = weights.map(|weights| weights[0]);
+        self.search(Search { value, default: start_of(default), exhaustive, misses }, &ranges);
         Ok(())
     }
 
@@ -89,6 +101,10 @@ impl Translation<'_, '_> {
         let (below, blocks) =
             (self.b.icmp(IntPredicate::Slt, search.value, upper[0].low), self.b.new_blocks::<2>());
         self.b.branch_if(below, blocks[0], blocks[1]);
+        let search = Search { misses: search.misses.map(|misses| misses / 2), ..search };
+        if let Some(misses) = search.misses {
+            self.b.weigh([lower, upper].map(|ranges| weight_of(ranges).saturating_add(misses)));
+        }
         for (block, ranges) in blocks.into_iter().zip([lower, upper]) {
             self.b.begin(block);
             self.search(search, ranges);
@@ -103,6 +119,12 @@ impl Translation<'_, '_> {
                 let distance = self.b.sub(search.value, range.low);
                 self.b.icmp(IntPredicate::Ule, distance, range.high.wrapping_sub(range.low))
             };
+            if let Some(misses) = search.misses {
+                self.b.weigh([
+                    range.weight,
+                    weight_of(&ranges[position + 1..]).saturating_add(misses),
+                ]);
+            }
             if position + 1 == ranges.len() {
                 return self.b.branch_if(found, range.target, search.default);
             }
@@ -128,7 +150,20 @@ impl Translation<'_, '_> {
             let (inside, [through]) =
                 (self.b.icmp(IntPredicate::Ule, distance, span as i64), self.b.new_blocks());
             self.b.branch_if(inside, through, search.default);
+            if let Some(misses) = search.misses {
+                self.b.weigh([weight_of(ranges), misses]);
+            }
             self.b.begin(through);
+        }
+        if let Some(misses) = search.misses {
+            let mut totals = HashMap::from([(search.default, misses)]);
+            for range in ranges {
+                let total = totals.entry(range.target).or_default();
+                *total = total.saturating_add(range.weight);
+            }
+            let targets = table.of(&self.b.function.jump_targets).iter();
+            let weights: Vec<u32> = targets.filter_map(|target| totals.remove(target)).collect();
+            self.b.weigh(weights);
         }
         let table = self.b.function.jump_tables.push(table);
         let table = self.b.function.add_symbol(SymbolTarget::JumpTable(table));

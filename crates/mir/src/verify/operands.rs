@@ -81,8 +81,11 @@ impl Verifier<'_> {
         let (function, stage) = (self.function, self.function.stage);
         let operands = function.operands_of(id);
         for &operand in operands {
-            let is_register = matches!(operand.kind, OperandKind::Virt | OperandKind::Phys);
-            require(is_register || operand.role.is_empty(), "gives a role to what is no register")?;
+            let is_plain = operand.role.is_empty();
+            require(operand.has_role() || is_plain, "gives a role to what is no register")?;
+            let may_be_spilled = stage == Stage::Allocated && operand.as_spilled().is_some();
+            let is_spilled = operand.role.contains(Role::SPILLED);
+            require(may_be_spilled || !is_spilled, "has a spilled operand that cannot be one")?;
             let is_early = operand.role.contains(Role::EARLY_CLOBBER);
             require(!is_early || operand.is_def(), "has a use that clobbers early")?;
             let is_slot = operand.kind == OperandKind::Slot;
@@ -109,7 +112,7 @@ impl Verifier<'_> {
         for (def, tied) in defs.zip(uses) {
             let joined = match (def.as_phys(), tied.as_phys()) {
                 (Some(a), Some(b)) => file.units(a).meets(file.units(b)),
-                (a, b) => a == b,
+                (a, b) => a == b && def.as_spilled() == tied.as_spilled(),
             };
             require(joined, "has tied operands that cannot be one register")?;
         }

@@ -24,7 +24,7 @@ impl Verifier<'_> {
 
     fn check_row_operand(&self, operand: Operand, expected: &OperandInfo) -> Complaint {
         let file = &self.machine.registers;
-        let is_register = matches!(operand.kind, OperandKind::Virt | OperandKind::Phys);
+        let is_register = operand.has_role();
         if expected.class == RegClass::NONE {
             return require(!is_register && operand.kind != OperandKind::None, "no register");
         }
@@ -44,6 +44,7 @@ impl Verifier<'_> {
                 let known = classes.fold(file.reserved, |all, class| all | class.units);
                 (known.meets(units), register)
             }
+            None if operand.as_spilled().is_some() => (true, PhysReg::NONE),
             None => {
                 require(operand.role.contains(expected.role), "the role of its row")?;
                 let in_bank = self.bank_of(operand.virt()).is_none_or(|own| own == bank);

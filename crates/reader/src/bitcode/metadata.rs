@@ -1,4 +1,4 @@
-//! Metadata, decoded on demand: module flags, and the strings that intrinsics take.
+//! Metadata, decoded on demand: module flags, branch weights, and the strings that intrinsics take.
 //!
 //! Loading a block only notes where each string and node is. A large block carries an index of
 //! its nodes, and then they are not even scanned.
@@ -120,20 +120,50 @@ impl MetadataTable {
     }
 }
 
-/// The string of `!"string"` or `!{!"string"}`, and otherwise nothing. A function's own metadata
-/// is numbered after the module's.
+/// A function's own metadata is numbered after the module's.
+fn in_function<'a>(
+    index: &Index<'a>,
+    own: &MetadataTable,
+    number: u64,
+    record: &mut Record,
+) -> Result<Item<'a>> {
+    match number.checked_sub(index.metadata.len()) {
+        None => index.metadata.get(index.input, number, record),
+        // Metadata that wraps a local value has a number but no record.
+        Some(number) if number >= own.len() => Ok(Item::Node(0)),
+        Some(number) => own.get(index.input, number, record),
+    }
+}
+
+/// The numbers of the values in `!{!"branch_weights", …}`, and of any other node none.
+pub fn branch_weights(
+    index: &Index,
+    own: &MetadataTable,
+    number: u64,
+    record: &mut Record,
+) -> Result<Vec<u64>> {
+    let mut values = Vec::new();
+    let Item::Node(NODE | DISTINCT_NODE) = in_function(index, own, number, record)? else {
+        return Ok(values);
+    };
+    for (position, operand) in record.operands().to_vec().into_iter().enumerate() {
+        match (position, in_function(index, own, operand.wrapping_sub(1), record)?) {
+            (0, Item::String(b"branch_weights")) | (1, Item::String(b"expected")) => {}
+            (1.., Item::Node(VALUE)) => values.push(record.fields().array::<2>()?[1]),
+            _ => return Ok(Vec::new()),
+        }
+    }
+    Ok(values)
+}
+
+/// The string of `!"string"` or `!{!"string"}`, and otherwise nothing.
 pub fn argument_string<'a>(
     index: &Index<'a>,
     own: &MetadataTable,
     number: u64,
     record: &mut Record,
 ) -> Result<&'a [u8]> {
-    let get = |number: u64, record: &mut Record| match number.checked_sub(index.metadata.len()) {
-        None => index.metadata.get(index.input, number, record),
-        // Metadata that wraps a local value has a number but no record.
-        Some(number) if number >= own.len() => Ok(Item::Node(VALUE)),
-        Some(number) => own.get(index.input, number, record),
-    };
+    let get = |number: u64, record: &mut Record| in_function(index, own, number, record);
     let mut item = get(number, record)?;
     if let (Item::Node(NODE | DISTINCT_NODE), &[first @ 1..=u64::MAX]) = (&item, record.operands())
     {

@@ -1,4 +1,4 @@
-//! Metadata, decoded on demand: module flags, and the strings that intrinsics take.
+//! Metadata, decoded on demand: module flags, branch weights, and the strings that intrinsics take.
 
 use lanewright_ir::{Constant, FlagValue, Name, TypeId, Value};
 
@@ -21,6 +21,24 @@ impl<'a> Index<'a> {
         }
         text.eat_keyword("distinct");
         Ok(text)
+    }
+
+    /// The weights of the attachment at `text`, if it is a `!prof` that has any.
+    pub fn branch_weights(&self, mut text: Cursor<'a>) -> Option<Vec<u32>> {
+        (text.peek() == b'!' && *text.metadata_name() == *b"prof").then_some(())?;
+        let mut node = self.follow(text).ok()?;
+        (enter_node(&mut node) && *string(&mut node).ok()?? == *b"branch_weights").then_some(())?;
+        let mut weights = Vec::new();
+        while node.eat(b',') {
+            if string(&mut node).ok()?.is_none() {
+                node.eat_keyword("i32").then_some(())?;
+                let is_negative = node.peek() == b'-';
+                let (number, end) = node.digits_at(node.position + usize::from(is_negative))?;
+                weights.push(if is_negative { number.wrapping_neg() } else { number } as u32);
+                node.move_to(end);
+            }
+        }
+        Some(weights)
     }
 }
 

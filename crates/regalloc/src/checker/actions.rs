@@ -16,12 +16,41 @@ pub(super) type Result<T = ()> = std::result::Result<T, String>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Action {
-    Read { operand: VirtReg, part: Part, register: PhysReg },
+    Read {
+        operand: VirtReg,
+        part: Part,
+        register: PhysReg,
+    },
+    /// The same for a spilled operand, and what a spilled result does.
+    ReadSlot {
+        operand: VirtReg,
+        part: Part,
+        slot: SlotId,
+    },
+    DefineSlot {
+        part: Part,
+        slot: SlotId,
+    },
     Destroy(UnitSet),
-    Define { part: Part, register: PhysReg },
-    Move { from: PhysReg, to: PhysReg, bytes: Bytes },
-    Store { register: PhysReg, slot: SlotId, bytes: Bytes },
-    Load { register: PhysReg, slot: SlotId, bytes: Bytes },
+    Define {
+        part: Part,
+        register: PhysReg,
+    },
+    Move {
+        from: PhysReg,
+        to: PhysReg,
+        bytes: Bytes,
+    },
+    Store {
+        register: PhysReg,
+        slot: SlotId,
+        bytes: Bytes,
+    },
+    Load {
+        register: PhysReg,
+        slot: SlotId,
+        bytes: Bytes,
+    },
 }
 
 pub(super) fn require(condition: bool, complaint: &str) -> Result {

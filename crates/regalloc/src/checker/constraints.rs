@@ -2,10 +2,13 @@
 //! sequences.
 
 use lanewright_mir::opcode::PHI;
-use lanewright_mir::{BlockId, Effects, InstId, Operand, OperandKind, PhysReg, Role, UnitSet};
+use lanewright_mir::{
+    BlockId, Effects, InstId, Operand, OperandKind, PhysReg, Role, SlotId, SlotKind, UnitSet,
+    VirtReg,
+};
 
 use super::actions::{Action, Decoder, Result, require};
-use super::values::as_copy;
+use super::values::{Part, as_copy};
 
 /// A virtual operand and what became of it.
 #[derive(Clone, Copy)]
@@ -51,11 +54,53 @@ impl Decoder<'_> {
         if effects.contains(Effects::COMMUTES)
             && let [a, b, ..] = &mut operands[first..]
             && let Some((x, y)) = a.as_use().zip(b.as_use())
-            && self.after.operands_of(inst)[first].origin() == Some(y)
+            && self.is_commuted(inst, first, x, y)
         {
             (*a, *b) = (a.renamed(y), b.renamed(x));
         }
         operands
+    }
+
+    /// Whether `y` has the place of the use at `first`, or `x` that of the next. One may be spilled.
+    fn is_commuted(&self, inst: InstId, first: usize, x: VirtReg, y: VirtReg) -> bool {
+        let operands = &self.after.operands_of(inst)[first..];
+        operands[0].origin() == Some(y) || operands[1].origin() == Some(x)
+    }
+
+    /// Checks the spilled operands of `inst`, which are none, one use or a tied pair, and gives
+    /// what they do.
+    fn spilled_operands(&self, inst: InstId, expected: &[Operand]) -> Result<Vec<Action>> {
+        let all = expected.iter().zip(self.after.operands_of(inst)).enumerate();
+        let spilled: Vec<_> =
+            all.filter_map(|(at, (&old, new))| Some((at, old, new.as_spilled()?))).collect();
+        let Some(&(position, first, slot)) = spilled.first() else { return Ok(Vec::new()) };
+        let is_tied = |operand: Operand| operand.role.contains(Role::TIED);
+        let is_whole = match spilled[..] {
+            [_] => first.is_plain_use(),
+            [_, (_, tied, same)] => {
+                first.is_def() && is_tied(first) && is_tied(tied) && !tied.is_def() && same == slot
+            }
+            _ => false,
+        };
+        let opcode = self.after.insts[inst].opcode;
+        let bytes = self.environment.target.folded_bytes(opcode, position).filter(|_| is_whole);
+        let bytes = bytes.ok_or("has a spilled operand that cannot be folded")?;
+        let object =
+            self.after.frame.slots.get(slot).filter(|object| object.kind == SlotKind::Spill);
+        require(
+            object.is_some_and(|object| object.size.fixed >= bytes.into()),
+            "reads beyond a spill slot",
+        )?;
+        let action = |&(_, operand, _): &(usize, Operand, SlotId)| {
+            let part = self.values.parts[operand.virt()];
+            match operand.is_def() {
+                true => {
+                    Action::DefineSlot { part: Part { bytes: part.bytes.min(bytes), ..part }, slot }
+                }
+                false => Action::ReadSlot { operand: operand.virt(), part, slot },
+            }
+        };
+        Ok(spilled.iter().rev().map(action).collect())
     }
 
     pub(super) fn original(&mut self, block: BlockId, inst: InstId) -> Result {
@@ -70,6 +115,7 @@ impl Decoder<'_> {
         let expected = self.expected_operands(inst, effects);
         for (&operand, &new) in expected.iter().zip(self.after.operands_of(inst)) {
             match operand.kind {
+                OperandKind::Virt if new.as_spilled().is_some() => {}
                 OperandKind::Virt => {
                     let named = new.as_phys().ok_or("has a virtual register")?;
                     require(new.is_def() == operand.is_def(), "has an operand with another role")?;
@@ -111,6 +157,7 @@ impl Decoder<'_> {
             let (operand, part) = (operand.virt(), self.values.parts[operand.virt()]);
             self.actions.push(Action::Read { operand, part, register });
         }
+        self.actions.extend(self.spilled_operands(inst, &expected)?);
         if as_copy(self.before, inst).is_some() {
             self.push_move(uses[0].named, defs[0].named);
             return Ok(());

@@ -5,8 +5,10 @@
 //! values are in which registers and slots on *all* paths, and every read must find its own.
 //!
 //! An allocator must keep the ids, blocks and order of the original instructions. It may drop
-//! phis, copies and rematerialisable or implicit definitions, swap operands that commute, and
-//! split edges. It may add `COPY`, the target's spills, reloads and jumps, and repetitions of a
+//! phis, copies and rematerialisable or implicit definitions, swap operands that commute, leave
+//! in its slot an operand that the target can fold, and split edges.
+//!
+//! It may add `COPY`, the target's spills, reloads and jumps, and repetitions of a
 //! rematerialisable definition, whose result names the value by its `origin`.
 
 mod actions;
@@ -71,14 +73,18 @@ pub fn check(
             state.apply(&shapes, Action::Destroy(!UnitSet::EMPTY));
         }
         for &(inst, action) in &actions[block] {
-            if let (false, Action::Read { operand, register, .. }) =
-                (state.apply(&shapes, action), action)
-            {
-                let user = environment.machine.name_of(after.insts[inst].opcode);
-                let register = file.name_of(register);
-                let message = format!("{user} does not find %{} in ${register}", operand.0);
-                return Err(CheckError { block, inst: Some(inst), message });
-            }
+            let (operand, place) = match (state.apply(&shapes, action), action) {
+                (false, Action::Read { operand, register, .. }) => {
+                    (operand, format!("${}", file.name_of(register)))
+                }
+                (false, Action::ReadSlot { operand, slot, .. }) => {
+                    (operand, format!("%stack.{}", slot.0))
+                }
+                _ => continue,
+            };
+            let user = environment.machine.name_of(after.insts[inst].opcode);
+            let message = format!("{user} does not find %{} in {place}", operand.0);
+            return Err(CheckError { block, inst: Some(inst), message });
         }
         let exit = state.summary();
         for &successor in &after.block(block).successors {

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use lanewright_mir::{BlockId, ClassInfo, PhysReg, RegisterFile, SlotId, UnitSet, VirtReg};
 
 use super::actions::Action;
-use super::values::Values;
+use super::values::{Part, Values};
 
 /// A width, in which a scalable byte outweighs all fixed ones.
 pub(super) type Bytes = u32;
@@ -182,6 +182,16 @@ impl State {
                 return part.root == VirtReg::NONE
                     || self.undefined.iter().any(holds)
                     || self.contents(shapes, register).iter().any(holds);
+            }
+            Action::ReadSlot { part, slot, .. } => {
+                let holds = |fact: &Fact| fact.value == part.root && fact.bytes >= part.bytes;
+                let mut facts =
+                    self.undefined.iter().chain(self.slots.get(&slot).into_iter().flatten());
+                return part.root == VirtReg::NONE || facts.any(holds);
+            }
+            Action::DefineSlot { part: Part { root: value, bytes }, slot } => {
+                let fact = Fact { value, place: Place::Slot(slot), bytes, units: UnitSet::EMPTY };
+                self.slots.insert(slot, vec![fact]);
             }
             Action::Destroy(units) => self.destroy(shapes, units),
             Action::Define { part, register } => {

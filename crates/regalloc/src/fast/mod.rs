@@ -141,6 +141,7 @@ pub struct Allocator {
     occupants: Vec<VirtReg>,
     occupied: UnitSet,
     reserved: UnitSet,
+    withheld: UnitSet,
     callee_saved: UnitSet,
     written: UnitSet,
     /// Every unit that some call of the function destroys.
@@ -162,7 +163,7 @@ impl Allocator {
         self.classes.describe(&machine.registers);
         self.occupants.resize(UnitSet::CAPACITY, VirtReg::NONE);
         self.reserved = machine.registers.reserved | environment.reserved;
-        self.callee_saved = environment.callee_saved;
+        (self.callee_saved, self.withheld) = (environment.callee_saved, environment.withheld);
         (self.occupied, self.written) = (UnitSet::EMPTY, UnitSet::EMPTY);
         self.residents.clear();
         self.steps.clear();

@@ -109,7 +109,7 @@ impl Allocator {
         avoided: UnitSet,
     ) -> Result<PhysReg> {
         let avoided = avoided | self.reserved;
-        let blocked = avoided | self.occupied;
+        let blocked = avoided | self.occupied | self.withheld;
         let hint = self.classes.view(class, self.hint(value));
         let hinted = hint != PhysReg::NONE && !self.classes.units(hint).meets(blocked);
         if self.values[value].crosses_call
@@ -130,6 +130,8 @@ impl Allocator {
 
     /// Takes a register that costs a save, or else the one whose values are needed last.
     fn make_room(&mut self, class: RegClass, avoided: UnitSet) -> Result<PhysReg> {
+        let has_choice = self.classes.first_outside(class, avoided | self.withheld).is_some();
+        let avoided = if has_choice { avoided | self.withheld } else { avoided };
         if let Some(register) = self.classes.first_outside(class, avoided | self.occupied) {
             return Ok(register);
         }

@@ -3,14 +3,15 @@
 //! An interval may evict only strictly lighter ones, and splitting only goes forward through
 //! [`Stage`], so every strategy that keeps to these two moves ends.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use lanewright_mir::{PhysReg, RegClass, UnitSet, VirtReg};
 use lanewright_support::{IdVec, define_id};
 use smallvec::SmallVec;
 
 use super::flow::Flow;
-use super::liveness::{Home, Liveness, Segment, Site, Target};
+use super::liveness::{Liveness, Need, Segment, Site, Target};
 use super::webs::Webs;
 use super::{Point, STEP};
 use crate::Environment;
@@ -31,13 +32,20 @@ const MOST_VICTIMS: usize = 12;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     /// A whole web, or its part in one loop at this depth.
-    Region(u32),
-    /// What a region has outside its inner loops.
-    Remainder,
-    BetweenCalls,
+    Loop(u32),
+    /// A part that spans blocks and is left of this many splits.
+    Region(u8),
+    /// A run of sites in one block.
     Local,
     /// One site, which must get a register.
     Minimal,
+}
+
+impl Stage {
+    /// That of the parts of an interval that is split across blocks.
+    pub(super) fn after_split(self) -> Self {
+        Self::Region(if let Self::Region(splits) = self { splits + 1 } else { 1 })
+    }
 }
 
 pub(super) struct Interval {
@@ -69,6 +77,9 @@ pub(super) struct Assignment<'a> {
     /// The callee-saved units that nothing has paid for yet.
     pub(super) unsaved: UnitSet,
     pub(super) reserved: UnitSet,
+    withheld: UnitSet,
+    pub(super) splits: usize,
+    pub(super) evictions: usize,
     /// For each unit, the end and the holder of the segment that starts at a point.
     holders: Vec<BTreeMap<Point, (Point, IntervalId)>>,
     /// A segment tree whose leaves are the fixed units of `fixed_points`.
@@ -102,6 +113,9 @@ impl<'a> Assignment<'a> {
             queue: Vec::new(),
             unsaved: environment.callee_saved & !live.written,
             reserved: classes.file.reserved | environment.reserved,
+            withheld: environment.withheld,
+            splits: 0,
+            evictions: 0,
             holders: vec![BTreeMap::new(); UnitSet::CAPACITY],
             fixed,
             fixed_points: leaves.iter().map(|leaf| leaf.0).collect(),
@@ -121,8 +135,8 @@ impl<'a> Assignment<'a> {
             let mut sites: SmallVec<[Site; 2]> =
                 members.flat_map(|value| value.sites.iter().copied()).collect();
             segments.sort_unstable_by_key(|segment| segment.start);
-            sites.sort_by_key(|site| site.start);
-            this.add(webs.leaders[group[0]], segments, sites, Stage::Region(0));
+            sites.sort_by_key(|site| (site.start, site.end));
+            this.add(webs.leaders[group[0]], segments, sites, Stage::Loop(0));
         }
         this
     }
@@ -137,19 +151,67 @@ impl<'a> Assignment<'a> {
     ) {
         let class = self.webs.class_of(web);
         let size = segments.iter().map(|segment| segment.end - segment.start).sum();
-        let discount = if self.live.values[web].home == Home::Slot { 1.0 } else { 0.5 };
+        let discount = if self.live.values[web].home.is_memory() { 1.0 } else { 0.5 };
         let cost = discount * sites.iter().map(|site| site.frequency).sum::<f32>();
         let weight = match stage {
             // That with the least choice goes first.
             Stage::Minimal => UNSPILLABLE / self.classes.file.registers_of(class).len() as f32,
             _ => cost / (size as f32 + SIZE_BIAS),
         };
-        let closed =
-            segments.iter().fold(self.reserved, |all, s| all | self.fixed_in(s.start, s.end));
+        let withheld = if stage == Stage::Minimal { UnitSet::EMPTY } else { self.withheld };
+        let closed = self.reserved | withheld | self.fixed_against(class, &segments, &sites);
         let register = PhysReg::NONE;
         let new =
             Interval { web, class, segments, sites, stage, size, cost, weight, closed, register };
         self.queue.push(self.intervals.push(new));
+    }
+
+    /// The units that are fixed in `segments`, except those that are fixed for a loan of the value.
+    fn fixed_against(&self, class: RegClass, segments: &[Segment], sites: &[Site]) -> UnitSet {
+        let may_stay = self.classes.is_disjoint(class);
+        let mut loans = sites.iter().filter(|site| site.need == Need::Loan && may_stay).peekable();
+        let mut units = UnitSet::EMPTY;
+        for &Segment { mut start, end, .. } in segments {
+            while let Some(loan) = loans.next_if(|loan| loan.end < end) {
+                if let (Target::Register(pin), true) = (loan.hint, loan.end > start) {
+                    let own = self.classes.units(self.classes.view(class, pin));
+                    units |= self.fixed_in(start, loan.end)
+                        | self.fixed_in(loan.end, loan.end + 1) & !own;
+                    start = loan.end + 1;
+                }
+            }
+            units |= self.fixed_in(start, end);
+        }
+        units
+    }
+
+    /// The points in `segment` at which units are fixed, with those units.
+    pub(super) fn fixed_at(&self, segment: Segment) -> impl Iterator<Item = (Point, UnitSet)> {
+        let first = self.fixed_points.partition_point(|&point| point < segment.start);
+        let leaves = self.fixed[self.fixed_points.len() + first..].iter().copied();
+        let all = self.fixed_points[first..].iter().copied().zip(leaves);
+        all.take_while(move |&(point, _)| point < segment.end)
+    }
+
+    /// The parts of `segment` in which other intervals hold units of `register`, in no order.
+    pub(super) fn held_in(
+        &self,
+        segment: Segment,
+        register: PhysReg,
+    ) -> impl Iterator<Item = Range<Point>> {
+        self.classes.units(register).iter().flat_map(move |unit| {
+            let before = self.holders[usize::from(unit.0)].range(..segment.end).rev();
+            let ranges = before
+                .map(move |(&start, &(end, _))| start.max(segment.start)..end.min(segment.end));
+            ranges.take_while(|range| !range.is_empty())
+        })
+    }
+
+    /// The registers of the interval's class that it could have in some part of it.
+    pub(super) fn open_registers(&self, id: IntervalId) -> impl Iterator<Item = PhysReg> + use<'a> {
+        let (classes, closed) = (self.classes, self.reserved | self.withheld);
+        let registers = classes.file.registers_of(self.intervals[id].class).iter().copied();
+        registers.filter(move |&register| !classes.units(register).meets(closed))
     }
 
     fn fixed_in(&self, start: Point, end: Point) -> UnitSet {
@@ -265,6 +327,30 @@ impl<'a> Assignment<'a> {
         for unit in units.iter() {
             let segments = interval.segments.iter().map(|each| (each.start, (each.end, id)));
             self.holders[usize::from(unit.0)].extend(segments);
+        }
+    }
+
+    /// Gives `register` to the interval, and queues the `victims` that held it.
+    pub(super) fn evict(&mut self, id: IntervalId, register: PhysReg, victims: Victims) {
+        self.evictions += victims.len();
+        for victim in victims {
+            self.unassign(victim);
+            self.queue.push(victim);
+        }
+        self.assign(id, register);
+    }
+
+    /// Gives the members of sequences their places, before other intervals can take them.
+    pub(super) fn place_members(&mut self) {
+        let members = self.live.runs.iter().flat_map(|run| &run.members);
+        let webs: HashSet<VirtReg> = members.map(|&(_, value)| self.webs.leaders[value]).collect();
+        for id in std::mem::take(&mut self.queue) {
+            let hint =
+                webs.contains(&self.intervals[id].web).then(|| self.hints(id).first().copied());
+            match hint.flatten().filter(|&(register, _)| self.is_free(id, register)) {
+                Some((register, _)) => self.assign(id, register),
+                None => self.queue.push(id),
+            }
         }
     }
 

@@ -10,6 +10,7 @@ pub(super) struct Basic;
 
 impl Strategy for Basic {
     fn assign(&self, state: &mut Assignment) -> Result {
+        state.place_members();
         let mut heap = BinaryHeap::new();
         loop {
             // Weights are not negative, so their bits are in their order.
@@ -22,11 +23,7 @@ impl Strategy for Basic {
                 state.spill(id);
             } else {
                 let (register, victims) = state.cheapest_eviction(id).ok_or(Declined)?;
-                for victim in victims {
-                    state.unassign(victim);
-                    state.queue.push(victim);
-                }
-                state.assign(id, register);
+                state.evict(id, register, victims);
             }
         }
     }

@@ -1,14 +1,17 @@
 //! Turns what one instruction demands into segments, sites, fixed units and deliveries.
 //!
 //! A tied result is live from the point of the uses, where its operand is delivered to it. Runs of
-//! members, and ties between classes that disagree, are pinned before allocation.
+//! members, and ties between classes that disagree, are pinned before allocation, and so are
+//! the results of terminators.
 
 use lanewright_mir::opcode::PHI;
 use lanewright_mir::{
-    Effects, Function, InstId, Operand, OperandKind, PhysReg, RegClass, Role, UnitSet, VirtReg,
+    BlockId, Effects, Function, InstId, Operand, OperandKind, PhysReg, RegClass, Role, UnitSet,
+    VirtReg,
 };
 
-use super::liveness::{Home, Scan, Site, Target, plain_copy};
+use super::liveness::{Home, Need, Scan, Site, Target, plain_copy};
+use super::sequences::Run;
 use super::{CLOBBER, DEF, Declined, Point, REST, Result, STEP, USE};
 
 /// A virtual register operand.
@@ -68,7 +71,10 @@ impl Scan<'_> {
         }
         self.pair_ties()?;
         self.choose_pins(read | defined, clobbered)?;
-        let (pinned_uses, pinned_defs, pinned_early) = self.check_pins(early)?;
+        let (mut pinned_uses, mut pinned_defs, mut pinned_early) = self.check_pins(early)?;
+        if self.note_runs() && self.sequences.is_none() {
+            [pinned_uses, pinned_defs, pinned_early] = [UnitSet::EMPTY; 3];
+        }
         if effects.contains(Effects::RETURN) && self.uses.iter().any(|u| u.pin == PhysReg::NONE) {
             read |= self.environment.callee_saved;
         }
@@ -88,7 +94,9 @@ impl Scan<'_> {
         } else {
             self.live.written |= clobbered;
         }
-        self.record(at, plain_copy(function, id).is_some());
+        let folded = self.foldable(function, id);
+        self.record_defs(at, plain_copy(function, id).is_some(), folded);
+        self.record_uses(at, plain_copy(function, id).is_some(), folded);
         Ok((clobbered | defined).meets(!self.reserved()))
     }
 
@@ -151,8 +159,9 @@ impl Scan<'_> {
             let request = list[first];
             let sequence = request.operand.sequence_class();
             let disagrees = |other: usize| !classes.same_family(request.class, others[other].class);
+            let ends_block = is_def && self.live.values[request.value].maker != BlockId::NONE;
             if request.pin != PhysReg::NONE
-                || !(sequence.is_some() || request.partner.is_some_and(disagrees))
+                || !(sequence.is_some() || ends_block || request.partner.is_some_and(disagrees))
             {
                 continue;
             }
@@ -166,7 +175,9 @@ impl Scan<'_> {
                         && !self.footprint(r, pin).meets(closed)
                 })
             };
-            let candidates = file.registers_of(sequence.unwrap_or(request.class)).iter();
+            let chosen = self.sequences.and_then(|choices| choices.get(&request.index));
+            let all = file.registers_of(sequence.unwrap_or(request.class));
+            let candidates = chosen.into_iter().chain(all);
             let mut runs = candidates.map(|register| match sequence {
                 Some(_) => file.members_of(*register),
                 None => std::slice::from_ref(register),
@@ -222,51 +233,115 @@ impl Scan<'_> {
         Ok((uses, defs, early))
     }
 
-    fn site(&mut self, value: VirtReg, start: Point, end: Point, required: bool, hint: Target) {
-        let site = Site { start, end, frequency: self.frequency, required, hint };
+    /// Lists the runs of members, of which a tied pair is one. Says whether there are any.
+    fn note_runs(&mut self) -> bool {
+        let (file, known) = (&self.classes.file, self.live.runs.len());
+        for (mut rest, others) in [(&self.defs[..], &self.uses), (&self.uses[..], &self.defs)] {
+            while let Some(first) = rest.first() {
+                let class = first.operand.sequence_class();
+                let length =
+                    class.map_or(1, |class| file.members_of(file.registers_of(class)[0]).len());
+                let run;
+                (run, rest) = rest.split_at(length);
+                let is_new = first.operand.is_def() || first.partner.is_none();
+                let Some(class) = class.filter(|_| is_new) else { continue };
+                let members = run.iter().enumerate().flat_map(|(position, each)| {
+                    let both = [each].into_iter().chain(each.partner.map(|other| &others[other]));
+                    both.map(move |each| (position, each.value))
+                });
+                let (operand, frequency) = (first.index, self.frequency);
+                self.live.runs.push(Run { operand, class, frequency, members: members.collect() });
+            }
+        }
+        self.live.runs.len() > known
+    }
+
+    /// The one operand that may stay in its slot: of those that the target can fold, that whose
+    /// value is oldest, since it is the likeliest to be spilled.
+    fn foldable(&self, function: &Function, id: InstId) -> Option<u32> {
+        let (inst, values) = (&function.insts[id], &self.live.values);
+        let size = |value: VirtReg| self.classes.file.class(values[value].class).spill_size.fixed;
+        let is_single = |request: &&Request| {
+            let mut same = self.uses.iter().filter(|other| other.value == request.value);
+            request.pin == PhysReg::NONE
+                && values[request.value].home.is_memory()
+                && same.nth(1).is_none()
+        };
+        let choices = self.uses.iter().filter(is_single).filter_map(|request| {
+            let result = request.partner.map(|def| &self.defs[def]);
+            let index = result.map_or(request.index, |def| def.index);
+            let position = (index - inst.operands.start) as usize;
+            let bytes = i64::from(self.environment.target.folded_bytes(inst.opcode, position)?);
+            let fits =
+                bytes <= size(request.value) && result.is_none_or(|def| bytes == size(def.value));
+            fits.then_some((values[request.value].rank, index))
+        });
+        choices.min().map(|(_, index)| index)
+    }
+
+    /// The register of a pinned operand, unless that is only the trial's choice.
+    fn hint_for(&self, request: Request) -> Target {
+        let is_trial = self.sequences.is_none() && request.has(Role::MEMBER);
+        if is_trial { Target::Any } else { Target::Register(request.pin) }
+    }
+
+    fn site(&mut self, value: VirtReg, start: Point, end: Point, need: Need, hint: Target) {
+        let site = Site { start, end, frequency: self.frequency, need, hint };
         self.live.values[value].sites.push(site);
     }
 
-    fn record(&mut self, at: Point, is_copy: bool) {
+    fn record_defs(&mut self, at: Point, is_copy: bool, folded: Option<u32>) {
         for index in 0..self.defs.len() {
             let def @ Request { value, pin, .. } = self.defs[index];
-            let (is_used, home) = (self.live.values[value].open != 0, self.live.values[value].home);
+            let info = &mut self.live.values[value];
+            let (is_used, home) = (info.open != 0, info.home);
             let is_early = def.partner.is_some() || def.has(Role::EARLY_CLOBBER);
             let mut birth = at + if is_early { USE } else { DEF };
             if pin != PhysReg::NONE {
-                birth = at + STEP;
-                self.live.values[value].pin = pin;
+                let ends_block = info.maker != BlockId::NONE;
+                birth = if ends_block { info.birth } else { at + STEP };
+                let is_used = is_used || (!info.segments.is_empty() && home == Home::Slot);
+                info.pin = pin;
                 self.live.operands.push((def.index, Target::Register(pin), at));
                 if is_used {
-                    self.site(value, birth, birth + 1, false, Target::Register(pin));
+                    self.site(value, birth, birth + 1, Need::Move, self.hint_for(def));
                 }
             } else {
                 self.live.operands.push((def.index, Target::Value(value), at + DEF));
-                if home == Home::Slot {
+                if home.is_memory() {
                     let source = def.partner.or(is_copy.then_some(0));
                     let hint = source.map_or(Target::Any, |u| Target::Value(self.uses[u].value));
+                    let need =
+                        if folded == Some(def.index) { Need::Operand } else { Need::Register };
                     self.read(value, at + STEP);
-                    self.site(value, birth, at + STEP, true, hint);
+                    self.site(value, birth, at + STEP, need, hint);
                 }
             }
             self.live.values[value].birth = birth;
             self.close(value, birth);
         }
+    }
+
+    fn record_uses(&mut self, at: Point, is_copy: bool, folded: Option<u32>) {
         for index in 0..self.uses.len() {
             let request @ Request { value, pin, .. } = self.uses[index];
             let target = match request.partner {
                 _ if pin != PhysReg::NONE => Target::Register(pin),
                 Some(def) => Target::Value(self.defs[def].value),
                 None => {
-                    self.plain_use(request, at, is_copy);
+                    let need =
+                        if folded == Some(request.index) { Need::Operand } else { Need::Register };
+                    self.plain_use(request, at, is_copy, need);
                     continue;
                 }
             };
             self.live.operands.push((request.index, target, at + USE));
             self.live.deliveries.push((at + USE, value, target));
             if self.live.values[value].home == Home::Slot {
+                let need = if request.partner.is_none() { Need::Loan } else { Need::Move };
                 self.read(value, at + USE);
-                self.site(value, at + REST, at + USE, false, target);
+                let hint = if pin == PhysReg::NONE { target } else { self.hint_for(request) };
+                self.site(value, at + REST, at + USE, need, hint);
                 if let Target::Value(def) = target {
                     self.live.ties.push((def, value, self.frequency));
                 }
@@ -275,7 +350,7 @@ impl Scan<'_> {
     }
 
     /// A value that is tied as well is read from the result's register, so that it can die there.
-    fn plain_use(&mut self, request: Request, at: Point, is_copy: bool) {
+    fn plain_use(&mut self, request: Request, at: Point, is_copy: bool, need: Need) {
         let twins = self.uses.iter().filter(|other| other.value == request.value);
         let mut results = twins.filter_map(|twin| Some(self.defs[twin.partner?]));
         let shared = results.find(|def| def.pin == PhysReg::NONE && !def.has(Role::EARLY_CLOBBER));
@@ -284,7 +359,10 @@ impl Scan<'_> {
         if shared.is_none() {
             let hint = if is_copy { Target::Value(self.defs[0].value) } else { Target::Any };
             self.read(holder, at + CLOBBER);
-            self.site(holder, at + USE, at + CLOBBER, true, hint);
+            self.site(holder, at + USE, at + CLOBBER, need, hint);
+            if self.live.values[holder].is_local {
+                self.close(holder, at + USE);
+            }
         }
     }
 }

@@ -1,12 +1,16 @@
 //! Puts blocks on edges, by changing whatever leads along them: an operand, a jump table, or the
 //! label of a block that only one indirect branch reaches.
+//!
+//! A block with an edge that none of these can split is *sealed*, and so is a landing pad. It is
+//! entered with everything in memory, so its edges need only stores, which can go before the
+//! branch and harm no other successor.
 
 use std::collections::{HashMap, HashSet};
 
-use lanewright_mir::{BlockId, Function, InstId, JumpTableId, OperandKind, SymbolTarget};
+use lanewright_mir::{
+    BlockFlags, BlockId, Function, InstId, JumpTableId, Machine, OperandKind, SymbolTarget,
+};
 
-use super::flow::Flow;
-use super::{Declined, Result};
 use crate::Environment;
 
 /// An edge that gets a block with these instructions.
@@ -21,41 +25,48 @@ pub(super) struct Exits {
     tables: HashMap<BlockId, Vec<JumpTableId>>,
     /// The edges that are taken by a block's address.
     indirect: HashSet<(BlockId, BlockId)>,
+    pub(super) sealed: Vec<BlockId>,
 }
 
 impl Exits {
-    /// Declines unless every one of `splits` can be made.
-    pub(super) fn new(function: &Function, flow: &Flow, splits: &[Split]) -> Result<Self> {
-        let mut exits = Self { tables: HashMap::new(), indirect: HashSet::new() };
-        let (mut owners, mut entries) = (HashMap::new(), HashMap::new());
-        for &from in function.layout.iter().filter(|_| !splits.is_empty()) {
+    pub(super) fn new(function: &Function, machine: &Machine) -> Self {
+        let mut exits =
+            Self { tables: HashMap::new(), indirect: HashSet::new(), sealed: Vec::new() };
+        let (mut owners, mut entered) = (HashMap::new(), HashSet::new());
+        for &from in &function.layout {
             let block = function.block(from);
+            if block.flags.contains(BlockFlags::LANDING_PAD) {
+                exits.sealed.push(from);
+            }
             let names_a_block = |&inst: &InstId| {
                 function.operands_of(inst).iter().any(|each| each.kind == OperandKind::Block)
             };
-            let terminators = &block.insts[flow.blocks[from].first_terminator..];
-            let is_direct = terminators.iter().all(names_a_block);
+            let terminators = &block.insts[function.first_terminator(from, machine)..];
+            if block.successors.is_empty() || terminators.iter().all(names_a_block) {
+                continue;
+            }
             let operands = block.insts.iter().flat_map(|&inst| function.operands_of(inst));
             let mut listed: HashSet<BlockId> = HashSet::new();
             for operand in operands.filter(|each| each.kind == OperandKind::Symbol) {
                 if let SymbolTarget::JumpTable(table) = function.symbols[operand.symbol()].target {
-                    if is_direct || *owners.entry(table).or_insert(from) != from {
-                        return Err(Declined);
+                    let targets = function.jump_tables[table].of(&function.jump_targets);
+                    if *owners.entry(table).or_insert(from) != from {
+                        exits.sealed.extend(targets);
                     }
                     exits.tables.entry(from).or_default().push(table);
-                    listed.extend(function.jump_tables[table].of(&function.jump_targets));
+                    listed.extend(targets);
                 }
             }
-            for &to in block.successors.iter().filter(|&to| !is_direct && !listed.contains(to)) {
+            for &to in block.successors.iter().filter(|&to| !listed.contains(to)) {
+                let target = function.block(to);
                 exits.indirect.insert((from, to));
-                *entries.entry(to).or_insert(0) += 1;
+                if target.predecessors.len() > 1 && (target.label.is_none() || !entered.insert(to))
+                {
+                    exits.sealed.push(to);
+                }
             }
         }
-        let is_stuck = |split: &Split| {
-            exits.indirect.contains(&(split.from, split.to))
-                && (function.block(split.to).label.is_none() || entries[&split.to] > 1)
-        };
-        if splits.iter().any(is_stuck) { Err(Declined) } else { Ok(exits) }
+        exits
     }
 
     /// Puts each new block right after the one that its edge leaves. `splits` is sorted by that.

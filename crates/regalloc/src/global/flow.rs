@@ -7,14 +7,16 @@ use std::ops::Range;
 
 use lanewright_mir::opcode::{PHI, UNREACHABLE};
 use lanewright_mir::{BlockFlags, BlockId, Function, Machine};
-use lanewright_support::IdVec;
+use lanewright_support::{IdVec, Span};
 
-use super::{Declined, Point, Result, STEP};
+use super::edges::Exits;
+use super::{Point, STEP};
 use crate::order::Order;
 
-/// How often a loop is taken to repeat.
+/// How often a loop is taken to repeat if its branches have no weights.
 const TRIPS: f32 = 8.0;
-/// The odds of an edge to a block that never ends.
+const MOST_TRIPS: f32 = 1000.0;
+/// The odds of an edge to a block from which every path is cold.
 const COLD: f32 = 1.0 / 1024.0;
 const FREQUENCIES: Range<f32> = 1e-4..1e12;
 
@@ -26,6 +28,10 @@ pub(super) struct BlockInfo {
     pub(super) end: Point,
     pub(super) phi_count: usize,
     pub(super) first_terminator: usize,
+    predecessors: Span,
+    successors: Span,
+    /// See [`Exits`].
+    pub(super) is_sealed: bool,
     /// Executions for each call of the function.
     pub(super) frequency: f32,
     /// The head of the innermost loop around the block, which for a head is itself.
@@ -34,6 +40,8 @@ pub(super) struct BlockInfo {
     pub(super) parent: BlockId,
     pub(super) depth: u32,
     pub(super) loop_end: Point,
+    /// For a head: its executions each time that its loop is entered.
+    trips: f32,
 }
 
 pub(super) struct Flow {
@@ -41,34 +49,42 @@ pub(super) struct Flow {
     pub(super) blocks: IdVec<BlockId, BlockInfo>,
     /// The block of each instruction's points.
     owners: Vec<BlockId>,
+    /// The predecessors and successors of all blocks, which outlast changes to the function.
+    neighbours: Vec<BlockId>,
 }
 
 impl Flow {
-    pub(super) fn new(function: &Function, machine: &Machine) -> Result<Self> {
-        let is_pad = |&id: &BlockId| function.block(id).flags.contains(BlockFlags::LANDING_PAD);
-        if function.layout.iter().any(is_pad) {
-            return Err(Declined);
-        }
+    pub(super) fn new(function: &Function, machine: &Machine, exits: &Exits) -> Self {
         let mut order = Order::default();
         order.reverse_post_order(function);
-        let mut flow = Self { order: Vec::new(), blocks: IdVec::default(), owners: Vec::new() };
+        let mut flow = Self {
+            order: Vec::new(),
+            blocks: IdVec::default(),
+            owners: Vec::new(),
+            neighbours: Vec::new(),
+        };
         let blank = BlockInfo {
             start: 0,
             exit: 0,
             end: 0,
             phi_count: 0,
             first_terminator: 0,
+            predecessors: Span::default(),
+            successors: Span::default(),
+            is_sealed: false,
             frequency: 0.0,
             head: BlockId::NONE,
             parent: BlockId::NONE,
             depth: 0,
             loop_end: 0,
+            trips: 1.0,
         };
         flow.blocks.reset(function.block_count(), blank);
         flow.find_loops(function, &order);
         flow.number(function, machine, &order);
         flow.estimate_frequencies(function, &order);
-        Ok(flow)
+        exits.sealed.iter().for_each(|&block| flow.blocks[block].is_sealed = true);
+        flow
     }
 
     pub(super) fn point_count(&self) -> Point {
@@ -76,7 +92,19 @@ impl Flow {
     }
 
     pub(super) fn block_at(&self, point: Point) -> &BlockInfo {
-        &self.blocks[self.owners[(point / STEP) as usize]]
+        &self.blocks[self.owner_of(point)]
+    }
+
+    pub(super) fn owner_of(&self, point: Point) -> BlockId {
+        self.owners[(point / STEP) as usize]
+    }
+
+    pub(super) fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        self.blocks[block].predecessors.of(&self.neighbours)
+    }
+
+    pub(super) fn successors(&self, block: BlockId) -> &[BlockId] {
+        self.blocks[block].successors.of(&self.neighbours)
     }
 
     /// Inner loops are found first, and from then on stand for all their blocks.
@@ -127,6 +155,10 @@ impl Flow {
             info.depth = depth + u32::from(info.head == id);
             info.phi_count = insts.iter().take_while(|&&i| function.insts[i].opcode == PHI).count();
             info.first_terminator = function.first_terminator(id, machine);
+            let block = function.block(id);
+            info.predecessors =
+                Span::push(&mut self.neighbours, block.predecessors.iter().copied());
+            info.successors = Span::push(&mut self.neighbours, block.successors.iter().copied());
             info.start = start;
             info.exit = start + STEP * (1 + info.first_terminator - info.phi_count) as Point;
             info.end = info.exit + STEP;
@@ -147,24 +179,57 @@ impl Flow {
         if info.head == id { info.parent } else { info.head }
     }
 
+    fn is_inside(&self, head: BlockId, block: BlockId) -> bool {
+        let head = self.blocks.get(head);
+        head.is_none_or(|head| (head.start..head.loop_end).contains(&self.blocks[block].start))
+    }
+
+    /// From the weights of the branches that may leave the loop at its top or at its bottom.
+    fn trips(&self, function: &Function, head: BlockId) -> f32 {
+        let latches = function.block(head).predecessors.iter().copied();
+        let latches = latches.filter(|&from| from != head && self.is_inside(head, from));
+        let (mut leaving, mut is_known) = (0.0, false);
+        for block in latches.chain([head]).map(|id| function.block(id)) {
+            let leaves = |to: &BlockId| !self.is_inside(head, *to);
+            match block.known_weights() {
+                _ if !block.successors.iter().any(leaves) => {}
+                Some(weights) => {
+                    let edges = block.successors.iter().zip(weights).filter(|edge| leaves(edge.0));
+                    let total: f32 = weights.iter().map(|&weight| odds_of(weight)).sum();
+                    leaving += edges.map(|(_, &weight)| odds_of(weight)).sum::<f32>() / total;
+                    is_known = true;
+                }
+                None => leaving += 1.0 / TRIPS,
+            }
+        }
+        if is_known { (1.0 / leaving).clamp(1.0, MOST_TRIPS) } else { TRIPS }
+    }
+
     fn estimate_frequencies(&mut self, function: &Function, order: &Order) {
+        let cold = cold_blocks(function, order);
         self.blocks[function.layout[0]].frequency = 1.0;
         let mut odds = Vec::new();
         for &id in &order.blocks {
+            let head = self.blocks[id].head;
+            let trips = if head == id { self.trips(function, id) } else { 1.0 };
+            // The exits of an inner loop may add up to more than its entries.
+            let most = self.blocks.get(self.around(id)).map_or(1.0, |outer| outer.frequency);
             let info = &mut self.blocks[id];
-            let trips = if info.head == id { TRIPS } else { 1.0 };
-            info.frequency = (info.frequency * trips).clamp(FREQUENCIES.start, FREQUENCIES.end);
-            let BlockInfo { frequency, head, .. } = *info;
-            let inside = head.some().map(|h| self.blocks[h].start..self.blocks[h].loop_end);
-            let successors = &function.block(id).successors;
+            let frequency =
+                (info.frequency.min(most) * trips).clamp(FREQUENCIES.start, FREQUENCIES.end);
+            (info.frequency, info.trips) = (frequency, trips);
+            let block = function.block(id);
             odds.clear();
-            odds.extend(successors.iter().map(|&to| match function.block(to).insts.last() {
-                Some(&last) if function.insts[last].opcode == UNREACHABLE => COLD,
-                _ if inside.as_ref().is_none_or(|r| r.contains(&self.blocks[to].start)) => 1.0,
-                _ => 1.0 / (TRIPS - 1.0),
-            }));
+            match block.known_weights() {
+                Some(weights) => odds.extend(weights.iter().map(|&weight| odds_of(weight))),
+                None => odds.extend(block.successors.iter().map(|&to| match cold[to] {
+                    true if !cold[id] => COLD,
+                    _ if self.is_inside(head, to) => 1.0,
+                    _ => 1.0 / (self.blocks[head].trips - 1.0).max(1.0),
+                })),
+            }
             let total: f32 = odds.iter().sum();
-            for (&to, odds) in successors.iter().zip(&odds) {
+            for (&to, odds) in block.successors.iter().zip(&odds) {
                 if order.rank[to] > order.rank[id] {
                     self.blocks[to].frequency += frequency * odds / total;
                 }
@@ -175,8 +240,25 @@ impl Flow {
     /// An estimate from the two ends alone.
     pub(super) fn edge_frequency(&self, from: BlockId, to: BlockId) -> f32 {
         let target = &self.blocks[to];
-        let enters = target.head == to
-            && !(target.start..target.loop_end).contains(&self.blocks[from].start);
-        self.blocks[from].frequency.min(target.frequency / if enters { TRIPS } else { 1.0 })
+        let enters = target.head == to && !self.is_inside(to, from);
+        self.blocks[from].frequency.min(target.frequency / if enters { target.trips } else { 1.0 })
     }
+}
+
+/// An edge that a profile never saw may still be taken.
+fn odds_of(weight: u32) -> f32 {
+    (weight as f32).max(0.125)
+}
+
+/// Those from which every path unwinds, calls a cold function or never ends.
+fn cold_blocks(function: &Function, order: &Order) -> IdVec<BlockId, bool> {
+    let mut cold: IdVec<BlockId, bool> = IdVec::default();
+    cold.reset(function.block_count(), false);
+    for &id in order.blocks.iter().rev() {
+        let block = function.block(id);
+        cold[id] = block.flags.intersects(BlockFlags::COLD | BlockFlags::LANDING_PAD)
+            || block.insts.last().is_some_and(|&last| function.insts[last].opcode == UNREACHABLE)
+            || (!block.successors.is_empty() && block.successors.iter().all(|&to| cold[to]));
+    }
+    cold
 }

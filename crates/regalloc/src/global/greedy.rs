@@ -1,7 +1,8 @@
 //! The greedy allocator: the longest interval first, so that short ones fill the gaps.
 //!
-//! One that finds nothing free evicts lighter ones. Failing that it is split: around its loops,
-//! then around calls, then into runs within blocks, and at last into single sites.
+//! One that finds nothing free evicts lighter ones. Failing that it waits until all others have
+//! their places, and is then split: around a region in which a register is free, around its loops,
+//! around calls, into runs within blocks, and at last into single sites.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,56 +10,59 @@ use std::collections::BinaryHeap;
 use lanewright_mir::PhysReg;
 
 use super::assignment::{Assignment, IntervalId, Stage};
+use super::regions::Regions;
 use super::{Declined, Result, Strategy};
 
 /// Saving and restoring a callee-saved register, in instructions for each call of the function.
 /// It is below two because later intervals may use the register for nothing.
 const SAVE_COST: f32 = 1.0;
 
+/// How often the parts of a web are split across blocks again.
+const MOST_SPLITS: u8 = 3;
+
 pub(super) struct Greedy;
 
 impl Strategy for Greedy {
     fn assign(&self, state: &mut Assignment) -> Result {
-        let mut heap = BinaryHeap::new();
+        state.place_members();
+        let (mut heap, mut regions) = (BinaryHeap::new(), Regions::new(state.flow));
         loop {
-            heap.extend(state.queue.drain(..).map(|id| (state.intervals[id].size, Reverse(id))));
-            let Some((_, Reverse(id))) = heap.pop() else { break };
-            place(state, id)?;
+            heap.extend(
+                state.queue.drain(..).map(|id| (true, state.intervals[id].size, Reverse(id))),
+            );
+            let Some((is_first_try, size, Reverse(id))) = heap.pop() else { break };
+            let stage = state.intervals[id].stage;
+            let is_global = matches!(stage, Stage::Loop(_) | Stage::Region(..MOST_SPLITS));
+            match stage {
+                _ if place(state, id, is_global) => {}
+                _ if is_global && is_first_try => heap.push((false, size, Reverse(id))),
+                _ if is_global && regions.split(state, id, SAVE_COST) => {}
+                Stage::Loop(depth) if state.split_around_loops(id, depth) => {}
+                _ if is_global && state.split_around_calls(id, f32::INFINITY) => {}
+                Stage::Minimal => return Err(Declined),
+                Stage::Local => state.spill(id),
+                _ => state.split_into_runs(id),
+            }
         }
         follow_hints(state);
         Ok(())
     }
 }
 
-fn place(state: &mut Assignment, id: IntervalId) -> Result {
-    let (stage, cost) = (state.intervals[id].stage, state.intervals[id].cost);
-    let is_global = matches!(stage, Stage::Region(_) | Stage::Remainder);
-    if let Some(register) = state.free_register(id) {
-        if is_global && state.needs_saving(register) {
-            if state.split_around_calls(id, SAVE_COST / 2.0) {
-                return Ok(());
-            } else if cost < SAVE_COST {
-                state.split_into_runs(id);
-                return Ok(());
-            }
-        }
-        state.assign(id, register);
-    } else if let Some((register, victims)) = state.cheapest_eviction(id) {
-        for victim in victims {
-            state.unassign(victim);
-            state.queue.push(victim);
-        }
-        state.assign(id, register);
-    } else {
-        match stage {
-            Stage::Region(depth) if state.split_around_loops(id, depth) => {}
-            _ if is_global && state.split_around_calls(id, f32::INFINITY) => {}
-            Stage::Minimal => return Err(Declined),
-            Stage::Local => state.spill(id),
-            _ => state.split_into_runs(id),
-        }
+/// Gives the interval a register, or splits it because the register is not worth saving. Says
+/// whether it could.
+fn place(state: &mut Assignment, id: IntervalId, is_global: bool) -> bool {
+    match state.free_register(id) {
+        Some(register) if !is_global || !state.needs_saving(register) => state.assign(id, register),
+        Some(_) if state.split_around_calls(id, SAVE_COST / 2.0) => {}
+        Some(_) if state.intervals[id].cost < SAVE_COST => state.split_into_runs(id),
+        Some(register) => state.assign(id, register),
+        None => match state.cheapest_eviction(id) {
+            Some((register, victims)) => state.evict(id, register, victims),
+            None => return false,
+        },
     }
-    Ok(())
+    true
 }
 
 /// An interval that was placed before its partners moves to their register if that is free.

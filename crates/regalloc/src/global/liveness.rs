@@ -13,14 +13,17 @@ use smallvec::SmallVec;
 
 use super::constraints::Request;
 use super::flow::Flow;
+use super::sequences::{Choices, Run};
 use super::{Declined, Point, Result, STEP};
 use crate::Environment;
 use crate::classes::Classes;
+use crate::live_sets::LiveSets;
 
-/// The most pairs of a value and a block that it is live into, for each point and besides. It
-/// keeps time and memory linear in the size of the function.
-const PAIRS_PER_POINT: usize = 64;
-const FREE_PAIRS: usize = 1 << 20;
+/// The steps that finding live blocks may take: for each point, for the function, and for each use
+/// once those are spent. They keep time and memory linear in the size of the function.
+const STEPS_PER_POINT: usize = 16;
+const FREE_STEPS: usize = 1 << 18;
+const STEPS_PER_USE: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Segment {
@@ -37,14 +40,26 @@ pub(super) enum Target {
     Value(VirtReg),
 }
 
+/// What a site does with its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    /// An instruction names a register.
+    Register,
+    /// An instruction names a register or the slot.
+    Operand,
+    /// A move brings the value or takes it away.
+    Move,
+    /// A move takes it to the hinted register, which is then only read, so it may as well stay there.
+    Loan,
+}
+
 /// Points at which having no register costs an instruction.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
     pub(super) start: Point,
     pub(super) end: Point,
     pub(super) frequency: f32,
-    /// Whether an instruction names the register, as opposed to a move that could use the slot.
-    pub(super) required: bool,
+    pub(super) need: Need,
     pub(super) hint: Target,
 }
 
@@ -52,24 +67,43 @@ pub(super) struct Site {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Home {
     Slot,
+    /// In a slot of its own from birth on.
+    Stored,
     Recomputed,
     Undefined,
+}
+
+impl Home {
+    pub(super) fn is_memory(self) -> bool {
+        matches!(self, Self::Slot | Self::Stored)
+    }
 }
 
 pub(super) struct Value {
     pub(super) root: VirtReg,
     pub(super) class: RegClass,
     pub(super) home: Home,
+    /// Whether it is fetched from its home for each use, because it is live in too many blocks.
+    pub(super) is_local: bool,
     /// The position of its definition among all, in the order of the blocks.
     pub(super) rank: u32,
     /// The first point of its life, and the register that a pinned definition leaves it in.
     pub(super) birth: Point,
     pub(super) pin: PhysReg,
+    /// For the result of a terminator, its block. The value is born in the first successor.
+    pub(super) maker: BlockId,
     /// Ascending, once the scan is over.
     pub(super) segments: SmallVec<[Segment; 1]>,
     pub(super) sites: SmallVec<[Site; 2]>,
     /// During the scan, the end of the segment that is open, or zero.
     pub(super) open: Point,
+}
+
+impl Value {
+    /// Whether anything reads it.
+    pub(super) fn is_wanted(&self) -> bool {
+        !self.segments.is_empty() || self.home == Home::Stored
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +131,7 @@ pub(super) struct Liveness {
     pub(super) operands: Vec<(u32, Target, Point)>,
     /// The values that must be moved somewhere for an instruction to read them.
     pub(super) deliveries: Vec<(Point, VirtReg, Target)>,
+    pub(super) runs: Vec<Run>,
     /// What instructions write whatever the allocation.
     pub(super) written: UnitSet,
 }
@@ -106,6 +141,8 @@ pub(super) struct Scan<'a> {
     pub(super) live: Liveness,
     pub(super) environment: &'a Environment<'a>,
     pub(super) classes: &'a Classes,
+    /// `None` in the trial that finds out which sequences to choose.
+    pub(super) sequences: Option<&'a Choices>,
     pub(super) frequency: f32,
     pub(super) uses: Vec<Request>,
     pub(super) defs: Vec<Request>,
@@ -151,12 +188,13 @@ impl Liveness {
         environment: &Environment,
         classes: &Classes,
         flow: &Flow,
+        sequences: Option<&Choices>,
     ) -> Result<Self> {
         let mut live = Self::default();
         live.find_roots(function, environment.machine, classes, flow);
         let live_out = live.cross_blocks(function, flow)?;
         let (uses, defs) = (Vec::new(), Vec::new());
-        let mut scan = Scan { live, environment, classes, frequency: 0.0, uses, defs };
+        let mut scan = Scan { live, environment, classes, sequences, frequency: 0.0, uses, defs };
         for &block in flow.order.iter().rev() {
             scan.block(function, flow, block, &live_out[block])?;
         }
@@ -184,9 +222,11 @@ impl Liveness {
             root,
             class: info.class,
             home: Home::Slot,
+            is_local: false,
             rank: 0,
             birth: 0,
             pin: PhysReg::NONE,
+            maker: BlockId::NONE,
             segments: SmallVec::new(),
             sites: SmallVec::new(),
             open: 0,
@@ -225,7 +265,12 @@ impl Liveness {
         plain_copy(function, inst).is_some_and(|(to, _)| self.values[to].root != to)
     }
 
-    /// Walks up from each use to the definition, and returns what is live out of each block.
+    /// Whether `input` is made by the terminator that it leaves by, and so is in no block's reach.
+    pub(super) fn is_born_on_edge(&self, input: &PhiInput) -> bool {
+        self.values[input.input].maker == input.from
+    }
+
+    /// Finds what is live into each block, and returns what is live out of each.
     fn cross_blocks(
         &mut self,
         function: &Function,
@@ -235,17 +280,29 @@ impl Liveness {
         births.reset(self.values.len(), BlockId::NONE);
         let mut uses = Vec::new();
         for &block in &flow.order {
+            let info = &flow.blocks[block];
             for (index, &inst) in function.block(block).insts.iter().enumerate() {
                 let operands = function.operands_of(inst);
-                operands.iter().filter_map(|each| each.as_def()).for_each(|v| births[v] = block);
-                if index < flow.blocks[block].phi_count {
+                for def in operands.iter().filter_map(|each| each.as_def()) {
+                    births[def] = block;
+                    if index >= info.first_terminator {
+                        let own = |&&to: &&BlockId| {
+                            function.block(to).predecessors.len() == 1 && !flow.blocks[to].is_sealed
+                        };
+                        births[def] = *function
+                            .block(block)
+                            .successors
+                            .first()
+                            .filter(own)
+                            .ok_or(Declined)?;
+                        self.values[def].maker = block;
+                    }
+                }
+                if index < info.phi_count {
                     for pair in operands[1..].chunks(2) {
                         let (input, from) = (self.values[pair[0].virt()].root, pair[1].block());
-                        let phi = operands[0].virt();
-                        self.inputs.push(PhiInput { from, to: block, phi, input });
-                        if self.values[input].home == Home::Slot {
-                            uses.push((input, from, true));
-                        }
+                        let input = PhiInput { from, to: block, phi: operands[0].virt(), input };
+                        self.inputs.push(input);
                     }
                 } else if !self.is_alias(function, inst) {
                     for operand in operands.iter().filter(|each| each.as_use().is_some()) {
@@ -253,32 +310,35 @@ impl Liveness {
                         let is_read =
                             operand.is_plain_use() || self.values[root].home == Home::Slot;
                         if is_read && births[root] != block {
-                            uses.push((root, block, false));
+                            uses.push((self.values[root].rank, root, (block, false)));
                         }
                     }
                 }
             }
         }
         self.inputs.sort_by_key(|input| (input.from, input.to));
-        uses.sort_unstable();
-        self.live_in.reset(function.block_count(), Vec::new());
-        let mut live_out = self.live_in.clone();
-        let mut budget = FREE_PAIRS + PAIRS_PER_POINT * flow.point_count() as usize;
-        let mut search = Vec::new();
-        for (value, block, at_end) in uses {
-            search.push((block, at_end));
-            while let Some((block, at_end)) = search.pop() {
-                if at_end && live_out[block].last() != Some(&value) {
-                    live_out[block].push(value);
-                }
-                if block != births[value] && self.live_in[block].last() != Some(&value) {
-                    budget = budget.checked_sub(1).ok_or(Declined)?;
-                    self.live_in[block].push(value);
-                    search.extend(function.block(block).predecessors.iter().map(|&p| (p, true)));
-                }
+        for each in self.inputs.iter().filter(|each| !self.is_born_on_edge(each)) {
+            let value = &self.values[each.input];
+            if value.home == Home::Slot {
+                uses.push((value.rank, each.input, (each.from, true)));
             }
         }
-        Ok(live_out)
+        uses.sort_unstable_by_key(|each| each.0);
+        let mut sets = LiveSets::new(function);
+        let mut budget = FREE_STEPS + STEPS_PER_POINT * flow.point_count() as usize;
+        for uses in uses.chunk_by(|a, b| a.1 == b.1) {
+            let (value, places) = (uses[0].1, uses.iter().map(|each| each.2));
+            let limit = budget + STEPS_PER_USE * uses.len();
+            let steps = sets.add(function, value, births[value], places, limit);
+            budget = budget.saturating_sub(steps.unwrap_or(limit));
+            if steps.is_none() {
+                let info = &mut self.values[value];
+                info.home = if info.home == Home::Slot { Home::Stored } else { info.home };
+                info.is_local = true;
+            }
+        }
+        self.live_in = sets.live_in;
+        Ok(sets.live_out)
     }
 }
 
@@ -293,17 +353,16 @@ impl Scan<'_> {
         let info = &flow.blocks[id];
         self.frequency = info.frequency;
         live_out.iter().for_each(|&value| self.read(value, info.end));
-        let goes_on = !function.block(id).successors.is_empty();
-        let terminators = info.first_terminator..function.block(id).insts.len();
-        for index in terminators.clone() {
-            let inst = function.block(id).insts[index];
-            let writes = self.instruction(function, inst, info.exit)?;
-            // Terminators share their points, and no code can follow one.
-            let pins = self.uses.iter().any(|each| each.pin != PhysReg::NONE);
-            let is_alone = terminators.len() == 1;
-            if !self.defs.is_empty() || (writes && goes_on) || ((pins || writes) && !is_alone) {
-                return Err(Declined);
-            }
+        // Terminators share their points, so only one of them may constrain registers.
+        let (mut constrained, mut with_registers) = (0, 0);
+        for index in info.first_terminator..function.block(id).insts.len() {
+            let writes = self.instruction(function, function.block(id).insts[index], info.exit)?;
+            let pins = self.uses.iter().chain(&self.defs).any(|each| each.pin != PhysReg::NONE);
+            constrained += usize::from(writes || pins);
+            with_registers += usize::from(writes || pins || !self.uses.is_empty());
+        }
+        if constrained > 0 && with_registers > 1 {
+            return Err(Declined);
         }
         let mut point = info.exit;
         for index in (info.phi_count..info.first_terminator).rev() {
@@ -317,6 +376,19 @@ impl Scan<'_> {
             let value = function.operands_of(phi)[0].virt();
             self.live.values[value].birth = info.start;
             self.close(value, info.start);
+        }
+        if let &[from] = &function.block(id).predecessors[..]
+            && function.block(from).successors[0] == id
+        {
+            let terminators = &function.block(from).insts[flow.blocks[from].first_terminator..];
+            let operands = terminators.iter().flat_map(|&inst| function.operands_of(inst));
+            for value in operands.filter_map(|each| each.as_def()) {
+                self.live.values[value].birth = info.start;
+                self.close(value, info.start);
+            }
+        }
+        if info.is_sealed {
+            self.live.fixed.push((info.start, !UnitSet::EMPTY));
         }
         for index in 0..self.live.live_in[id].len() {
             self.close(self.live.live_in[id][index], info.start);
@@ -335,7 +407,7 @@ impl Scan<'_> {
         let info = &mut self.live.values[value];
         match (std::mem::take(&mut info.open), info.segments.last_mut()) {
             (0, _) => {}
-            (end, Some(next)) if next.start == end => next.start = start,
+            (end, Some(next)) if next.start <= end => next.start = start,
             (end, _) => info.segments.push(Segment { start, end, value }),
         }
     }

@@ -8,8 +8,9 @@
 //! Parallel moves arrive only at [`REST`] and [`USE`]. A pinned operand takes its register away
 //! from every interval at one point and is served by such a move, so no interval is ever pinned.
 //!
-//! Until the last step a function changes only by swaps of operands that commute. Any step may
-//! therefore decline, and the fast allocator then takes the function or says why nothing can.
+//! Until the last step a function changes only by swaps of operands that commute. A step that
+//! finds constraints it cannot meet may therefore decline, and the fast allocator then takes the
+//! function or says why nothing can.
 
 mod assignment;
 mod basic;
@@ -19,16 +20,19 @@ mod flow;
 mod greedy;
 mod liveness;
 mod pbqp;
+mod regions;
 mod resolve;
 mod rewrite;
+mod sequences;
 mod shuffle;
 mod solver;
 mod split;
 mod webs;
 
-use lanewright_mir::{Function, FunctionFlags, Unsupported};
+use lanewright_mir::{Function, Location, Unsupported};
 
 use self::assignment::Assignment;
+use self::edges::Exits;
 use self::flow::Flow;
 use self::liveness::Liveness;
 use self::webs::Webs;
@@ -70,48 +74,73 @@ pub enum Algorithm {
     Pbqp,
 }
 
+/// What became of one function.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    /// The allocator that did the work, which is another for a function that was declined.
+    pub algorithm: Algorithm,
+    /// How often an interval was replaced by smaller ones, and lost its register to another.
+    pub splits: usize,
+    pub evictions: usize,
+}
+
 impl Allocator {
-    /// Like [`allocate`](Self::allocate) with any algorithm. Returns the one that did the work,
-    /// which is another for a function that `algorithm` declines.
+    /// Like [`allocate`](Self::allocate) with any algorithm.
     pub fn allocate_with(
         &mut self,
         algorithm: Algorithm,
         function: &mut Function,
         environment: &Environment,
-    ) -> std::result::Result<Algorithm, Unsupported> {
+    ) -> std::result::Result<Outcome, Unsupported> {
         let attempts: &[(Algorithm, &dyn Strategy)] = match algorithm {
             Algorithm::Fast => &[],
             Algorithm::Basic => &[(algorithm, &basic::Basic)],
             Algorithm::Greedy => &[(algorithm, &greedy::Greedy)],
             Algorithm::Pbqp => &[(algorithm, &pbqp::Pbqp), (Algorithm::Greedy, &greedy::Greedy)],
         };
-        for &(algorithm, strategy) in attempts {
+        for &(used, strategy) in attempts {
             self.classes.describe(&environment.machine.registers);
             let slots = function.frame.slots.len();
-            if allocate(strategy, function, environment, &self.classes).is_ok() {
-                return Ok(algorithm);
+            if let Ok((splits, evictions)) =
+                allocate(strategy, function, environment, &self.classes)
+            {
+                if used != algorithm {
+                    let remark = "too large for the PBQP allocator, so the greedy one is used";
+                    function.remarks.push((Location::default(), remark.into()));
+                }
+                return Ok(Outcome { algorithm: used, splits, evictions });
             }
             function.frame.slots.truncate(slots);
         }
-        self.allocate(function, environment).map(|()| Algorithm::Fast)
+        self.allocate(function, environment)?;
+        Ok(Outcome { algorithm: Algorithm::Fast, splits: 0, evictions: 0 })
     }
 }
 
+/// Gives the numbers of splits and evictions.
 fn allocate(
     strategy: &dyn Strategy,
     function: &mut Function,
     environment: &Environment,
     classes: &Classes,
-) -> Result {
-    // The values of a web share a slot, which a second return would find overwritten.
-    if function.flags.contains(FunctionFlags::RETURNS_TWICE) {
-        return Err(Declined);
+) -> Result<(usize, usize)> {
+    let exits = Exits::new(function, environment.machine);
+    let flow = Flow::new(function, environment.machine, &exits);
+    let analyse = |function: &mut Function, sequences| {
+        let mut liveness = Liveness::new(function, environment, classes, &flow, sequences)?;
+        let webs = Webs::new(function, &mut liveness, classes, &flow);
+        Ok((liveness, webs))
+    };
+    let (mut liveness, mut webs) = analyse(function, None)?;
+    let choices;
+    if !liveness.runs.is_empty() {
+        choices =
+            sequences::choose(&Assignment::new(environment, classes, &flow, &liveness, &webs));
+        (liveness, webs) = analyse(function, Some(&choices))?;
     }
-    let flow = Flow::new(function, environment.machine)?;
-    let mut liveness = Liveness::new(function, environment, classes, &flow)?;
-    let webs = Webs::new(&mut liveness, classes, &flow);
     let mut assignment = Assignment::new(environment, classes, &flow, &liveness, &webs);
     strategy.assign(&mut assignment)?;
     let plan = resolve::Plan::new(function, &assignment);
-    rewrite::rewrite(function, environment, &assignment, plan)
+    rewrite::rewrite(function, environment, &assignment, &exits, plan)?;
+    Ok((assignment.splits, assignment.evictions))
 }

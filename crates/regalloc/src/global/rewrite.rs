@@ -1,6 +1,6 @@
 //! Writes the allocated blocks aside and, once nothing can decline any more, puts them in place.
 
-use lanewright_mir::{BlockId, Function, InstId, PhysReg, Stage, VirtReg};
+use lanewright_mir::{BlockId, Effects, Function, InstId, OperandKind, PhysReg, Stage, VirtReg};
 
 use super::assignment::Assignment;
 use super::edges::{Exits, Split};
@@ -14,6 +14,7 @@ pub(super) fn rewrite(
     function: &mut Function,
     environment: &Environment,
     state: &Assignment,
+    exits: &Exits,
     plan: Plan,
 ) -> Result {
     let Assignment { flow, live, classes, .. } = *state;
@@ -27,31 +28,36 @@ pub(super) fn rewrite(
     let (mut heads, mut splits) = (tails.clone(), Vec::new());
     for transfers in on_edges.chunk_by(|a, b| a.gap == b.gap) {
         let Gap::Edge(from, to) = transfers[0].gap else { unreachable!("edges are sorted last") };
-        let terminators = &function.block(from).insts[flow.blocks[from].first_terminator..];
-        let mut operands = terminators.iter().flat_map(|&inst| function.operands_of(inst));
-        let is_jump = function.block(from).successors.len() == 1
-            && operands.all(|each| each.as_virt().is_none() && each.as_phys().is_none());
-        shuffler.location = function.insts[terminators[0]].location;
-        shuffler.shuffle(
-            function,
-            transfers,
-            [flow.blocks[from].end - 1, flow.blocks[to].start],
-        )?;
-        let insts = std::mem::take(&mut shuffler.insts);
-        if is_jump {
-            tails[from.index()] = insts;
+        let (source, target) = (&flow.blocks[from], &flow.blocks[to]);
+        let is_jump = only_jumps(function, environment, from);
+        let sides =
+            if target.is_sealed { [source.exit + USE; 2] } else { [source.end - 1, target.start] };
+        shuffler.location =
+            function.insts[function.block(from).insts[source.first_terminator]].location;
+        shuffler.shuffle(function, transfers, sides)?;
+        let mut insts = std::mem::take(&mut shuffler.insts);
+        if is_jump || target.is_sealed {
+            tails[from.index()].append(&mut insts);
         } else if function.block(to).predecessors.len() == 1 {
             heads[to.index()] = insts;
         } else if !insts.is_empty() {
             splits.push(Split { from, to, insts });
         }
     }
-    let exits = Exits::new(function, flow, &splits)?;
+    for transfer in &plan.posted {
+        let Gap::Edge(from, _) = transfer.gap else { unreachable!("a phi's operand has an edge") };
+        shuffler.post(function, transfer, flow.blocks[from].exit + USE)?;
+        tails[from.index()].append(&mut shuffler.insts);
+    }
 
     let mut bodies: Vec<(BlockId, Vec<InstId>)> = Vec::new();
     for &id in &flow.order {
         let info = &flow.blocks[id];
         shuffler.insts = std::mem::take(&mut heads[id.index()]);
+        for index in (0..info.phi_count).filter(|_| info.is_sealed) {
+            let phi = function.operands_of(function.block(id).insts[index])[0].virt();
+            shuffler.collect(function, phi, info.start)?;
+        }
         let points = (info.start + STEP..).step_by(STEP as usize);
         for (index, point) in (info.phi_count..=info.first_terminator).zip(points) {
             let inst = function.block(id).insts[index];
@@ -78,6 +84,13 @@ pub(super) fn rewrite(
         let operand = &mut function.operands[index as usize];
         let register = match target {
             Target::Register(pin) => pin,
+            Target::Value(value)
+                if live.values[value].home.is_memory()
+                    && plan.register(value, point) == PhysReg::NONE =>
+            {
+                *operand = operand.spilled(plan.slots[state.webs.leaders[value]]);
+                continue;
+            }
             Target::Value(value) => {
                 classes.view(live.values[operand.virt()].class, plan.register(value, point))
             }
@@ -95,6 +108,21 @@ pub(super) fn rewrite(
     Ok(())
 }
 
+/// Whether the block has one successor and its terminators touch no register, so that the moves of
+/// its edge can go before them.
+fn only_jumps(function: &Function, environment: &Environment, id: BlockId) -> bool {
+    let (block, machine) = (function.block(id), environment.machine);
+    let is_plain = |&inst: &InstId| {
+        let mut kinds = function.operands_of(inst).iter().map(|operand| operand.kind);
+        !machine.effects(function.insts[inst].opcode).contains(Effects::HIDDEN_REGISTERS)
+            && !kinds.any(|kind| {
+                matches!(kind, OperandKind::Virt | OperandKind::Phys | OperandKind::Clobbers)
+            })
+    };
+    block.successors.len() == 1
+        && block.insts[function.first_terminator(id, machine)..].iter().all(is_plain)
+}
+
 fn is_kept(function: &Function, state: &Assignment, plan: &Plan, inst: InstId, at: Point) -> bool {
     let values = &state.live.values;
     if let Some((to, from)) = plain_copy(function, inst) {
@@ -105,7 +133,7 @@ fn is_kept(function: &Function, state: &Assignment, plan: &Plan, inst: InstId, a
     }
     let result = function.operands_of(inst).first().and_then(|operand| operand.as_def());
     result.is_none_or(|value| match values[value].home {
-        Home::Slot => true,
+        Home::Slot | Home::Stored => true,
         Home::Recomputed => plan.register(value, at + DEF) != PhysReg::NONE,
         Home::Undefined => false,
     })

@@ -4,6 +4,8 @@
 //! copied; then they are loaded. A cycle goes through a vacant register or a temporary slot, and a
 //! move between slots through a vacant register or one that is saved for the while.
 
+use std::collections::HashMap;
+
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{
     Function, Inst, InstId, Location, Operand, PhysReg, RegClass, Role, SlotId, SlotKind, UnitSet,
@@ -38,6 +40,8 @@ pub(super) struct Shuffler<'a> {
     /// Slots that last for one parallel move, and those among them that the current one has taken.
     spare: Vec<(RegClass, SlotId)>,
     taken: Vec<(RegClass, SlotId)>,
+    /// The slot that each phi of a sealed block has its operands posted to.
+    mailboxes: HashMap<VirtReg, SlotId>,
     /// The classes that the function has values in.
     present: Vec<RegClass>,
 }
@@ -57,6 +61,7 @@ impl<'a> Shuffler<'a> {
             sides: [0; 2],
             spare: Vec::new(),
             taken: Vec::new(),
+            mailboxes: HashMap::new(),
             present,
         }
     }
@@ -64,7 +69,9 @@ impl<'a> Shuffler<'a> {
     fn end(&self, (value, register): (VirtReg, PhysReg)) -> End {
         let place = match self.state.live.values[value].home {
             _ if register != PhysReg::NONE => Place::Register(register),
-            Home::Slot => Place::Slot(self.plan.slots[self.state.webs.leaders[value]]),
+            Home::Slot | Home::Stored => {
+                Place::Slot(self.plan.slots[self.state.webs.leaders[value]])
+            }
             _ => Place::Recomputed(value),
         };
         (self.state.webs.class_of(value), place)
@@ -125,6 +132,37 @@ impl<'a> Shuffler<'a> {
             loads.push((aside, to));
         }
         loads.into_iter().try_for_each(|(from, to)| self.emit(function, from, to))
+    }
+
+    /// Stores the operand of a sealed block's phi, at the `point` of its predecessor's terminator.
+    pub(super) fn post(
+        &mut self,
+        function: &mut Function,
+        transfer: &Transfer,
+        point: Point,
+    ) -> Result {
+        let (phi, file) = (transfer.to.0, &self.state.classes.file);
+        let class = self.state.webs.class_of(phi);
+        let (size, align) = (file.class(class).spill_size, file.class(class).spill_align);
+        let slot = *self
+            .mailboxes
+            .entry(phi)
+            .or_insert_with(|| function.frame.add(SlotKind::Spill, size, align));
+        self.sides = [point; 2];
+        self.emit(function, self.end(transfer.from), (class, Place::Slot(slot)))
+    }
+
+    /// Moves what was posted to `phi` to its home, at the `point` where its block starts.
+    pub(super) fn collect(
+        &mut self,
+        function: &mut Function,
+        phi: VirtReg,
+        point: Point,
+    ) -> Result {
+        let Some(&slot) = self.mailboxes.get(&phi) else { return Ok(()) };
+        let home = self.end((phi, PhysReg::NONE));
+        self.sides = [point; 2];
+        self.emit(function, (home.0, Place::Slot(slot)), home)
     }
 
     fn temporary(&mut self, function: &mut Function, class: RegClass) -> End {

@@ -7,38 +7,55 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Point;
 use super::assignment::{Assignment, IntervalId, Stage};
-use super::liveness::Segment;
+use super::liveness::{Need, Segment, Site};
+use super::{Point, STEP};
 
 /// The instructions for leaving a register at a call: a reload, and at times a store.
 const CALL_COST: f32 = 1.5;
 
 impl Assignment<'_> {
     /// Queues the part of an interval in `ranges`, which ascend, unless it has no site.
-    fn carve(&mut self, id: IntervalId, ranges: &[Range<Point>], stage: Stage) {
+    pub(super) fn carve(&mut self, id: IntervalId, ranges: &[Range<Point>], stage: Stage) {
         let whole = &self.intervals[id];
-        let (mut segments, mut sites) = (SmallVec::new(), SmallVec::new());
+        let (mut segments, mut sites) = (SmallVec::new(), SmallVec::<[Site; 2]>::new());
         for &Range { start, end } in ranges.iter().filter(|range| !range.is_empty()) {
             let rest = &whole.segments[whole.segments.partition_point(|each| each.end <= start)..];
-            segments.extend(rest.iter().take_while(|each| each.start < end).map(|each| Segment {
+            let parts = &rest[..rest.partition_point(|each| each.start < end)];
+            let Some((first, last)) = parts.first().zip(parts.last()) else { continue };
+            let (start, end) = (first.start.max(start), last.end.min(end));
+            let rest = &whole.sites[whole.sites.partition_point(|each| each.start < start)..];
+            let inside = rest.iter().take_while(|each| each.start < end);
+            let known = sites.len();
+            sites.extend(inside.filter(|each| each.end <= end).copied());
+            if self.is_wasted(start..end, &sites[known..]) {
+                sites.truncate(known);
+                continue;
+            }
+            let clipped = |each: &Segment| Segment {
                 start: each.start.max(start),
                 end: each.end.min(end),
                 ..*each
-            }));
-            let rest = &whole.sites[whole.sites.partition_point(|each| each.start < start)..];
-            let inside = rest.iter().take_while(|each| each.start < end);
-            sites.extend(inside.filter(|each| each.end <= end).copied());
+            };
+            segments.extend(parts.iter().map(clipped));
         }
         if !sites.is_empty() {
             self.add(whole.web, segments, sites, stage);
         }
     }
 
+    /// Whether a register in `range` would serve only one instruction that can do without it.
+    fn is_wasted(&self, range: Range<Point>, sites: &[Site]) -> bool {
+        let block = self.flow.block_at(range.start);
+        let is_spared =
+            |site: &Site| site.need != Need::Register && site.start / STEP == sites[0].start / STEP;
+        block.start < range.start && range.end < block.end && sites.iter().all(is_spared)
+    }
+
     /// Leaves only the sites that must have a register.
     pub(super) fn spill(&mut self, id: IntervalId) {
         let mut ranges: Vec<Range<Point>> = Vec::new();
-        for site in self.intervals[id].sites.iter().filter(|site| site.required) {
+        for site in self.intervals[id].sites.iter().filter(|site| site.need == Need::Register) {
             match ranges.last_mut() {
                 Some(last) if site.start < last.end => last.end = last.end.max(site.end),
                 _ => ranges.push(site.start..site.end),
@@ -68,8 +85,9 @@ impl Assignment<'_> {
         if loops.is_empty() {
             return false;
         }
-        self.carve(id, &outside(loops.iter().map(|each| each.0.clone())), Stage::Remainder);
-        loops.into_iter().for_each(|(range, depth)| self.carve(id, &[range], Stage::Region(depth)));
+        self.splits += 1;
+        self.carve(id, &outside(loops.iter().map(|each| each.0.clone())), Stage::Region(0));
+        loops.into_iter().for_each(|(range, depth)| self.carve(id, &[range], Stage::Loop(depth)));
         true
     }
 
@@ -99,7 +117,8 @@ impl Assignment<'_> {
         if holes.is_empty() {
             return false;
         }
-        self.carve(id, &outside(holes.into_iter()), Stage::BetweenCalls);
+        self.splits += 1;
+        self.carve(id, &outside(holes.into_iter()), self.intervals[id].stage.after_split());
         true
     }
 
@@ -117,9 +136,10 @@ impl Assignment<'_> {
                 Some((run, count, _)) if continues(run) => {
                     (run.end, *count) = (run.end.max(site.end), *count + 1);
                 }
-                _ => runs.push((site.start..site.end, 1, site.required)),
+                _ => runs.push((site.start..site.end, 1, site.need == Need::Register)),
             }
         }
+        self.splits += 1;
         for (run, count, required) in runs {
             if count > 1 || required {
                 self.carve(id, &[run], if count > 1 { Stage::Local } else { Stage::Minimal });

@@ -1,15 +1,16 @@
 //! Coalescing: joins the two sides of ties and phis into webs, the most frequent first.
 //!
 //! The values of a web are of one family of classes and are never live at the same point, so they
-//! can share a register and a slot. What cannot be joined leaves hints.
+//! can share a register and a slot. What cannot be joined leaves hints. Nothing is joined in a
+//! function where a call returns twice, since the second return would find the slot overwritten.
 
 use std::collections::BTreeMap;
 
-use lanewright_mir::{RegClass, VirtReg};
+use lanewright_mir::{Function, FunctionFlags, RegClass, VirtReg};
 use lanewright_support::IdVec;
 
 use super::flow::Flow;
-use super::liveness::{Home, Liveness, Site, Target};
+use super::liveness::{Home, Liveness, Need, PhiInput, Site, Target};
 use super::{Point, USE};
 use crate::classes::Classes;
 
@@ -21,21 +22,33 @@ pub(super) struct Webs {
 }
 
 impl Webs {
-    pub(super) fn new(live: &mut Liveness, classes: &Classes, flow: &Flow) -> Self {
+    pub(super) fn new(
+        function: &Function,
+        live: &mut Liveness,
+        classes: &Classes,
+        flow: &Flow,
+    ) -> Self {
         let mut webs = Self {
             leaders: live.values.ids().collect(),
             classes: live.values.values().iter().map(|value| value.class).collect(),
         };
+        let mut pairs = std::mem::take(&mut live.ties);
         let can_join = |value: VirtReg| {
             live.values[value].home == Home::Slot && !live.values[value].segments.is_empty()
         };
-        let mut pairs = std::mem::take(&mut live.ties);
-        let inputs = live.inputs.iter().filter(|each| can_join(each.phi) && can_join(each.input));
+        pairs.retain(|&(result, ..)| can_join(result));
+        let is_plain =
+            |each: &PhiInput| !flow.blocks[each.to].is_sealed && !live.is_born_on_edge(each);
+        let inputs =
+            live.inputs.iter().filter(|e| can_join(e.phi) && can_join(e.input) && is_plain(e));
         let inputs: Vec<_> = inputs.map(|&e| (e, flow.edge_frequency(e.from, e.to))).collect();
         // A move on an edge may cost a jump as well.
         pairs.extend(
             inputs.iter().map(|&(each, frequency)| (each.phi, each.input, 2.0 * frequency)),
         );
+        if function.flags.contains(FunctionFlags::RETURNS_TWICE) {
+            pairs.clear();
+        }
         pairs.sort_by(|a, b| b.2.total_cmp(&a.2));
 
         let mut spans: IdVec<VirtReg, BTreeMap<Point, Point>> = IdVec::default();
@@ -80,7 +93,7 @@ impl Webs {
                         start,
                         end,
                         frequency,
-                        required: false,
+                        need: Need::Move,
                         hint,
                     });
                 }

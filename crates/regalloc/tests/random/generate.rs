@@ -253,8 +253,13 @@ impl Generator<'_> {
             11 => {
                 self.fresh.clear();
                 let role = self.random.one_of(&[Role::empty(), Role::TIED]);
-                let defs = [(); 2].map(|()| with(role | early, self.result(&[D]).member_of(PAIR)));
-                let uses = [(); 2].map(|()| with(role, self.old(&[D]).member_of(PAIR)));
+                let run = 0..self.target.shape.length;
+                let defs: Vec<_> = run
+                    .clone()
+                    .map(|_| with(role | early, self.result(&[D]).member_of(PAIR)))
+                    .collect();
+                let uses: Vec<_> =
+                    run.map(|_| with(role, self.old(&[D]).member_of(PAIR))).collect();
                 (OP, [&defs[..], &uses, &[self.old(VECTORS)]].concat())
             }
             12 => {

@@ -2,15 +2,15 @@
 
 use lanewright_mir::opcode::{ARGUMENTS, COPY, PHI};
 use lanewright_mir::*;
-use lanewright_regalloc::Allocator;
+use lanewright_regalloc::{Algorithm, Allocator};
 
-use crate::allocated;
 use crate::generate::{append, new_value, with_blocks};
 use crate::machine::*;
+use crate::{ALGORITHMS, allocated, allocated_with};
 
 const ENTRY: BlockId = BlockId(0);
 
-fn opcodes(function: &Function) -> Vec<Opcode> {
+pub fn opcodes(function: &Function) -> Vec<Opcode> {
     let insts = function.layout.iter().flat_map(|&block| &function.block(block).insts);
     insts.map(|&inst| function.insts[inst].opcode).collect()
 }
@@ -52,7 +52,9 @@ fn a_loop_keeps_its_phi_in_one_register() {
         f.add_edge(from, to);
     }
     let expected = [ARGUMENTS, JUMP, COMPARE, ADD, BRANCH, JUMP, RETURN];
-    assert_eq!(opcodes(&allocated(&target, &f)), expected);
+    for algorithm in ALGORITHMS {
+        assert_eq!(opcodes(&allocated_with(algorithm, &target, &f)), expected, "{algorithm:?}");
+    }
 }
 
 #[test]
@@ -66,9 +68,12 @@ fn slots_are_shared_unless_a_call_returns_twice() {
         append(&mut f, ENTRY, OP, &[value.into()]);
     }
     append(&mut f, ENTRY, RETURN, &[]);
-    assert_eq!(allocated(&target, &f).frame.slots.len(), 1);
-    f.flags |= FunctionFlags::RETURNS_TWICE;
-    assert_eq!(allocated(&target, &f).frame.slots.len(), 10);
+    for (flags, slots) in [(FunctionFlags::empty(), 1), (FunctionFlags::RETURNS_TWICE, 10)] {
+        f.flags = flags;
+        for algorithm in ALGORITHMS {
+            assert_eq!(allocated_with(algorithm, &target, &f).frame.slots.len(), slots);
+        }
+    }
 }
 
 #[test]
@@ -83,8 +88,11 @@ fn impossible_constraints_are_refused() {
         let uses = values.map(|value| Operand::from(value).pinned_to(pin.unwrap_or(PhysReg::NONE)));
         append(&mut f, ENTRY, OP, &uses);
         append(&mut f, ENTRY, RETURN, &[]);
-        let error = allocator.allocate(&mut f, &target.environment()).unwrap_err();
-        assert!(error.to_string().contains(complaint), "{error}");
+        for algorithm in ALGORITHMS {
+            let outcome = allocator.allocate_with(algorithm, &mut f.clone(), &target.environment());
+            let error = outcome.unwrap_err();
+            assert!(error.to_string().contains(complaint), "{error}");
+        }
     }
 }
 
@@ -134,4 +142,74 @@ fn a_hundred_thousand_blocks_meet_in_three_phis() {
     phis.iter().for_each(|phi| append(&mut f, join, PHI, phi));
     append(&mut f, join, RETURN, &results.map(Operand::from));
     allocated(&target, &f);
+}
+
+#[test]
+fn a_pinned_value_that_lives_on_stays_in_its_register() {
+    let target = Synthetic::new(8, 6);
+    let mut f = with_blocks(1);
+    let count = new_value(&mut f, X);
+    append(&mut f, ENTRY, OP, &[Operand::def(count)]);
+    for _ in 0..3 {
+        append(&mut f, ENTRY, OP, &[Operand::from(count).pinned_to(target.register(X, 1))]);
+    }
+    append(&mut f, ENTRY, RETURN, &[]);
+    for algorithm in ALGORITHMS {
+        assert_eq!(opcodes(&allocated_with(algorithm, &target, &f)), [OP, OP, OP, OP, RETURN]);
+    }
+}
+
+/// A vector is used on both sides of a branch, of which one has a call that no vector survives.
+#[test]
+fn spill_code_goes_where_the_weights_say_it_is_rare() {
+    let target = Synthetic::new(8, 6);
+    let mut f = with_blocks(4);
+    let [rare, usual, join] = [1, 2, 3].map(BlockId);
+    let value = new_value(&mut f, Q);
+    append(&mut f, ENTRY, COMPARE, &[Operand::def(value)]);
+    append(&mut f, ENTRY, BRANCH, &[rare.into()]);
+    append(&mut f, ENTRY, JUMP, &[usual.into()]);
+    append(&mut f, rare, CALL, &[Operand::clobbers(CALL_CLOBBERS)]);
+    for block in [rare, usual] {
+        append(&mut f, block, JUMP, &[join.into()]);
+        f.add_edge(ENTRY, block);
+        f.add_edge(block, join);
+    }
+    append(&mut f, join, RETURN, &[value.into()]);
+    f.block_mut(ENTRY).weights = vec![1, 2000];
+    let after = allocated_with(Algorithm::Greedy, &target, &f);
+    let of = |block: BlockId| -> Vec<_> {
+        after.block(block).insts.iter().map(|&inst| after.insts[inst].opcode).collect()
+    };
+    assert_eq!(of(rare), [STORE, CALL, LOAD, JUMP]);
+    assert_eq!([of(ENTRY), of(usual), of(join)].concat(), [COMPARE, BRANCH, JUMP, JUMP, RETURN]);
+}
+
+/// Following every value through every block would take four million steps.
+#[test]
+fn values_that_are_live_everywhere_are_kept_in_memory() {
+    const COUNT: u32 = 2000;
+    let target = Synthetic::with(Shape { folds: true, ..Synthetic::new(8, 6).shape });
+    let mut f = with_blocks(COUNT as usize + 1);
+    let values: Vec<_> = (0..COUNT).map(|_| new_value(&mut f, X)).collect();
+    for (number, &value) in values.iter().enumerate() {
+        let def = Operand::def(value);
+        match number % 4 {
+            0 => append(&mut f, ENTRY, OP, &[def]),
+            1 => append(&mut f, ENTRY, OP, &[def.pinned_to(target.register(X, 0))]),
+            2 => append(&mut f, ENTRY, CONSTANT, &[def, Operand::imm(1)]),
+            _ => add(&mut f, ENTRY, value, values[number - 2], values[number - 3]),
+        }
+    }
+    for block in (0..COUNT).map(BlockId) {
+        append(&mut f, block, JUMP, &[BlockId(block.0 + 1).into()]);
+        f.add_edge(block, BlockId(block.0 + 1));
+    }
+    for pair in values.chunks(2) {
+        let sum = new_value(&mut f, X);
+        add(&mut f, BlockId(COUNT), sum, pair[0], pair[1]);
+        append(&mut f, BlockId(COUNT), OP, &[pair[1].into(), pair[1].into()]);
+    }
+    append(&mut f, BlockId(COUNT), RETURN, &[]);
+    allocated_with(Algorithm::Greedy, &target, &f);
 }

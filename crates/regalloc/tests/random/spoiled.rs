@@ -2,11 +2,11 @@
 
 use lanewright_mir::opcode::{ARGUMENTS, PHI};
 use lanewright_mir::*;
-use lanewright_regalloc::{Allocator, check};
+use lanewright_regalloc::{Algorithm, Allocator, check};
 
-use crate::allocated;
 use crate::generate::{append, new_value, with_blocks};
 use crate::machine::*;
+use crate::{allocated, allocated_with};
 
 /// A loop that swaps two phis, with a call that a wide vector has to outlive.
 fn sample(target: &Synthetic) -> Function {
@@ -133,4 +133,23 @@ fn a_reload_that_destroys_live_flags() {
     Allocator::default().allocate(&mut after, &target.environment()).unwrap();
     let error = check(&before, &after, &target.environment()).unwrap_err();
     assert!(error.message.contains("flags"), "{error}");
+}
+
+#[test]
+fn a_spilled_operand_must_be_foldable_and_in_its_slot() {
+    let plain = Synthetic::new(8, 6);
+    let target = Synthetic::with(Shape { folds: true, kept: [0; 3], ..plain.shape });
+    let (mut f, entry) = (with_blocks(1), BlockId(0));
+    let values = [X; 2].map(|class| new_value(&mut f, class));
+    append(&mut f, entry, OP, &values.map(Operand::def));
+    append(&mut f, entry, CALL, &[Operand::clobbers(CALL_CLOBBERS)]);
+    values.iter().for_each(|&value| append(&mut f, entry, COMPARE, &[value.into()]));
+    append(&mut f, entry, RETURN, &[]);
+    let mut after = allocated_with(Algorithm::Greedy, &target, &f);
+    let error = check(&f, &after, &plain.environment()).unwrap_err();
+    assert!(error.message.contains("cannot be folded"), "{error}");
+    let operand = &mut after.operands_mut(find(&f, 0, COMPARE))[0];
+    *operand = operand.spilled(SlotId(1 - operand.as_spilled().unwrap().0));
+    let error = check(&f, &after, &target.environment()).unwrap_err();
+    assert!(error.message.contains("does not find %0 in %stack"), "{error}");
 }

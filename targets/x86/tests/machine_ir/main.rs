@@ -127,8 +127,13 @@ fn damaged_text_never_panics() {
 fn an_allocated_function_checks_verifies_and_prints() {
     let (module, mut functions) = read(EVERYTHING.as_bytes()).unwrap();
     let callee_saved = !MACHINE.registers.unit_set(unit_set::CLOBBERED_C);
-    let environment =
-        Environment { machine: &MACHINE, target: &X86, reserved: UnitSet::EMPTY, callee_saved };
+    let environment = Environment {
+        machine: &MACHINE,
+        target: &X86,
+        reserved: UnitSet::EMPTY,
+        callee_saved,
+        withheld: UnitSet::EMPTY,
+    };
     let before = functions[1].clone();
     Allocator::default().allocate(&mut functions[1], &environment).unwrap();
     check(&before, &functions[1], &environment).unwrap();

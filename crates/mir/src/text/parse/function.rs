@@ -189,6 +189,10 @@ impl FunctionParser<'_, '_> {
                     self.function.block_mut(block).successors = self.list(Self::block)?.into();
                     self.blocks[block].has_successors = true;
                 }
+                Some(block) if self.parser.scanner.eat("weights:") => {
+                    self.function.block_mut(block).weights =
+                        self.list(|this| this.parser.scanner.number())?;
+                }
                 Some(block) if self.parser.scanner.eat("predecessors:") => {
                     self.blocks[block].predecessors = Some(self.list(Self::block)?);
                 }

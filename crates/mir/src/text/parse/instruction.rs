@@ -54,7 +54,7 @@ impl FunctionParser<'_, '_> {
         let machine = self.parser.machine;
         let row = machine.info(opcode).map_or(&[][..], |info| machine.operands_of(info));
         for (operand, info) in operands.iter_mut().zip(row) {
-            if matches!(operand.kind, OperandKind::Virt | OperandKind::Phys) {
+            if operand.has_role() {
                 operand.role |= info.role - Role::DEF;
             }
             let is_free = operand.pin().is_none() && operand.sequence_class().is_none();
@@ -158,7 +158,8 @@ impl FunctionParser<'_, '_> {
             _ if scanner.eat("clobbers(") => self.clobbers()?,
             _ => self.symbol().map(|symbol| self.function.add_symbol(symbol).into())?,
         };
-        if !role.is_empty() {
+        let operand = operand.with_role(role);
+        if !role.is_empty() && !operand.has_role() {
             return start.expected("a register");
         }
         Ok(operand)

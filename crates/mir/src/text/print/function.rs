@@ -184,6 +184,8 @@ impl Writer<'_> {
                 out.push_str("  successors:");
                 self.block_list(out, &block.successors)?;
             }
+            let weights = block.known_weights().unwrap_or_default();
+            write_list(out, "weights", weights.iter().map(u32::to_string).collect())?;
             block.insts.iter().try_for_each(|&inst| self.instruction(out, inst))?;
         }
         Ok(())

@@ -126,11 +126,8 @@ impl Decoder<'_> {
         let intrinsic = is_global.then(|| self.body.view(self.module).intrinsic(callee)).flatten();
         let mut string = &[][..];
         if intrinsic.is_some_and(Intrinsic::reads_metadata) {
-            let state = &mut *self.state;
-            let (own, record) = (&mut state.metadata, &mut state.metadata_record);
-            if let Some(header) = state.metadata_block.filter(|_| !own.is_loaded()) {
-                own.load(self.index, header, record)?;
-            }
+            self.load_own_metadata()?;
+            let (own, record) = (&self.state.metadata, &mut self.state.metadata_record);
             string = metadata::argument_string(self.index, own, number, record)?;
         }
         Ok(self.body.constants.push(TypeId::METADATA, Constant::Metadata(string)))

@@ -5,6 +5,7 @@
 
 mod calls;
 mod instructions;
+mod weights;
 
 use lanewright_ir::{Body, BodyExtent, InstFlags, InstKind, LocalId, Module, TypeId, Value};
 
@@ -29,7 +30,7 @@ struct State {
     /// The function's own values, by their number less the number of module-level values.
     values: Vec<(Value, TypeId)>,
     forward: Vec<ForwardReference>,
-    /// The function's metadata block, and its table once an intrinsic has needed it.
+    /// The function's metadata block, and its table once something has needed it.
     metadata_block: Option<BlockHeader>,
     metadata: MetadataTable,
     metadata_record: Record,
@@ -97,6 +98,9 @@ impl Decoder<'_> {
                 Entry::Block(nested) => match nested.id {
                     block_id::CONSTANTS => self.constants(nested, record)?,
                     block_id::METADATA => self.state.metadata_block = Some(nested),
+                    block_id::ATTACHMENTS if self.body.wants_weights => {
+                        self.branch_weights(nested, record)?;
+                    }
                     _ => {}
                 },
                 Entry::End => break,
@@ -130,6 +134,14 @@ impl Decoder<'_> {
         let values = (0..pool.len()).map(|position| pool.value_at(position));
         self.state.values.extend(values.map(|value| (value, pool.type_of(value))));
         self.state.constants.add_splat_scalars(types, pool);
+        Ok(())
+    }
+
+    fn load_own_metadata(&mut self) -> Result<()> {
+        let State { metadata_block, metadata, metadata_record, .. } = &mut *self.state;
+        if let Some(header) = metadata_block.filter(|_| !metadata.is_loaded()) {
+            metadata.load(self.index, header, metadata_record)?;
+        }
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use lanewright_ir::{
     Attributes, BlockId, Body, BodyExtent, Constant, ConstantPool, GlobalId, InstFlags, InstId,
     InstKind, LocalId, Module, TypeId, Types, Value,
 };
+use lanewright_support::Span;
 
 use super::cursor::{Cursor, Symbol};
 use super::parser::{Parser, Scope, Scratch};
@@ -234,6 +235,13 @@ impl<'a> FunctionParser<'_, '_, 'a> {
         };
         let (kind, flags, ty) = self.instruction(name.is_some())?;
         while self.text.eat(b',') {
+            if self.scope.body.wants_weights && kind.is_terminator() {
+                let body = &mut *self.scope.body;
+                if let Some(weights) = self.index.branch_weights(self.text) {
+                    let weights = Span::push(&mut body.weights, weights);
+                    body.weighted.push((body.insts.next_id(), weights));
+                }
+            }
             self.text.skip_attachment()?;
         }
         let result = match (ty, name) {

@@ -3,6 +3,9 @@
 //! Timings on a shared machine drift, so contenders take turns and only ratios from one run mean
 //! anything.
 
+pub mod allocators;
+pub mod scaling;
+
 use crate::backend::Backend;
 use crate::corpus::{PROGRAMS, Program};
 use crate::options::Options;
@@ -97,7 +100,10 @@ impl Bench<'_> {
                     ("code size", code_bytes(&build.object)? / code_bytes(&llc.object)?),
                 ];
                 if !self.options.compile_only {
-                    row.push(("run time", self.run_time(program, [&llc.object, &build.object])?));
+                    row.push((
+                        "run time",
+                        run_time(self.options, program, [&llc.object, &build.object])?,
+                    ));
                 }
                 if index == 1 && !self.backend.is_llc() {
                     row.push(("time -j2 / -j1", self.two_threads(&input)?));
@@ -157,30 +163,30 @@ impl Bench<'_> {
         let costs = best_costs(&commands, self.options.runs)?;
         Ok(costs[1].milliseconds / costs[0].milliseconds)
     }
+}
 
-    /// The median ratio of the second build's CPU time to the first's. Both run at once on one
-    /// core, so that whatever slows one slows the other.
-    fn run_time(&self, program: &Program, objects: [&PathBuf; 2]) -> Result<f64> {
-        let (target, core) = (self.options.target, process::current_core());
-        let mut workloads = Vec::new();
-        for object in objects {
-            let executable = object.with_extension("exe");
-            target.link(Linker::Lld, &[object], &executable).run()?;
-            workloads.push(program.workload(target, &executable).pinned_to(core));
-        }
-        let mut ratios = Vec::new();
-        for _ in 0..self.options.runs {
-            let mut seconds = Vec::new();
-            for finished in suite::in_parallel(&workloads, 2, Command::run) {
-                let finished = finished?;
-                program.check_output(target, &finished.stdout)?;
-                seconds.push(finished.cpu.as_secs_f64());
-            }
-            ratios.push(seconds[1] / seconds[0]);
-        }
-        ratios.sort_by(f64::total_cmp);
-        Ok(ratios[ratios.len() / 2])
+/// The median ratio of the second build's CPU time to the first's. Both run at once on one
+/// core, so that whatever slows one slows the other.
+fn run_time(options: &Options, program: &Program, objects: [&PathBuf; 2]) -> Result<f64> {
+    let (target, core) = (options.target, process::current_core());
+    let mut workloads = Vec::new();
+    for object in objects {
+        let executable = object.with_extension("exe");
+        target.link(Linker::Lld, &[object], &executable).run()?;
+        workloads.push(program.workload(target, &executable).pinned_to(core));
     }
+    let mut ratios = Vec::new();
+    for _ in 0..options.runs {
+        let mut seconds = Vec::new();
+        for finished in suite::in_parallel(&workloads, 2, Command::run) {
+            let finished = finished?;
+            program.check_output(target, &finished.stdout)?;
+            seconds.push(finished.cpu.as_secs_f64());
+        }
+        ratios.push(seconds[1] / seconds[0]);
+    }
+    ratios.sort_by(f64::total_cmp);
+    Ok(ratios[ratios.len() / 2])
 }
 
 /// The least time and memory of each command, over `runs` turns each.

@@ -1,0 +1,64 @@
+//! What the command says about register allocation, and what steers it.
+
+use super::{Scratch, text};
+
+fn report(scratch: &Scratch, flags: &str) -> String {
+    let output = scratch.output(&format!("lanewright in.ll -filetype=null {flags}"));
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    text(&output.stderr)
+}
+
+fn count(report: &str, label: &str) -> usize {
+    let line = report.lines().find(|line| line.ends_with(&format!("- {label}"))).unwrap();
+    line.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// A function in which `count` loaded values are live at once.
+fn live_at_once(count: usize) -> String {
+    let each = |line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let loads = each(|n| format!("%v{n} = load volatile i32, ptr @x\n"));
+    let stores = each(|n| format!("store volatile i32 %v{n}, ptr @x\n"));
+    format!("@x = internal global i32 0\ndefine void @f() {{\n{loads}{stores}ret void\n}}\n")
+}
+
+#[test]
+fn every_allocator_spills_only_under_stress() {
+    let scratch = Scratch::new(&live_at_once(6));
+    assert!(report(&scratch, "-print-pressure").contains("bb.0: gr32 6/15\n"));
+    for name in ["fast", "basic", "greedy", "pbqp"] {
+        let flags = format!("-regalloc={name} -stats -verify-machineinstrs");
+        assert_eq!(count(&report(&scratch, &flags), "spills"), 0, "{name}");
+        let stressed = report(&scratch, &format!("{flags} -stress-regalloc=2"));
+        assert!((4..=6).contains(&count(&stressed, "spills")), "{name}: {stressed}");
+    }
+}
+
+#[test]
+fn pbqp_says_when_a_function_is_too_large() {
+    let report = report(&Scratch::new(&live_at_once(2100)), "-regalloc=pbqp -stats");
+    assert!(report.contains("in function 'f': too large for the PBQP allocator"), "{report}");
+    assert_eq!(count(&report, "functions handed to another allocator"), 1);
+}
+
+#[cfg(feature = "riscv")]
+#[test]
+fn a_group_of_four_weighs_four() {
+    let ty = "<vscale x 8 x i32>";
+    let source =
+        format!("define {ty} @f({ty} %a, {ty} %b) {{\n%c = add {ty} %a, %b\nret {ty} %c\n}}");
+    let report = report(&Scratch::new(&source), "-mtriple=riscv64 -mattr=+v -print-pressure");
+    assert!(report.contains("vrm1 8/31"), "{report}");
+}
+
+#[test]
+fn bitcode_has_the_weights_of_its_text() {
+    let scratch = Scratch::new(include_str!("../passes/irtranslator/branch-weights.ll"));
+    scratch.run("llvm-as-22 in.ll -o in.bc");
+    let weights = |flags: &str| -> Vec<String> {
+        let printed = scratch.run(&format!("lanewright {flags} -stop-before=regalloc -o -"));
+        printed.lines().filter(|line| line.contains("weights:")).map(String::from).collect()
+    };
+    assert_eq!(weights("in.ll")[0], "  weights: 1, 4294967294");
+    assert_eq!(weights("in.bc"), weights("in.ll"));
+    assert!(weights("in.bc -O0").is_empty());
+}
