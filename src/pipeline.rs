@@ -19,7 +19,7 @@ pub(crate) struct Pass {
 }
 
 /// Emission follows the last.
-pub(crate) const PIPELINE: [Pass; 9] = [
+pub(crate) const PIPELINE: [Pass; 10] = [
     Pass {
         name: "irtranslator",
         takes: None,
@@ -84,6 +84,16 @@ pub(crate) const PIPELINE: [Pass; 9] = [
                 task.hooks,
                 task.callee_saved(function),
             )
+        },
+    },
+    Pass {
+        name: "late-peephole",
+        takes: Some(Stage::Final),
+        run: |_, function, task| {
+            if task.context.optimize {
+                task.hooks.join_instructions(function);
+            }
+            Ok(())
         },
     },
     Pass {

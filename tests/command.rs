@@ -1,5 +1,7 @@
 //! The command as a user meets it: flags, errors, files, threads, and programs that link and run.
 
+#[cfg(feature = "aarch64")]
+mod aarch64;
 mod allocation;
 #[cfg(feature = "riscv")]
 mod riscv;

@@ -1,5 +1,7 @@
 //! Compiles the target's description into tables.
 
+#[path = "build/arrangement.rs"]
+mod arrangement;
 #[path = "build/encoding.rs"]
 mod encoding;
 
@@ -11,6 +13,7 @@ use std::process::ExitCode;
 use lanewright_gen::instructions::SyntaxPiece;
 use lanewright_gen::{Description, Row};
 
+use self::arrangement::Arrangement;
 use self::encoding::{Field, Word};
 
 /// What a row's syntax writes for the characters that mean something else in a description.
@@ -51,12 +54,22 @@ fn encoding_source(rows: &[Row]) -> Result<String, lanewright_gen::Error> {
     ))
 }
 
+fn spell_out(row: &mut Row) -> Result<(), String> {
+    let arrangement = Arrangement::of(row);
+    for piece in &mut row.syntax {
+        let SyntaxPiece::Text(text) = piece else { continue };
+        *text = STAND_INS.iter().fold(text.clone(), |text, (from, to)| text.replace(from, to));
+        if text.contains('%') {
+            *text = arrangement.clone()?.fill_in(text);
+        }
+    }
+    Ok(())
+}
+
 fn generate() -> Result<(), Box<dyn Error>> {
     let mut description = Description::read(Path::new(""))?;
-    for piece in description.instructions.rows.iter_mut().flat_map(|row| &mut row.syntax) {
-        if let SyntaxPiece::Text(text) = piece {
-            *text = STAND_INS.iter().fold(text.clone(), |text, (from, to)| text.replace(from, to));
-        }
+    for row in &mut description.instructions.rows {
+        spell_out(row).map_err(|message| row.line.error(message))?;
     }
     description.write_sources(encoding_source(&description.instructions.rows)?)
 }

@@ -15,7 +15,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lanewright_gen::{Description, encoding_source, lines, rules};
+use lanewright_gen::{Description, encoding_source, lines};
 
 fn generate() -> Result<(), Box<dyn Error>> {
     let output = PathBuf::from(std::env::var("OUT_DIR")?);
@@ -23,22 +23,11 @@ fn generate() -> Result<(), Box<dyn Error>> {
     let description = Description::with_rows(Path::new(""), &rows)?;
     let rows = &description.instructions.rows;
     let (legacy, vex) = rows.split_at(rows.partition_point(|row| !vector::is_vex(&row.encoding)));
-    std::fs::write(output.join("machine.rs"), description.machine_source())?;
-    std::fs::write(output.join("syntax.rs"), description.syntax_source())?;
-    std::fs::write(output.join("encodings.rs"), encoding_source(legacy, encoding::compile)?)?;
     std::fs::write(output.join("vex_encodings.rs"), encoding_source(vex, vex::compile)?)?;
     std::fs::write(output.join("forms.rs"), forms::source(rows, &relations))?;
-    let rules = lines::read(Path::new("select.rules"))?;
-    std::fs::write(output.join("rules.rs"), rules::compile(&rules, &description.instructions)?)?;
-    Ok(())
+    description.write_sources(encoding_source(legacy, encoding::compile)?)
 }
 
 fn main() -> ExitCode {
-    match generate() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    lanewright_gen::report(generate())
 }

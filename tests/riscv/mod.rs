@@ -17,7 +17,6 @@ fn frames_unwind_from_any_instruction() {
         .replace("~{rbx}", "~{x9},~{f8}")
         .replace("~{rbp}", "~{x8}");
     let scratch = Scratch::new(&frames);
-    scratch.write("sampler.c", include_str!("sampler.c"));
     for (flags, output) in [("-O0", "in.o"), ("-O2", "in.s"), ("-frame-pointer=all", "in.o")] {
         scratch.run(&format!("{COMPILE} in.ll {flags} -o {output}"));
         scratch.run(&format!("{GCC} -O1 -funwind-tables sampler.c {output} -o program"));
@@ -36,8 +35,6 @@ fn probes_hit_the_guard_page() {
 #[test]
 fn code_survives_the_relaxation_of_its_neighbours() {
     let scratch = Scratch::new("");
-    scratch.write("library.c", include_str!("library.c"));
-    scratch.write("user.c", include_str!("user.c"));
     scratch.run(&format!("{CLANG} -O1 -fPIC -c -emit-llvm library.c"));
     scratch.run(&format!("{COMPILE} library.bc -o library.o"));
     scratch.run(&format!("{GCC} -O1 -mrelax -funwind-tables -c user.c"));

@@ -40,7 +40,7 @@ tasks:
   abi        calls to and from gcc over random signatures  [--seed N] [--count N]
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
-  loops      vectorised C loops: results against gcc's, instruction counts against llc-22's
+  loops      vectorised C loops: results against gcc's, instructions against llc-22's  [--executed]
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
@@ -139,6 +139,10 @@ const RISCV_SLICE: Slice = &[
 const AARCH64_SLICE: Slice = &[
     (cases::run, &["obj/armv8-a", "O2/gnu-as/neoverse-n1", "O0/llvm-mc/neoverse-n1"]),
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
+    (matrix::run, &["i16/armv8-a", "half/neoverse-n1"]),
+    (matrix::run_calls, &["/armv8-a"]),
+    (loops::check, &["/armv8-a"]),
+    (abi::run, &["batch-0/", "batch-1/", "batch-2/"]),
 ];
 
 fn emulated_slice(options: &Options, backend: &Backend) -> Result<bool> {

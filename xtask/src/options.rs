@@ -20,6 +20,7 @@ pub struct Options {
     pub seed: u64,
     pub count: usize,
     pub compile_only: bool,
+    pub executed: bool,
     pub runs: usize,
 }
 
@@ -39,6 +40,7 @@ impl Options {
             seed: 1,
             count: 400,
             compile_only: false,
+            executed: false,
             runs: 5,
         };
         while let Some(word) = words.next() {
@@ -56,6 +58,7 @@ impl Options {
                 "--resume" => options.resume = true,
                 "--sample" => options.sample = true,
                 "--prepare" => options.prepare = true,
+                "--executed" => options.executed = true,
                 "--compile-only" => options.compile_only = true,
                 _ if word.starts_with('-') => return Err(format!("unknown option {word}").into()),
                 _ => options.filters.push(word),

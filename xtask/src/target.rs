@@ -1,5 +1,6 @@
 //! The targets under test, and the outside tools that compile, assemble, link and run for each.
 
+use crate::loops::Measure;
 use crate::process::Command;
 use crate::{Result, bochs, qemu};
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ pub struct Target {
     pub llvm_features: Option<&'static str>,
     /// Whether gcc has `_Float16` and `__float128`.
     pub has_extra_floats: bool,
+    pub loop_measure: Measure,
     /// qemu's name and its flags, unless the host runs the code.
     emulator: &'static [&'static str],
     /// The sets of instructions that vector code is tested with, the baseline first.
@@ -231,6 +233,7 @@ pub const TARGETS: &[Target] = &[
         quickest_linker: Linker::Gold,
         llvm_features: None,
         has_extra_floats: true,
+        loop_measure: Measure::Bodies,
         emulator: &[],
         feature_levels: X86_LEVELS,
     },
@@ -244,6 +247,7 @@ pub const TARGETS: &[Target] = &[
         quickest_linker: Linker::Gnu,
         llvm_features: Some("-mattr=+m,+a,+f,+d,+c"),
         has_extra_floats: false,
+        loop_measure: Measure::Settings,
         emulator: &["qemu-riscv64", "-L", RISCV_LIBRARIES],
         feature_levels: RISCV_LEVELS,
     },
@@ -257,6 +261,7 @@ pub const TARGETS: &[Target] = &[
         quickest_linker: Linker::Gnu,
         llvm_features: None,
         has_extra_floats: false,
+        loop_measure: Measure::Executed,
         emulator: &["qemu-aarch64", "-L", AARCH64_LIBRARIES, "-cpu", "cortex-a53"],
         feature_levels: AARCH64_LEVELS,
     },
@@ -357,12 +362,14 @@ impl FeatureLevel {
         assembler != Some(Assembler::Gnu) || !self.flags.iter().any(is_recent)
     }
 
-    /// A command that runs `executable` at this level, which must have an emulator of its own.
+    /// qemu's name and its flags, if this level has an emulator of its own.
+    pub fn emulator(&self) -> Option<&'static [&'static str]> {
+        if let Machine::Emulator(emulator) = self.machine { Some(emulator) } else { None }
+    }
+
+    /// A command that runs `executable` at this level, which must have one.
     pub fn emulate(&self, executable: &Path) -> Command {
-        let Machine::Emulator(emulator) = self.machine else {
-            panic!("{} has no emulator", self.name)
-        };
-        execute(emulator, executable)
+        execute(self.emulator().expect("the level has an emulator"), executable)
     }
 
     pub fn needs_bochs(&self) -> bool {

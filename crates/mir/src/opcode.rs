@@ -227,6 +227,9 @@ shared_opcodes! {
     G_LANE_BITS "a=b";
     G_STEP_VECTOR "a=";
     G_VSCALE "a=";
+    /// Adds to each lane the products of the four narrow lanes that lie within it.
+    G_SDOT "a=abb";
+    G_UDOT "a=abb";
 
     G_LOAD "a=p" LOADS;
     G_STORE "=ap" STORES;
@@ -355,6 +358,11 @@ impl Opcode {
 
     pub fn shared() -> impl Iterator<Item = Self> {
         (0..Self::SHARED_COUNT as u16).map(Self)
+    }
+
+    /// The opcodes from this one to `last`, in the order above.
+    pub fn through(self, last: Self) -> impl Iterator<Item = Self> {
+        (self.0..=last.0).map(Self)
     }
 
     /// Whether the selector has yet to replace this opcode.

@@ -9,6 +9,9 @@ pub trait Target {
     /// If `branch` is conditional, makes it taken exactly when it was not, and says so.
     fn invert_branch(&self, function: &mut Function, branch: InstId) -> bool;
 
+    /// Joins final instructions that one can do the work of, above `-O0`.
+    fn join_instructions(&self, _function: &mut Function) {}
+
     /// Puts in force the state that vector instructions run under, before allocation.
     fn configure_vectors(&self, _function: &mut Function) {}
 }

@@ -12,10 +12,21 @@
 //! | `branch=19` | the distance to the first operand, in a field of that width |
 //! | `expanded` | the row stands for others, which `src/encode/expand.rs` chooses |
 //!
+//! These depend on the arrangement that ends the row's name:
+//!
+//! | term | meaning |
+//! |---|---|
+//! | `q`, `size=22` | bit 30 if it has 128 bits; the size of a lane, from that bit up |
+//! | `left=k`, `right=k` | `immh:immb` for a shift by `k` |
+//! | `lane=i`, `lane=` | `imm5` for the lane `i`, or for none |
+//! | `factor=i` | the register `m` and its lane `i`, in an operation by element |
+//!
 //! In a row of one word, registers need no term if they have the manual's names: `d` and `t` go
 //! to bit 0, `n` to bit 5, `a` and `u` to bit 10, and `m` to bit 16.
 
 use lanewright_gen::Row;
+
+use crate::arrangement::Arrangement;
 
 const USUAL_PLACES: [(&str, u32); 6] =
     [("d", 0), ("t", 0), ("n", 5), ("a", 10), ("u", 10), ("m", 16)];
@@ -69,9 +80,30 @@ fn form(row: &Row, key: &str, value: &str) -> Result<String, String> {
     })
 }
 
+/// A term that depends on the arrangement, as terms that do not.
+fn plain_terms(row: &Row, term: &str) -> Result<String, String> {
+    let (key, value) = term.split_once('=').unwrap_or((term, ""));
+    if !matches!(key, "q" | "size" | "left" | "right" | "lane" | "factor") {
+        return Ok(term.into());
+    }
+    let arrangement = Arrangement::of(row)?;
+    Ok(match (key, arrangement.scale) {
+        ("q", _) => format!("{}<<30", u32::from(arrangement.is_full())),
+        ("size", scale) => format!("{scale}<<{value}"),
+        ("left", scale) => format!("1<<{} {value}@16:{}", 19 + scale, 3 + scale),
+        ("right", scale) => format!("1<<{} -{value}@16:{}", 19 + scale, 3 + scale),
+        ("lane", scale) if value.is_empty() => format!("1<<{}", 16 + scale),
+        ("lane", scale) => format!("1<<{} {value}@{}:{}", 16 + scale, 17 + scale, 4 - scale),
+        (_, 1) => format!("m@16:4 {value}@20:2 {value}@11:1/2"),
+        (_, 2) => format!("{value}@21:1 {value}@11:1/1"),
+        _ => format!("{value}@11:1"),
+    })
+}
+
 fn word(row: &Row, text: &str) -> Result<Word, String> {
     let mut word = Word { bits: 0, form: "Plain".into(), fields: Vec::new() };
-    for term in text.split_whitespace() {
+    let terms = text.split_whitespace().map(|term| plain_terms(row, term));
+    for term in terms.collect::<Result<Vec<_>, _>>()?.join(" ").split(' ') {
         if let Some((name, place)) = term.split_once('@') {
             word.fields.push(field(row, name, place)?);
         } else if let Some((key, value)) = term.split_once('=') {

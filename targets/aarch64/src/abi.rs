@@ -32,16 +32,12 @@ pub(crate) fn register(ty: Type, number: u8) -> PhysReg {
     PhysReg(first.0 + u16::from(number))
 }
 
-/// A truth value is a whole byte, and a vector of one lane is still a vector.
+/// A truth value is a whole byte, and a lane of 64 bits travels as a vector even on its own.
 fn adjust(part: &mut Part) {
     let whole = part.whole.ty;
     if whole == Type::I1 {
         part.whole.extension.get_or_insert(G_ZEXT);
-    } else if whole.is_vector()
-        && whole.count().min == 1
-        && part.ty.as_int() == Type::I64
-        && part.count == 1
-    {
+    } else if whole.is_vector() && whole.lane_bits() == 64 && is_general(part.ty) {
         part.ty = Type::F64;
     }
 }
@@ -80,7 +76,7 @@ fn block_length(parts: &[Part]) -> usize {
 fn place_block(block: &mut [Part], usage: &mut Usage) {
     let Part { ty, whole, index, count, .. } = block[0];
     // An integer of several registers starts at an even one.
-    let starts_pair = is_general(ty) && count > 1 && index == 0 && !whole.ty.is_vector();
+    let starts_pair = ty == Type::I64 && count > 1 && index == 0;
     if starts_pair {
         usage.general_registers = usage.general_registers.next_multiple_of(2);
     }

@@ -1,4 +1,4 @@
-//! AArch64's jumps for the branch folder.
+//! AArch64's jumps for the branch folder, and its own pass after frame lowering.
 
 use lanewright_mir::{Function, InstId, Opcode, Operand};
 
@@ -6,6 +6,10 @@ use crate::encode::branch;
 use crate::{AArch64, inst};
 
 impl lanewright_opt::Target for AArch64 {
+    fn join_instructions(&self, function: &mut Function) {
+        crate::pairs::form_pairs(function);
+    }
+
     fn jump_opcode(&self) -> Opcode {
         inst::B
     }

@@ -1,5 +1,8 @@
 //! The encoder must give the bytes and relocations that `llvm-mc-22` gives for the printed text.
 
+#[expect(dead_code, reason = "the test prints by the tables")]
+#[path = "../build/arrangement.rs"]
+mod arrangement;
 #[path = "../build/encoding.rs"]
 mod encoding;
 
@@ -44,7 +47,8 @@ fn register(row: &Row, operand: &RowOperand, choice: u32) -> Operand {
     };
     let count = match encoded_bits(row, operand) {
         _ if first == X0 => 31,
-        0 => 8,
+        0 if first == P0 => 8,
+        0 => 32,
         bits => bits + 1,
     };
     let number = (choice * 7 + operand.index as u32) % count;

@@ -4,12 +4,13 @@
 //! return address, s0 and the other saved registers. The frame pointer points just above the
 //! return address. The unwind rules are exact at every instruction.
 
-use lanewright_frame::{Anchor, Layout, Result, Stack};
+use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
 use lanewright_mir::opcode::{CFI_DEF_CFA, CFI_OFFSET, CFI_RESTORE};
 use lanewright_mir::{
-    Function, FunctionFlags, InstId, Location, Opcode, Operand, OperandKind, PhysReg, RegClass,
+    Function, FunctionFlags, InstId, Location, Machine, Operand, OperandKind, PhysReg, RegClass,
     SlotKind, UnitSet, Unsupported,
 };
+use lanewright_support::Align;
 use smallvec::SmallVec;
 
 use crate::operands::{fits_immediate, split_immediate};
@@ -33,8 +34,6 @@ const STACK: Stack = Stack {
 const SAVE_SIZE: i64 = 8;
 /// Up to this size a frame is made in one step, and compressed stores reach all of it.
 const SMALL_FRAME: i64 = 496;
-/// Up to this many probes are written out; more take a loop.
-const UNROLLED_PROBES: i64 = 4;
 
 /// The class that covers all of a floating-point register.
 fn float_class(function: &Function) -> RegClass {
@@ -48,11 +47,7 @@ fn saves(function: &Function, layout: &Layout) -> SmallVec<[(PhysReg, RegClass);
     saves.extend((layout.calls || has_record).then_some((RA, class::GPR)));
     saves.extend(has_record.then_some((S0, class::GPR)));
     for class in [class::GPR, float_class(function)] {
-        if layout.saved.meets(registers.class(class).units) {
-            let all = registers.registers_of(class).iter();
-            let saved = all.filter(|&&register| layout.saved.meets(registers.units(register)));
-            saves.extend(saved.map(|&register| (register, class)));
-        }
+        saves.extend(layout.saved_in(registers, class).map(|register| (register, class)));
     }
     saves
 }
@@ -154,7 +149,7 @@ impl lanewright_frame::Target for RiscV {
     }
 
     fn prologue(&self, function: &mut Function, layout: &Layout, out: &mut Vec<InstId>) {
-        Writer { function, layout, location: Location::default(), out, depth: 0 }.prologue();
+        prologue(&mut Writer::at_entry(self, function, layout, out));
         if layout.scalable_size > 0 {
             vector::frame::allocate(function, layout.scalable_size, out);
         }
@@ -167,7 +162,7 @@ impl lanewright_frame::Target for RiscV {
         at: Location,
         out: &mut Vec<InstId>,
     ) {
-        Writer { function, layout, location: at, out, depth: layout.depth as i64 }.epilogue();
+        epilogue(&mut Writer::in_body(self, function, layout, at, out));
     }
 
     fn recover_base_pointer(
@@ -177,9 +172,7 @@ impl lanewright_frame::Target for RiscV {
         at: Location,
         out: &mut Vec<InstId>,
     ) {
-        let mut writer = Writer { function, layout, location: at, out, depth: layout.depth as i64 };
-        writer.point_at_depth(S1, writer.depth);
-        writer.realign(S1);
+        Writer::in_body(self, function, layout, at, out).recover_base_pointer();
     }
 }
 
@@ -212,169 +205,90 @@ fn reach_far_slots(function: &mut Function, uses: &[u32]) {
     }
 }
 
-struct Writer<'a> {
-    function: &'a mut Function,
-    layout: &'a Layout,
-    location: Location,
-    out: &'a mut Vec<InstId>,
-    /// How far the stack pointer is below the frame address.
-    depth: i64,
+/// The depth at which registers are saved and restored.
+fn first_step(w: &Writer) -> i64 {
+    let whole = w.fits_one_step(SMALL_FRAME);
+    (if whole { w.layout.depth } else { STACK.align.round_up(w.layout.save_area) }) as i64
 }
 
-impl Writer<'_> {
-    /// The depth at which registers are saved and restored.
-    fn first_step(&self) -> i64 {
-        let (depth, probes) = (self.layout.depth as i64, self.function.frame.probe_interval);
-        let is_small = depth <= probes.map_or(SMALL_FRAME, |step| SMALL_FRAME.min(step.into()));
-        if is_small { depth } else { STACK.align.round_up(self.layout.save_area) as i64 }
+/// Each saved register with its class and its offset from the frame address.
+fn placed_saves(w: &Writer) -> impl Iterator<Item = ((PhysReg, RegClass), i64)> + use<> {
+    let saves = saves(w.function, w.layout);
+    let top = SAVE_SIZE * saves.len() as i64 - w.layout.save_area as i64;
+    saves.into_iter().zip((1..).map(move |count| top - SAVE_SIZE * count))
+}
+
+fn prologue(w: &mut Writer) {
+    w.push(first_step(w));
+    for ((register, class), offset) in placed_saves(w) {
+        w.add(transfer(class).0, &[SP.into(), immediate(w.depth + offset), register.into()]);
+    }
+    for ((register, _), offset) in placed_saves(w) {
+        w.rule(CFI_OFFSET, register, offset);
+    }
+    if w.layout.shape.frame_pointer {
+        let variadic = variadic_area(w.function, w.layout);
+        RiscV.offset(w, S0, SP, w.depth - variadic);
+        w.rule(CFI_DEF_CFA, S0, variadic);
+    }
+    w.allocate();
+}
+
+fn epilogue(w: &mut Writer) {
+    w.release(first_step(w));
+    for ((register, class), offset) in placed_saves(w) {
+        w.add(transfer(class).1, &[register.into(), SP.into(), immediate(w.depth + offset)]);
+    }
+    w.push(-w.depth);
+    // There is no red zone, so a signal may now overwrite the saved copies.
+    for ((register, _), _) in placed_saves(w) {
+        w.unwind(CFI_RESTORE, &[register.into()]);
+    }
+}
+
+impl StackCode for RiscV {
+    fn tables(&self) -> (&'static Machine, &'static Stack) {
+        (&MACHINE, &STACK)
     }
 
-    /// Each saved register with its class and its offset from the frame address.
-    fn saves(&self) -> impl Iterator<Item = ((PhysReg, RegClass), i64)> + use<> {
-        let saves = saves(self.function, self.layout);
-        let top = SAVE_SIZE * saves.len() as i64 - self.layout.save_area as i64;
-        saves.into_iter().zip((1..).map(move |count| top - SAVE_SIZE * count))
+    fn frame_pointer_depth(&self, w: &Writer) -> i64 {
+        variadic_area(w.function, w.layout)
     }
 
-    fn prologue(&mut self) {
-        let (layout, shape) = (self.layout, self.layout.shape);
-        self.depth = self.first_step();
-        if self.depth > 0 {
-            self.offset(SP, SP, -self.depth);
-            self.rule(CFI_DEF_CFA, SP, self.depth);
-        }
-        for ((register, class), offset) in self.saves() {
-            self.add(
-                transfer(class).0,
-                &[SP.into(), immediate(self.depth + offset), register.into()],
-            );
-        }
-        for ((register, _), offset) in self.saves() {
-            self.rule(CFI_OFFSET, register, offset);
-        }
-        if shape.frame_pointer {
-            let variadic = variadic_area(self.function, layout);
-            self.offset(S0, SP, self.depth - variadic);
-            self.rule(CFI_DEF_CFA, S0, variadic);
-        }
-        let size = layout.depth as i64 - self.depth;
-        match (self.function.frame.probe_interval, shape.realign) {
-            (None, _) => self.grow(size),
-            (Some(interval), None) => self.grow_with_probes(size, interval.into()),
-            (Some(interval), Some(align)) => {
-                // Realignment may skip this much more, so it is probed and then given back.
-                self.grow_with_probes(size + align.bytes() as i64, interval.into());
-                self.point_at_depth(SP, layout.depth as i64);
-            }
-        }
-        self.realign(SP);
-        if shape.has_base_pointer() {
-            self.add(inst::MV, &[S1.into(), SP.into()]);
-        }
-    }
-
-    fn epilogue(&mut self) {
-        let (shape, first) = (self.layout.shape, self.first_step());
-        if shape.dynamic || shape.realign.is_some() {
-            self.point_at_depth(SP, first);
-        } else {
-            self.grow(first - self.depth);
-        }
-        if shape.frame_pointer {
-            self.rule(CFI_DEF_CFA, SP, first);
-        }
-        for ((register, class), offset) in self.saves() {
-            self.add(transfer(class).1, &[register.into(), SP.into(), immediate(first + offset)]);
-        }
-        if first > 0 {
-            self.offset(SP, SP, first);
-            self.rule(CFI_DEF_CFA, SP, 0);
-        }
-        // There is no red zone, so a signal may now overwrite the saved copies.
-        for ((register, _), _) in self.saves() {
-            self.unwind(CFI_RESTORE, &[register.into()]);
-        }
-    }
-
-    fn grow(&mut self, size: i64) {
-        if size != 0 {
-            self.offset(SP, SP, -size);
-            self.moved(size);
-        }
-    }
-
-    /// Touches the stack every `interval` bytes and at the end, since a call touches nothing.
-    fn grow_with_probes(&mut self, size: i64, interval: i64) {
-        let mut rest = size;
-        if size / interval > UNROLLED_PROBES {
-            rest %= interval;
-            self.offset(T6, SP, rest - size);
-            if !self.layout.shape.frame_pointer {
-                self.rule(CFI_DEF_CFA, T6, self.depth + size - rest);
-            }
-            // No argument is in t1.
-            self.offset(T1, ZERO, interval);
-            self.add(inst::PROBE, &[T1.into(), T6.into()]);
-            self.moved(size - rest);
-        }
-        while rest > 0 {
-            self.grow(rest.min(interval));
-            self.add(inst::SD, &[SP.into(), Operand::imm(0), ZERO.into()]);
-            rest -= interval;
-        }
-    }
-
-    fn realign(&mut self, register: PhysReg) {
-        let Some(align) = self.layout.shape.realign else { return };
-        let (mask, bits) = (-(align.bytes() as i64), Operand::imm(align.log2().into()));
-        if fits_immediate(mask) {
-            self.add(inst::ANDI, &[register.into(), register.into(), immediate(mask)]);
-        } else {
-            self.add(inst::SRLI, &[T6.into(), register.into(), bits]);
-            self.add(inst::SLLI, &[register.into(), T6.into(), bits]);
-        }
-    }
-
-    /// Computes, from the frame pointer, the address `depth` bytes below the frame address.
-    fn point_at_depth(&mut self, register: PhysReg, depth: i64) {
-        self.offset(register, S0, variadic_area(self.function, self.layout) - depth);
-    }
-
-    /// `to = from + amount`. The stack pointer changes in one step.
-    fn offset(&mut self, to: PhysReg, from: PhysReg, amount: i64) {
+    fn offset(&self, w: &mut Writer, to: PhysReg, from: PhysReg, amount: i64) {
         if fits_immediate(amount) {
-            return self.add(inst::ADDI, &[to.into(), from.into(), immediate(amount)]);
+            return w.add(inst::ADDI, &[to.into(), from.into(), immediate(amount)]);
         }
         let ((high, low), scratch) = (split_immediate(amount), if to == SP { T6 } else { to });
-        self.add(inst::LUI, &[scratch.into(), Operand::imm(high)]);
+        w.add(inst::LUI, &[scratch.into(), Operand::imm(high)]);
         if low != 0 {
-            self.add(inst::ADDI, &[scratch.into(), scratch.into(), Operand::imm(low)]);
+            w.add(inst::ADDI, &[scratch.into(), scratch.into(), Operand::imm(low)]);
         }
         if from != ZERO {
-            self.add(inst::ADD, &[to.into(), from.into(), scratch.into()]);
+            w.add(inst::ADD, &[to.into(), from.into(), scratch.into()]);
         }
     }
 
-    /// Notes that the last instruction took `bytes` more of the stack.
-    fn moved(&mut self, bytes: i64) {
-        self.depth += bytes;
-        if !self.layout.shape.frame_pointer {
-            self.rule(CFI_DEF_CFA, SP, self.depth);
+    fn round_down(&self, w: &mut Writer, register: PhysReg, align: Align) {
+        let (mask, bits) = (-(align.bytes() as i64), Operand::imm(align.log2().into()));
+        if fits_immediate(mask) {
+            w.add(inst::ANDI, &[register.into(), register.into(), immediate(mask)]);
+        } else {
+            w.add(inst::SRLI, &[T6.into(), register.into(), bits]);
+            w.add(inst::SLLI, &[register.into(), T6.into(), bits]);
         }
     }
 
-    fn rule(&mut self, opcode: Opcode, register: PhysReg, offset: i64) {
-        self.unwind(opcode, &[register.into(), immediate(offset)]);
+    fn probe(&self, w: &mut Writer) {
+        w.add(inst::SD, &[SP.into(), Operand::imm(0), ZERO.into()]);
     }
 
-    fn unwind(&mut self, opcode: Opcode, operands: &[Operand]) {
-        if self.function.flags.contains(FunctionFlags::UNWIND_TABLE) {
-            self.out.push(self.function.add_inst(opcode, self.location, operands));
-        }
-    }
-
-    fn add(&mut self, opcode: Opcode, operands: &[Operand]) {
-        self.out.push(self.function.add_target_inst(&MACHINE, opcode, self.location, operands));
+    /// No argument is in t1.
+    fn probe_in_a_loop(&self, w: &mut Writer, size: i64, interval: i64) {
+        self.offset(w, T6, SP, -size);
+        w.will_reach(T6, size);
+        self.offset(w, T1, ZERO, interval);
+        w.add(inst::PROBE, &[T1.into(), T6.into()]);
     }
 }
 

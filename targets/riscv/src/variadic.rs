@@ -38,13 +38,6 @@ pub(crate) fn next(b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> 
         return Err(Unsupported::new(format_args!("va_arg of {ty}")));
     }
     let size = SLOT.max(ty.natural_align().bytes() as i64);
-    let mut start = b.load_part(XLEN_INT, list, 0, SLOTS);
-    if size > SLOT {
-        let padded = b.add(start, size - 1);
-        start = b.and(padded, -size);
-    }
-    let end = b.add(start, size);
-    b.store_part(end, list, 0, SLOTS);
-    let address = b.bitcast(b.pointer_type(), start);
+    let address = b.next_stack_argument(list, 0, size);
     Ok(b.load_part(ty, address, 0, SLOTS))
 }

@@ -1,16 +1,12 @@
 //! The encoder must give the bytes and relocations that `llvm-mc-22` gives for the printed text.
 
 use std::path::Path;
-use std::process::Command;
 
-use lanewright_emit::{Emitter, FileType, Options, merge};
 use lanewright_gen::{Description, Row};
-use lanewright_mir::{
-    BlockId, Features, Function, Global, GlobalId, GlobalKind, Location, Modifier, Module, Opcode,
-    Operand, PhysReg, Stage, Symbol,
-};
+use lanewright_mir::{BlockId, Features, Function, Modifier, Opcode, Operand, PhysReg, Symbol};
 use lanewright_riscv::reg::*;
 use lanewright_riscv::{RiscV, cpu, inst, modifier};
+use lanewright_testing::{add, assert_same_object, function};
 
 const GENERAL: [PhysReg; 7] = [ZERO, RA, SP, S0, A5, A6, T5];
 const FLOAT: [PhysReg; 7] = [FT0, FT7, FS0, FA0, FA5, FA6, FT11];
@@ -27,19 +23,6 @@ fn features(compressed: bool) -> Features {
 fn rows() -> impl Iterator<Item = (Opcode, Row)> {
     let description = Description::read(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
     (Opcode::FIRST_TARGET..).map(Opcode).zip(description.instructions.rows)
-}
-
-fn function(features: Features, blocks: u32) -> Function {
-    let mut function = Function::default();
-    function.reset(GlobalId(0));
-    (function.stage, function.features) = (Stage::Final, features);
-    function.layout = (0..blocks).map(|_| function.add_block()).collect();
-    function
-}
-
-fn add(function: &mut Function, block: u32, opcode: Opcode, operands: &[Operand]) {
-    let inst = function.add_inst(opcode, Location::default(), operands);
-    function.block_mut(BlockId(block)).insts.push(inst);
 }
 
 /// The values to try for each machine operand, or `None` if one is a block or a symbol.
@@ -93,42 +76,8 @@ fn combinations(choices: &[Vec<Operand>]) -> impl Iterator<Item = Vec<Operand>> 
     })
 }
 
-fn run(directory: &Path, command: &str) -> String {
-    let mut words = command.split_whitespace();
-    let program = words.next().unwrap();
-    let output = Command::new(program).args(words).current_dir(directory).output();
-    let output = output.unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
-    let errors: String = String::from_utf8_lossy(&output.stderr).chars().take(2000).collect();
-    assert!(output.status.success() && errors.is_empty(), "{command}: {errors}");
-    String::from_utf8_lossy(&output.stdout).into_owned()
-}
-
-/// Compares the disassembly of our object with that of our text, assembled.
-fn assert_same_object(function: &Function) {
-    let global = Global { name: b"f".into(), kind: GlobalKind::Function, ..Global::default() };
-    let module = Module { globals: [global].into_iter().collect(), ..Module::default() };
-    let directory = tempfile::tempdir().unwrap();
-    let path = directory.path();
-    for (name, file_type) in [("ours.o", FileType::Object), ("f.s", FileType::Assembly)] {
-        let mut emitter = Emitter::new(&RiscV, &module, file_type);
-        emitter.emit(function);
-        let options = Options { file_type, ..Options::default() };
-        let output = merge(&RiscV, &module, &options, &[emitter.finish()]).unwrap();
-        std::fs::write(path.join(name), output).unwrap();
-    }
-    run(path, "llvm-mc-22 -triple=riscv64 -filetype=obj f.s -o theirs.o");
-    let [ours, theirs] = ["ours.o", "theirs.o"].map(|name| {
-        let listing = run(path, &format!("llvm-objdump-22 -drz {name}"));
-        // Only code and relocations start with a space, and labels have names of either's choice.
-        let lines = listing.lines().filter(|line| line.starts_with([' ', '\t']));
-        let unnamed = lines.map(|line| line.split(['<']).next()?.split(".L").next());
-        unnamed.flatten().map(String::from).collect::<Vec<_>>()
-    });
-    for (ours, theirs) in ours.iter().zip(&theirs) {
-        assert_eq!(ours, theirs);
-    }
-    assert_eq!(ours.len(), theirs.len());
-    assert!(!ours.is_empty());
+fn check(function: &Function) {
+    assert_same_object(&RiscV, "riscv64", function);
 }
 
 #[test]
@@ -140,7 +89,7 @@ fn every_row_encodes_as_it_prints() {
                 add(&mut function, 0, opcode, &operands);
             }
         }
-        assert_same_object(&function);
+        check(&function);
     }
 }
 
@@ -164,7 +113,7 @@ fn symbols_get_the_relocations_that_an_assembler_gives_them() {
     let callee = function.add_symbol(plain).into();
     add(&mut function, 0, inst::CALL, &[callee]);
     add(&mut function, 0, inst::TAIL, &[callee]);
-    assert_same_object(&function);
+    check(&function);
 }
 
 #[test]
@@ -186,6 +135,6 @@ fn branches_are_as_short_as_an_assembler_makes_them() {
                 None => add(&mut function, block, inst::J, &[target.into()]),
             }
         }
-        assert_same_object(&function);
+        check(&function);
     }
 }

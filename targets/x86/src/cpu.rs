@@ -1,8 +1,6 @@
 //! LLVM's names for x86 processors and features, in terms of the features that this target uses.
-//!
-//! A row of a table holds several names, separated by spaces, to keep pointers out of the data.
 
-use lanewright_mir::{Features, Unsupported};
+use lanewright_mir::{Features, Processors, Unsupported};
 
 use crate::feature::*;
 
@@ -59,7 +57,6 @@ const CPUS: &[(Features, &str)] = &[
     (XEON_PHI.with(AVX512VPOPCNTDQ), "knm"),
 ];
 
-/// The feature's own bit, if this target uses it; what it implies; its names.
 #[rustfmt::skip]
 const FEATURES: &[(Features, Features, &str)] = &[
     (SSE2, NONE, "sse2"),
@@ -115,58 +112,33 @@ const FEATURES: &[(Features, Features, &str)] = &[
         widekl x87 xsave xsavec xsaveopt xsaves zu 3dnow 3dnowa prefetchwt1 amx-transpose mpx"),
 ];
 
-/// Features that change the calling convention or promise protection, so that ignoring them would
-/// be wrong.
 const REFUSED: &str = "\
     16bit-mode 32bit-mode harden-sls-ijmp harden-sls-ret lvi-cfi lvi-load-hardening retpoline \
     retpoline-external-thunk retpoline-indirect-branches retpoline-indirect-calls seses \
     soft-float tagged-globals x32";
 
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|each| each == name)
-}
+static PROCESSORS: Processors = Processors { cpus: CPUS, features: FEATURES, refused: REFUSED };
 
 pub fn cpu_names() -> Vec<&'static str> {
-    CPUS.iter().flat_map(|(_, names)| names.split(' ')).chain(["native"]).collect()
+    [PROCESSORS.cpu_names(), vec!["native"]].concat()
 }
 
 pub fn feature_names() -> Vec<&'static str> {
-    FEATURES.iter().map(|row| row.2).chain([REFUSED]).flat_map(|names| names.split(' ')).collect()
+    PROCESSORS.feature_names()
 }
 
-/// The features of a processor, or `None` if there is none of that name.
 pub fn features_of(cpu: &str) -> Option<Features> {
-    match cpu {
-        "native" => Some(host_features()),
-        _ => CPUS.iter().find(|(_, names)| lists(names, cpu)).map(|&(features, _)| features),
-    }
+    if cpu == "native" { Some(host_features()) } else { PROCESSORS.features_of(cpu) }
 }
 
-/// Applies switches in order. Switching a feature on brings what it implies, and switching it off
-/// takes away what implies it. An unknown name changes nothing.
 pub fn switch_features(
-    mut features: Features,
+    features: Features,
     switches: &[(&str, bool)],
 ) -> Result<Features, Unsupported> {
-    let mut refused = Vec::new();
-    for &(name, on) in switches {
-        let name = if name == "sse" && !on { "sse2" } else { name };
-        match FEATURES.iter().find(|row| lists(row.2, name)) {
-            Some(&(own, implied, _)) if on => features = features.with(own).with(implied),
-            Some(&(NONE, ..)) => {}
-            Some(&(own, ..)) => {
-                let dependents = FEATURES.iter().filter(|row| row.1.has(own));
-                features.0 &= !dependents.fold(own, |all, row| all.with(row.0)).0;
-            }
-            None if !on => refused.retain(|&each| each != name),
-            None => refused.extend(lists(REFUSED, name).then_some(name)),
-        }
-    }
-    match refused.first() {
-        Some(name) => Err(Unsupported::new(format_args!("the feature +{name}"))),
-        None if !features.has(SSE2) => Err(Unsupported::new("code without SSE2")),
-        None => Ok(features),
-    }
+    let known =
+        |&switch: &(_, bool)| if switch == ("sse", false) { ("sse2", false) } else { switch };
+    let features = PROCESSORS.switch(features, &switches.iter().map(known).collect::<Vec<_>>())?;
+    if features.has(SSE2) { Ok(features) } else { Err(Unsupported::new("code without SSE2")) }
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -3,11 +3,11 @@
 //! Below the return address come `%rbp`, if it is the frame pointer, the pushed registers, and the
 //! vector registers that `preserve_all` keeps. The unwind rules are exact at every instruction.
 
-use lanewright_frame::{Anchor, Layout, Result, Stack};
+use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
 use lanewright_mir::opcode::{CFI_DEF_CFA, CFI_OFFSET};
 use lanewright_mir::{
-    Features, Function, FunctionFlags, InstId, Location, Opcode, Operand, PhysReg, RegClass,
-    UnitSet, Unsupported,
+    Features, Function, InstId, Location, Machine, Opcode, Operand, PhysReg, RegClass, UnitSet,
+    Unsupported,
 };
 use lanewright_support::Align;
 
@@ -29,15 +29,10 @@ const STACK: Stack = Stack {
 
 /// The distance from the frame pointer up to the frame address.
 const FRAME_RECORD: i64 = 16;
-/// Up to this many probes are written out; more take a loop.
-const UNROLLED_PROBES: i64 = 4;
 const NOT_EQUAL: i32 = 5;
 
-fn saved_in(layout: &Layout, class: RegClass) -> impl DoubleEndedIterator<Item = PhysReg> {
-    let (registers, saved) = (&MACHINE.registers, layout.saved);
-    let any = saved.meets(registers.class(class).units);
-    let candidates = if any { registers.registers_of(class) } else { &[] };
-    candidates.iter().copied().filter(move |&register| registers.units(register).meets(saved))
+fn saved_in(layout: &Layout, class: RegClass) -> impl DoubleEndedIterator<Item = PhysReg> + use<> {
+    layout.saved_in(&MACHINE.registers, class)
 }
 
 /// The depth of the stack pointer after the pushes.
@@ -144,7 +139,7 @@ impl lanewright_frame::Target for X86 {
     }
 
     fn prologue(&self, function: &mut Function, layout: &Layout, out: &mut Vec<InstId>) {
-        Writer { function, layout, location: Location::default(), out, depth: 8 }.prologue();
+        prologue(&mut Writer::at_entry(self, function, layout, out));
     }
 
     fn epilogue(
@@ -154,7 +149,7 @@ impl lanewright_frame::Target for X86 {
         at: Location,
         out: &mut Vec<InstId>,
     ) {
-        Writer { function, layout, location: at, out, depth: layout.depth as i64 }.epilogue();
+        epilogue(&mut Writer::in_body(self, function, layout, at, out));
     }
 
     fn recover_base_pointer(
@@ -164,9 +159,7 @@ impl lanewright_frame::Target for X86 {
         at: Location,
         out: &mut Vec<InstId>,
     ) {
-        let mut writer = Writer { function, layout, location: at, out, depth: layout.depth as i64 };
-        writer.lea(RBX, RBP, FRAME_RECORD - writer.depth);
-        writer.realign(RBX);
+        Writer::in_body(self, function, layout, at, out).recover_base_pointer();
     }
 
     fn finish(&self, function: &mut Function) {
@@ -174,183 +167,125 @@ impl lanewright_frame::Target for X86 {
     }
 }
 
-struct Writer<'a> {
-    function: &'a mut Function,
-    layout: &'a Layout,
-    location: Location,
-    out: &'a mut Vec<InstId>,
-    /// How far the stack pointer is below the frame address.
-    depth: i64,
+fn prologue(w: &mut Writer) {
+    let layout = w.layout;
+    w.depth = 8;
+    if layout.shape.frame_pointer {
+        w.add(inst::PUSH64R, &[RBP.into()]);
+        w.pushed(8);
+        w.rule(CFI_OFFSET, RBP, -w.depth);
+        w.add(inst::MOV64RR, &[RBP.into(), RSP.into()]);
+        w.rule(CFI_DEF_CFA, RBP, FRAME_RECORD);
+    }
+    for register in saved_in(layout, class::GR64) {
+        w.add(inst::PUSH64R, &[register.into()]);
+        w.moved(8);
+        w.rule(CFI_OFFSET, register, -w.depth);
+    }
+    let pushed = w.depth;
+    w.allocate();
+    for (register, offset) in vector_saves(layout, w.function.features, pushed) {
+        let (base, displacement) = address(layout, Anchor::FrameAddress, offset);
+        let [base, index, scale, displacement] = memory(base, displacement);
+        w.add(whole(w, inst::MOVUPSMR), &[base, index, scale, displacement, register.into()]);
+        w.rule(CFI_OFFSET, register, offset);
+    }
 }
 
-impl Writer<'_> {
-    fn prologue(&mut self) {
-        let (layout, shape) = (self.layout, self.layout.shape);
-        if shape.frame_pointer {
-            self.add(inst::PUSH64R, &[RBP.into()]);
-            self.depth += 8;
-            self.rule(CFI_DEF_CFA, RSP, self.depth);
-            self.rule(CFI_OFFSET, RBP, -self.depth);
-            self.add(inst::MOV64RR, &[RBP.into(), RSP.into()]);
-            self.rule(CFI_DEF_CFA, RBP, FRAME_RECORD);
-        }
-        for register in saved_in(layout, class::GR64) {
-            self.add(inst::PUSH64R, &[register.into()]);
-            self.moved(8);
-            self.rule(CFI_OFFSET, register, -self.depth);
-        }
-        let pushed = self.depth;
-        let size = layout.depth as i64 - pushed;
-        match (self.function.frame.probe_interval, shape.realign) {
-            (None, _) => self.grow(size),
-            (Some(interval), None) => self.grow_with_probes(size, interval.into()),
-            (Some(interval), Some(align)) => {
-                // Realignment may skip this much more, so it is probed and then given back.
-                self.grow_with_probes(size + align.bytes() as i64, interval.into());
-                self.lea(RSP, RBP, FRAME_RECORD - layout.depth as i64);
-            }
-        }
-        self.realign(RSP);
-        if shape.has_base_pointer() {
-            self.add(inst::MOV64RR, &[RBX.into(), RSP.into()]);
-        }
-        for (register, offset) in vector_saves(layout, self.function.features, pushed) {
-            let (base, displacement) = address(layout, Anchor::FrameAddress, offset);
-            let [base, index, scale, displacement] = memory(base, displacement);
-            self.add(
-                self.whole(inst::MOVUPSMR),
-                &[base, index, scale, displacement, register.into()],
-            );
-            self.rule(CFI_OFFSET, register, offset);
-        }
+fn epilogue(w: &mut Writer) {
+    let (layout, shape) = (w.layout, w.layout.shape);
+    let pushed = pushed_depth(layout);
+    for (register, offset) in vector_saves(layout, w.function.features, pushed) {
+        let (base, displacement) = address(layout, Anchor::FrameAddress, offset);
+        let [base, index, scale, displacement] = memory(base, displacement);
+        w.add(whole(w, inst::MOVUPSRM), &[register.into(), base, index, scale, displacement]);
+    }
+    let is_unknown = shape.dynamic || shape.realign.is_some();
+    if shape.frame_pointer && pushed == FRAME_RECORD && (is_unknown || w.depth > pushed) {
+        w.add(inst::LEAVE, &[]);
+        return w.rule(CFI_DEF_CFA, RSP, 8);
+    }
+    if is_unknown {
+        w.point_at_depth(RSP, pushed);
+    } else if w.depth > pushed {
+        update(w, inst::ADD64RI, RSP, w.depth - pushed);
+        w.moved(pushed - w.depth);
+    }
+    for register in saved_in(layout, class::GR64).rev() {
+        w.add(inst::POP64R, &[register.into()]);
+        w.moved(-8);
+    }
+    if shape.frame_pointer {
+        w.add(inst::POP64R, &[RBP.into()]);
+        w.rule(CFI_DEF_CFA, RSP, 8);
+    }
+}
+
+/// The form of a move that saves or restores a vector register.
+fn whole(w: &Writer, base: Opcode) -> Opcode {
+    for_features(base, saved_bits(w.function.features), w.function.features)
+}
+
+fn update(w: &mut Writer, opcode: Opcode, register: PhysReg, value: i64) {
+    w.add(opcode, &[register.into(), register.into(), Operand::imm(value as i32)]);
+}
+
+impl StackCode for X86 {
+    fn tables(&self) -> (&'static Machine, &'static Stack) {
+        (&MACHINE, &STACK)
     }
 
-    fn epilogue(&mut self) {
-        let (layout, shape) = (self.layout, self.layout.shape);
-        let pushed = pushed_depth(layout);
-        for (register, offset) in vector_saves(layout, self.function.features, pushed) {
-            let (base, displacement) = address(layout, Anchor::FrameAddress, offset);
-            let [base, index, scale, displacement] = memory(base, displacement);
-            self.add(
-                self.whole(inst::MOVUPSRM),
-                &[register.into(), base, index, scale, displacement],
-            );
-        }
-        let is_unknown = shape.dynamic || shape.realign.is_some();
-        if shape.frame_pointer && pushed == FRAME_RECORD && (is_unknown || self.depth > pushed) {
-            self.add(inst::LEAVE, &[]);
-            return self.rule(CFI_DEF_CFA, RSP, 8);
-        }
-        if is_unknown {
-            self.lea(RSP, RBP, FRAME_RECORD - pushed);
-        } else if self.depth > pushed {
-            self.update(inst::ADD64RI, RSP, self.depth - pushed);
-            self.moved(pushed - self.depth);
-        }
-        for register in saved_in(layout, class::GR64).rev() {
-            self.add(inst::POP64R, &[register.into()]);
-            self.moved(-8);
-        }
-        if shape.frame_pointer {
-            self.add(inst::POP64R, &[RBP.into()]);
-            self.rule(CFI_DEF_CFA, RSP, 8);
-        }
+    fn frame_pointer_depth(&self, _: &Writer) -> i64 {
+        FRAME_RECORD
     }
 
-    /// The form of a move that saves or restores a vector register.
-    fn whole(&self, base: Opcode) -> Opcode {
-        for_features(base, saved_bits(self.function.features), self.function.features)
-    }
-
-    fn grow(&mut self, size: i64) {
-        match size {
-            0 => return,
+    fn offset(&self, w: &mut Writer, to: PhysReg, from: PhysReg, amount: i64) {
+        match (to, from, amount) {
             // One byte of code instead of four. The value does not matter.
-            8 if self.layout.red_zone == 0 => self.add(inst::PUSH64R, &[RAX.into()]),
-            _ => self.update(inst::SUB64RI, RSP, size),
-        }
-        self.moved(size);
-    }
-
-    /// Touches the stack every `interval` bytes. The next call's push touches what is left over.
-    fn grow_with_probes(&mut self, size: i64, interval: i64) {
-        let (probes, rest) = (size / interval, size % interval);
-        if probes <= UNROLLED_PROBES {
-            for _ in 0..probes {
-                self.grow(interval);
-                self.probe();
+            (RSP, RSP, -8) if w.layout.red_zone == 0 => w.add(inst::PUSH64R, &[RAX.into()]),
+            (RSP, RSP, _) => update(w, inst::SUB64RI, RSP, -amount),
+            (_, RSP, 0) => w.add(inst::MOV64RR, &[to.into(), RSP.into()]),
+            _ => {
+                let [base, index, scale, displacement] = memory(from, amount);
+                w.add(inst::LEA64RM, &[to.into(), base, index, scale, displacement]);
             }
-        } else {
-            self.probe_in_a_loop(probes * interval, interval);
-        }
-        self.grow(rest);
-        // A dynamic allocation counts its own intervals from the stack pointer.
-        if rest > 0 && self.layout.shape.dynamic {
-            self.probe();
         }
     }
 
-    fn probe_in_a_loop(&mut self, size: i64, interval: i64) {
-        let body = self.function.layout[0];
-        let (entry, again) = (self.function.add_block(), self.function.add_block());
-        self.function.layout.splice(..0, [entry, again]);
+    fn round_down(&self, w: &mut Writer, register: PhysReg, align: Align) {
+        update(w, inst::AND64RI, register, -(align.bytes() as i64));
+    }
+
+    fn probe(&self, w: &mut Writer) {
+        let [base, index, scale, displacement] = memory(RSP, 0);
+        w.add(inst::MOV64MI, &[base, index, scale, displacement, Operand::imm(0)]);
+    }
+
+    /// The next call's push touches it, but a dynamic allocation counts its own intervals from
+    /// the stack pointer.
+    fn probes_rest(&self, w: &Writer) -> bool {
+        w.layout.shape.dynamic
+    }
+
+    fn probe_in_a_loop(&self, w: &mut Writer, size: i64, interval: i64) {
+        let body = w.function.layout[0];
+        let (entry, again) = (w.function.add_block(), w.function.add_block());
+        w.function.layout.splice(..0, [entry, again]);
         for (from, to) in [(entry, again), (again, again), (again, body)] {
-            self.function.add_edge(from, to);
+            w.function.add_edge(from, to);
         }
         // No convention passes an argument in %r11 or promises to keep it.
-        self.lea(R11, RSP, -size);
-        if !self.layout.shape.frame_pointer {
-            self.rule(CFI_DEF_CFA, R11, self.depth + size);
-        }
-        self.add(inst::JMP, &[again.into()]);
-        self.function.block_mut(entry).insts.append(self.out);
+        self.offset(w, R11, RSP, -size);
+        w.will_reach(R11, size);
+        w.add(inst::JMP, &[again.into()]);
+        w.function.block_mut(entry).insts.append(w.out);
 
-        self.update(inst::SUB64RI, RSP, interval);
-        self.probe();
-        self.add(inst::CMP64RR, &[RSP.into(), R11.into()]);
-        self.add(inst::JCC, &[again.into(), Operand::imm(NOT_EQUAL)]);
-        self.add(inst::JMP, &[body.into()]);
-        self.function.block_mut(again).insts.append(self.out);
-        self.moved(size);
-    }
-
-    fn probe(&mut self) {
-        let [base, index, scale, displacement] = memory(RSP, 0);
-        self.add(inst::MOV64MI, &[base, index, scale, displacement, Operand::imm(0)]);
-    }
-
-    fn realign(&mut self, register: PhysReg) {
-        if let Some(align) = self.layout.shape.realign {
-            self.update(inst::AND64RI, register, -(align.bytes() as i64));
-        }
-    }
-
-    /// Notes that the last instruction took `bytes` more of the stack.
-    fn moved(&mut self, bytes: i64) {
-        self.depth += bytes;
-        if !self.layout.shape.frame_pointer {
-            self.rule(CFI_DEF_CFA, RSP, self.depth);
-        }
-    }
-
-    fn rule(&mut self, opcode: Opcode, register: PhysReg, offset: i64) {
-        if self.function.flags.contains(FunctionFlags::UNWIND_TABLE) {
-            let operands = [register.into(), Operand::imm(offset as i32)];
-            self.out.push(self.function.add_inst(opcode, self.location, &operands));
-        }
-    }
-
-    fn lea(&mut self, to: PhysReg, base: PhysReg, displacement: i64) {
-        let [base, index, scale, displacement] = memory(base, displacement);
-        self.add(inst::LEA64RM, &[to.into(), base, index, scale, displacement]);
-    }
-
-    fn update(&mut self, opcode: Opcode, register: PhysReg, value: i64) {
-        self.add(opcode, &[register.into(), register.into(), Operand::imm(value as i32)]);
-    }
-
-    fn add(&mut self, opcode: Opcode, operands: &[Operand]) {
-        self.out.push(self.function.add_target_inst(&MACHINE, opcode, self.location, operands));
+        update(w, inst::SUB64RI, RSP, interval);
+        self.probe(w);
+        w.add(inst::CMP64RR, &[RSP.into(), R11.into()]);
+        w.add(inst::JCC, &[again.into(), Operand::imm(NOT_EQUAL)]);
+        w.add(inst::JMP, &[body.into()]);
+        w.function.block_mut(again).insts.append(w.out);
     }
 }
 

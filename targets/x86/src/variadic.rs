@@ -75,7 +75,7 @@ pub(crate) fn next(b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> 
     }
     let size = ty.natural_align().bytes().max(8) as i64;
     let address = if ty == Type::F80 || size > 16 {
-        next_on_stack(b, list, size)
+        b.next_stack_argument(list, OVERFLOW_AREA, size)
     } else {
         let (field, end, step) = if is_general(ty) {
             (GENERAL_OFFSET, GENERAL_END, size)
@@ -86,7 +86,7 @@ pub(crate) fn next(b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> 
         let is_saved = b.icmp(IntPredicate::Ule, offset, end - step);
         b.choose(is_saved, |b, is_saved| {
             if !is_saved {
-                return next_on_stack(b, list, size);
+                return b.next_stack_argument(list, OVERFLOW_AREA, size);
             }
             let advanced = b.add(offset, step);
             b.store_part(advanced, list, field, LIST);
@@ -96,14 +96,4 @@ pub(crate) fn next(b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> 
         })
     };
     Ok(b.load_part(ty, address, 0, LIST))
-}
-
-/// The address of the next stack argument, which is aligned to its size.
-fn next_on_stack(b: &mut Builder, list: VirtReg, size: i64) -> VirtReg {
-    let next = b.load_part(Type::I64, list, OVERFLOW_AREA, LIST);
-    let padded = b.add(next, size - 1);
-    let start = b.and(padded, -size);
-    let end = b.add(start, size);
-    b.store_part(end, list, OVERFLOW_AREA, LIST);
-    b.bitcast(b.pointer_type(), start)
 }

@@ -1,7 +1,8 @@
 //! The loops in `tests/loops`, as clang vectorises them: checks their results against gcc's
-//! build, and compares the length of their bodies with llc's.
+//! build, and compares their instructions with llc's.
 
 mod count;
+mod executed;
 
 use crate::backend::Backend;
 use crate::options::Options;
@@ -12,8 +13,32 @@ use count::Count;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const GOAL: f64 = 1.15;
-const SETTINGS_GOAL: f64 = 1.1;
+/// What is compared with llc's.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    Bodies,
+    Settings,
+    Executed,
+}
+
+impl Measure {
+    fn of(options: &Options) -> Self {
+        if options.executed { Self::Executed } else { options.target.loop_measure }
+    }
+
+    fn heading_and_goal(self) -> (&'static str, f64) {
+        match self {
+            Self::Bodies => (
+                "Vector instructions in loop bodies, ours / llc-22's; in brackets, with scalar ones.",
+                1.15,
+            ),
+            Self::Settings => {
+                ("Instructions that set vl, ours / llc-22's; in brackets, all instructions.", 1.1)
+            }
+            Self::Executed => ("Executed instructions, ours / llc-22's.", 1.6),
+        }
+    }
+}
 
 struct Loop {
     name: String,
@@ -63,13 +88,31 @@ impl Loop {
         })
     }
 
-    /// Our count and llc's, or `None` if clang does not vectorise the loop at this level.
-    fn counts(
+    /// How many instructions `backend`'s code for `ir` executes.
+    fn executed(
         &self,
         target: &Target,
         features: &FeatureLevel,
+        ir: &Path,
+        backend: &Backend,
+    ) -> Result<usize> {
+        let work = tempfile::tempdir()?;
+        let [object, executable] = ["loop.o", "test"].map(|name| work.path().join(name));
+        backend.command(Level::O2, 1, ir, &object).run()?;
+        target
+            .link(target.quickest_linker, &[&object, &self.driver(target)?], &executable)
+            .run()?;
+        executed::count(features, &executable)
+    }
+
+    /// Our count and llc's, or `None` if clang does not vectorise the loop at this level.
+    fn counts(
+        &self,
+        options: &Options,
+        features: &FeatureLevel,
         backend: &Backend,
     ) -> Result<Option<[Count; 2]>> {
+        let target = options.target;
         let ir = self.ir(target, features)?;
         let text = fs::read_to_string(&ir)?;
         if !text.contains("\nvector.body:") {
@@ -81,12 +124,14 @@ impl Loop {
         let theirs = cache::entry(&name, text, |assembly| {
             Backend::llc().command(Level::O2, 1, &ir, assembly).run().map(drop)
         })?;
-        let count = |path: &Path| -> Result<Count> {
-            let text = fs::read_to_string(path)?;
-            let count = if features.vscale.is_some() {
-                count::settings(&text)
-            } else {
-                count::in_loops(&text)
+        let count = |path: &Path, backend| -> Result<Count> {
+            let count = match Measure::of(options) {
+                Measure::Bodies => count::in_loops(&fs::read_to_string(path)?),
+                Measure::Settings => count::settings(&fs::read_to_string(path)?),
+                Measure::Executed => {
+                    let all = self.executed(target, features, &ir, backend)?;
+                    Count { vector: all, all }
+                }
             };
             if count.all == 0 {
                 Err(format!("{} has no loop", path.display()).into())
@@ -94,7 +139,7 @@ impl Loop {
                 Ok(count)
             }
         };
-        Ok(Some([count(&ours)?, count(&theirs)?]))
+        Ok(Some([count(&ours, backend)?, count(&theirs, &Backend::llc())?]))
     }
 }
 
@@ -143,32 +188,29 @@ fn measure(options: &Options, backend: &Backend) -> Result<bool> {
         return Ok(true);
     }
     let rows = in_parallel(&loops, options.jobs, |each| -> Vec<_> {
-        levels.iter().map(|features| each.counts(target, features, backend)).collect()
+        levels.iter().map(|features| each.counts(options, features, backend)).collect()
     });
 
     let print = |name: &str, cells: Vec<String>| {
         let cells: String = cells.iter().map(|cell| format!(" {cell:>26} |")).collect();
         println!("| {name:<24} |{cells}");
     };
-    let (measured, goal) = match levels[0].vscale {
-        Some(_) => (
-            "Instructions that set vl, ours / llc-22's; in brackets, all instructions.",
-            SETTINGS_GOAL,
-        ),
-        None => (
-            "Vector instructions in loop bodies, ours / llc-22's; in brackets, with scalar ones.",
-            GOAL,
-        ),
+    let (measured, goal) = Measure::of(options).heading_and_goal();
+    let shown = |[vector, all]: [f64; 2]| match Measure::of(options) {
+        Measure::Executed => format!("{all:5.2}"),
+        _ => format!("{vector:5.2} ({all:5.2})"),
     };
     println!("{measured}\n");
     print("loop", levels.iter().map(|features| features.name.into()).collect());
     print("---", vec!["---:".into(); levels.len()]);
+    // Some loops take masked accesses, which a target without them leaves scalar.
+    let has_masks = target.is_host() || levels.iter().any(|features| features.vscale.is_some());
+    let vectorises_all = has_masks && levels.len() == benchmarked().count();
     let mut errors = Vec::new();
     for (each, row) in loops.iter().zip(&rows) {
         let mut cell = |counts: &Result<Option<[Count; 2]>>| match counts {
             Ok(Some(counts @ [ours, llc])) => {
-                let [vector, all] = ratios(counts);
-                format!("{} / {} = {vector:5.2} ({all:5.2})", ours.vector, llc.vector)
+                format!("{} / {} = {}", ours.vector, llc.vector, shown(ratios(counts)))
             }
             Ok(None) => "not vectorised".into(),
             Err(error) => {
@@ -177,18 +219,17 @@ fn measure(options: &Options, backend: &Backend) -> Result<bool> {
             }
         };
         print(&each.name, row.iter().map(&mut cell).collect());
-        if levels.len() == benchmarked().count() && row.iter().all(|cell| matches!(cell, Ok(None)))
-        {
+        if vectorises_all && row.iter().all(|cell| matches!(cell, Ok(None))) {
             errors.push(format!("{}: clang vectorises it at no level", each.name));
         }
     }
     let mean = |column: usize| {
         let measured = rows.iter().filter_map(|row| row[column].as_ref().ok()?.as_ref());
         let ratios: Vec<_> = measured.map(ratios).collect();
-        let [vector, all] = [0, 1].map(|kind| {
+        let means = [0, 1].map(|kind| {
             (ratios.iter().map(|ratio| ratio[kind].ln()).sum::<f64>() / ratios.len() as f64).exp()
         });
-        format!("{} loops: {vector:5.2} ({all:5.2})", ratios.len())
+        format!("{} loops: {}", ratios.len(), shown(means))
     };
     print("geometric mean", (0..levels.len()).map(mean).collect());
     let kept = cache::root().join("loops").join(target.name);

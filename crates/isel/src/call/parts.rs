@@ -24,6 +24,9 @@ pub enum VectorPassing {
     LanesAsVectors,
     /// All are cut into scalars.
     Scalars,
+    /// As usual, but a shorter one is first filled to this many bits: one of several integers by
+    /// widening them, and any other by more lanes.
+    FilledTo(u32),
 }
 
 /// How a vector crosses a call.
@@ -71,10 +74,30 @@ impl Builder<'_> {
         Some(ty.with_count(count)).filter(|&carrier| legality.holds(carrier))
     }
 
+    /// How a vector of whole bytes is passed that has less than the ABI's least size.
+    fn filled(&self, ty: Type) -> Option<Passing> {
+        let VectorPassing::FilledTo(least) = self.context.legality.vector_passing else {
+            return None;
+        };
+        let (lanes, bits) = (ty.count().min, ty.lane_bits());
+        if ty.min_bits() >= least || bits < 8 || !bits.is_power_of_two() {
+            None
+        } else if lanes == 1 || ty.is_float() {
+            Some(Passing::Padded(ty.element().times(least / bits)))
+        } else {
+            lanes
+                .is_power_of_two()
+                .then(|| Passing::Whole(ty.with_element(Type::int(least / lanes))))
+        }
+    }
+
     fn passing(&self, ty: Type) -> Passing {
         let legality = self.context.legality;
         let is_short =
             ty.is_vector() && !ty.is_scalable() && ty.count().min < 8 && !legality.holds(ty);
+        if is_short && let Some(passing) = self.filled(ty) {
+            return passing;
+        }
         if is_short
             && ty.is_float()
             && ty.lane_bits() == 16

@@ -7,6 +7,7 @@ mod divide;
 mod fold;
 mod known;
 mod rules;
+mod segments;
 mod vector;
 
 pub(crate) use fold::fold;
@@ -25,6 +26,7 @@ pub struct Combiner {
     spare: Vec<InstId>,
     /// The vectors loaded since the block began or memory may last have changed.
     fresh_loads: Vec<VirtReg>,
+    fields: segments::Fields,
     /// Whether a vector that was just loaded is extended.
     extends_loads: bool,
 }
@@ -90,6 +92,11 @@ impl Combiner {
             return false;
         } else if !opcode.is_lanewise() && !opcode.rearranges() {
             self.fresh_loads.clear();
+            self.fields.clear();
+            if opcode == G_STORE && memory.ty.is_vector() && memory.is_plain() {
+                (b.location, b.flags) = (location, InstFlags::empty());
+                return sweep == Sweep::Idioms && segments::store(b, inst);
+            }
             if !opcode.is_masked_access() {
                 return false;
             }
@@ -100,8 +107,18 @@ impl Combiner {
         }
         let op = Op::read(b.function, inst);
         (b.location, b.flags) = (location, InstFlags::empty());
+        let is_fresh =
+            |value| self.fresh_loads.iter().rev().take(16).any(|&loaded| loaded == value);
         let extends_load = matches!(opcode, G_ZEXT | G_SEXT | G_FPEXT | G_SITOFP)
-            && self.fresh_loads.iter().rev().take(16).any(|&loaded| loaded == op.inputs[0]);
+            && b.context.legality.extending_loads
+            && is_fresh(op.inputs[0]);
+        if opcode == G_SHUFFLE_VECTOR
+            && is_fresh(op.inputs[0])
+            && let Some(field) = self.fields.load(b, &op)
+        {
+            self.renames.insert(op.outputs[0], field);
+            return true;
+        }
         self.extends_loads |= extends_load;
         let results = match sweep {
             Sweep::Divisions | Sweep::Idioms => fold(b, &op).or_else(|| rules::rewrite(b, &op)),

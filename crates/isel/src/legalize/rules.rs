@@ -102,6 +102,10 @@ pub struct Legality {
     /// Whether the runtime library converts to and from `half`.
     pub half_routines: bool,
     pub vector_passing: VectorPassing,
+    /// Whether a load of a fixed vector can extend its lanes.
+    pub extending_loads: bool,
+    /// The most fields for which a segment access beats shuffles of fixed vectors.
+    pub segment_fields: u32,
 }
 
 /// The rules of some opcodes. A legal entry always wins, and then the first rule that matches.
@@ -144,6 +148,8 @@ impl Legality {
             strict_alignment: false,
             half_routines: true,
             vector_passing: VectorPassing::default(),
+            extending_loads: true,
+            segment_fields: 0,
         };
         let untyped = Opcode::shared().filter(|&opcode| type_positions(opcode)[0] == 0xff);
         legality.of(untyped).always_legal();

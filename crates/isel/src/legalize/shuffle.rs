@@ -3,10 +3,26 @@
 use lanewright_mir::VirtReg;
 use smallvec::{SmallVec, smallvec};
 
-use crate::Builder;
+use crate::{Builder, Op};
 
 /// For each lane of a result, a lane of the sources laid end to end, or -1 for any.
 pub type Mask = SmallVec<[i32; 16]>;
+
+/// The sources and the mask of a shuffle that keeps its length, with no lane taken from an
+/// undefined source. If it draws on one source, both are that one, and the mask names only the first.
+pub fn normalized(b: &Builder, op: &Op) -> ([VirtReg; 2], Mask) {
+    let (count, mut sources) = (op.a.count().min as i32, op.take::<2>());
+    let defined = |lane: i32| {
+        if lane < 0 || b.is_undefined(sources[(lane / count) as usize]) { -1 } else { lane }
+    };
+    let mut mask: Mask = op.immediates().map(defined).collect();
+    let draws_on = |source: i32| mask.iter().any(|&lane| lane >= 0 && lane / count == source);
+    if sources[0] == sources[1] || !(draws_on(0) && draws_on(1)) {
+        sources = [sources[usize::from(!draws_on(0))]; 2];
+        mask.iter_mut().for_each(|lane| *lane %= count);
+    }
+    (sources, mask)
+}
 
 /// The same shuffle with lanes twice as wide, if its lanes move in pairs.
 pub fn widened(mask: &[i32]) -> Option<Mask> {

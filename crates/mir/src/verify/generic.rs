@@ -249,6 +249,13 @@ impl Verifier<'_> {
                     && (c == Type::NONE || same_shape(data, c) && self.is_truth(c))
                     && (d == Type::NONE || is_index(d))
             }
+            G_SDOT | G_UDOT => {
+                a.is_int()
+                    && b.is_int()
+                    && a.is_vector()
+                    && a.store_size() == b.store_size()
+                    && a.lane_bits() == 4 * b.lane_bits()
+            }
             G_VSCALE | G_READCYCLECOUNTER | G_BRJT => is_index(a),
             G_ATOMIC_CMPXCHG => b == Type::I1,
             _ if is_between(opcode, G_ATOMICRMW_ADD, G_ATOMICRMW_XOR) => a.is_int(),

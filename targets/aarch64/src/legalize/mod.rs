@@ -1,7 +1,7 @@
 //! What is legal on AArch64, and its own ways with what is not.
 
 mod atomic;
-mod scalar;
+pub(crate) mod scalar;
 
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Result, Results};
@@ -9,7 +9,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{Features, RegClass, Type};
 use smallvec::smallvec;
 
-use crate::{MACHINE, class, feature};
+use crate::{MACHINE, class, feature, neon};
 
 const I1: Type = Type::I1;
 const I8: Type = Type::I8;
@@ -22,10 +22,10 @@ const F64: Type = Type::F64;
 const F128: Type = Type::F128;
 
 const INTS: &[Type] = &[I1, I8, I16, I32, I64];
-const BYTES: &[Type] = &[I8, I16, I32, I64];
+pub(crate) const BYTES: &[Type] = &[I8, I16, I32, I64];
 const WORDS: &[Type] = &[I32, I64];
 const HALVES: &[Type] = &[F16, Type::BFLOAT];
-const FLOATS: &[Type] = &[F16, F32, F64];
+pub(crate) const FLOATS: &[Type] = &[F16, F32, F64];
 
 pub(crate) fn class_of(ty: Type) -> RegClass {
     match (ty.is_float() || ty.is_vector(), ty.min_bits()) {
@@ -36,17 +36,18 @@ pub(crate) fn class_of(ty: Type) -> RegClass {
 }
 
 /// The floats that there is arithmetic for.
-fn computable(features: Features) -> &'static [Type] {
+pub(crate) fn computable(features: Features) -> &'static [Type] {
     &FLOATS[usize::from(!features.has(feature::FULLFP16))..]
 }
 
 pub(crate) fn legality(features: Features) -> Legality {
-    let held = [INTS, HALVES, &[F32, F64, F128]].concat();
+    let held = [INTS, HALVES, &[F32, F64, F128], &neon::legalize::held()].concat();
     let mut rules = Legality::new(&held, &MACHINE.registers, class_of);
     rules.max_atomic_bits = 128;
     integers(&mut rules);
     floats(&mut rules, computable(features));
     memory(&mut rules);
+    neon::legalize::add_rules(&mut rules, features);
     rules
 }
 
@@ -62,7 +63,7 @@ fn integers(rules: &mut Legality) {
         .promote_scalar_to(I32);
     rules.of([G_ROTL, G_ROTR, G_SADDO, G_UADDO, G_SSUBO, G_USUBO]).legal_for(WORDS);
     rules.of([G_FSHL, G_FSHR]).custom_for(WORDS);
-    rules.of([G_CTPOP]).promote_scalar_to(I32);
+    rules.of([G_CTPOP]).custom_for(WORDS).promote_scalar_to(I32);
 }
 
 fn floats(rules: &mut Legality, floats: &[Type]) {
@@ -71,7 +72,7 @@ fn floats(rules: &mut Legality, floats: &[Type]) {
         .and([G_FMINNUM, G_FMAXNUM, G_FMINIMUM, G_FMAXIMUM])
         .and([G_FFLOOR, G_FCEIL, G_FTRUNC, G_FRINT, G_FNEARBYINT, G_FROUND, G_FROUNDEVEN])
         .legal_for(floats);
-    rules.of([G_FMINIMUMNUM, G_FMAXIMUMNUM]).custom_for(floats);
+    rules.of([G_FMINIMUMNUM, G_FMAXIMUMNUM, G_FCOPYSIGN]).custom_for(floats);
     rules.of([G_SELECT]).legal_for(FLOATS).legal_for(HALVES);
     rules.of([G_FCMP]).legal_for_pairs(&[I1], floats);
     rules.of([G_FPEXT, G_FPTRUNC]).legal_for_pairs(FLOATS, FLOATS);
@@ -100,12 +101,17 @@ fn memory(rules: &mut Legality) {
 }
 
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
+    if op.a.is_vector() || op.b.is_vector() {
+        return Ok(neon::legalize::custom(b, op));
+    }
     let result = match op.opcode {
         G_ATOMIC_CMPXCHG => return atomic::compare_exchange(b, op).map(Some),
         G_ATOMICRMW_XCHG | G_ATOMICRMW_ADD | G_ATOMICRMW_SUB | G_ATOMICRMW_AND | G_ATOMICRMW_OR
         | G_ATOMICRMW_XOR => Some(atomic::read_modify_write(b, op)?),
         G_FSHL | G_FSHR => scalar::funnel_shift(b, op),
         G_FMINIMUMNUM | G_FMAXIMUMNUM => Some(scalar::extreme_number(b, op)),
+        G_CTPOP => Some(scalar::count_bits(b, op)),
+        G_FCOPYSIGN => Some(scalar::copy_sign(b, op)),
         G_GET_ROUNDING => Some(scalar::rounding_mode(b)),
         _ => None,
     };

@@ -32,7 +32,7 @@ fn is_aligned(s: &Selector, symbol: Symbol, memory: MemAccess) -> bool {
 
 /// The address of the load or store `access`.
 #[inline]
-pub(super) fn address(s: &mut Selector, access: InstId, pointer: VirtReg) -> Option<Address> {
+pub(crate) fn address(s: &mut Selector, access: InstId, pointer: VirtReg) -> Option<Address> {
     let memory = s.b.function.insts[access].memory;
     let scale = memory.ty.natural_align().log2().into();
     let (mut base, mut offset) = (pointer, 0);
@@ -60,7 +60,10 @@ pub(super) fn address(s: &mut Selector, access: InstId, pointer: VirtReg) -> Opt
                 Some(added) if is_offset(added.wrapping_add(offset), scale) => {
                     (base, offset) = (pointer.virt(), added.wrapping_add(offset));
                 }
-                None if offset == 0 => return Some(indexed(s, pointer, added, scale)),
+                // A sum that is computed anyway is the better base: accesses from it can be paired.
+                None if offset == 0 && !s.is_needed(base) => {
+                    return Some(indexed(s, pointer, added, scale));
+                }
                 _ => break,
             },
             _ => break,

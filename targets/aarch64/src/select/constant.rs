@@ -94,7 +94,7 @@ pub(super) fn integer_constant(s: &mut Selector, root: InstId) -> bool {
 }
 
 /// Loads `result`, which is a literal of 4, 8 or 16 bytes.
-pub(super) fn load_from_pool(s: &mut Selector, result: Operand) {
+pub(crate) fn load_from_pool(s: &mut Selector, result: Operand) {
     let (align, bytes) =
         (s.b.type_of(result.virt()).natural_align(), s.b.constant_bytes(result.virt()));
     let data = s.b.function.constant_data(&bytes, align);

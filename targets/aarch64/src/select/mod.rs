@@ -10,6 +10,8 @@ mod memory;
 use lanewright_isel::select::Selector;
 use lanewright_mir::{Opcode, Operand, Type};
 
+pub(crate) use address::address;
+pub(crate) use constant::load_from_pool;
 pub(crate) use rules::select;
 
 use crate::reg;
@@ -30,6 +32,7 @@ mod rules {
 
     use super::{address::*, condition::*, constant::*, control::*, extension::*, memory::*};
     use crate::inst;
+    use crate::neon::select::*;
 
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }

@@ -6,7 +6,7 @@ use lanewright_isel::call::Abi;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    CallingConv, FunctionFlags, InstId, Linkage, Operand, Symbol, SymbolTarget, TlsModel, VirtReg,
+    CallingConv, FunctionFlags, InstId, Operand, Symbol, SymbolTarget, TlsModel, VirtReg,
 };
 
 use super::compute;
@@ -22,13 +22,9 @@ pub(super) fn relative(s: &mut Selector, symbol: impl Into<Symbol>) -> Address {
     [reg::T6.into(), s.b.function.add_symbol(symbol).into()]
 }
 
-/// Whether an `auipc` is certain to reach. A weak declaration may be at address zero.
+/// Whether an `auipc` is certain to reach.
 fn is_near(s: &Selector, symbol: Symbol) -> bool {
-    let module = s.b.context.module;
-    let may_be_null = matches!(symbol.target, SymbolTarget::Global(id)
-        if module.globals[id].linkage == Linkage::Weak && !module.globals[id].is_definition());
-    module.is_local(symbol.target)
-        && !may_be_null
+    s.b.context.module.is_local_and_present(symbol.target)
         && symbol.offset.unsigned_abs() < MAX_SYMBOL_OFFSET
 }
 

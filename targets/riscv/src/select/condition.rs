@@ -6,7 +6,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Operand, Type};
 
-use super::extension::{extended, extended_constant, zero_extended};
+use super::extension::{extended, zero_extended};
 use super::{ZERO, compute};
 use crate::operands::{Condition, fits_immediate};
 use crate::{feature, inst};
@@ -49,14 +49,12 @@ fn nearby_comparison(s: &Selector, truth: Operand) -> Option<InstId> {
 
 /// The test that holds when the `i1` does.
 fn test(s: &mut Selector, truth: Operand) -> Test {
-    let negation =
-        s.foldable(truth.virt(), G_XOR).filter(|&xor| s.is_number(s.operand(xor, 2), -1));
-    let truth = negation.map_or(truth, |xor| s.operand(xor, 1));
+    let (truth, negated) = s.without_negation(truth);
     let Test(condition, x, y) = match nearby_comparison(s, truth) {
         Some(icmp) => test_of(s, icmp),
         None => Test(Condition::UNEQUAL, zero_extended(s, truth), ZERO),
     };
-    Test(if negation.is_some() { condition.inverted() } else { condition }, x, y)
+    Test(if negated { condition.inverted() } else { condition }, x, y)
 }
 
 pub(super) fn branch_if(s: &mut Selector, root: InstId) -> bool {
@@ -81,7 +79,7 @@ fn indicator(s: &mut Selector, Test(condition, x, y): Test) -> (Operand, bool) {
 fn indicator_by_immediate(s: &mut Selector, icmp: InstId) -> Option<(Operand, bool)> {
     use IntPredicate::*;
     let (predicate, x, y, signed) = read(s, icmp);
-    let bound = extended_constant(s, y, signed).filter(|&bound| fits_immediate(bound))?;
+    let bound = s.extended_value(y, signed).filter(|&bound| fits_immediate(bound))?;
     let less = if predicate.is_signed() { inst::SLTI } else { inst::SLTIU };
     let (opcode, immediate, inverted) = match predicate {
         Eq | Ne if bound == 0 => return None,

@@ -1,21 +1,14 @@
 //! Calls, returns, indirect jumps and the registers that hold the frame.
 
 use lanewright_isel::select::Selector;
-use lanewright_mir::opcode::{COPY, G_CALL};
-use lanewright_mir::{InstId, Operand, OperandKind, Role};
+use lanewright_mir::opcode::COPY;
+use lanewright_mir::{InstId, Operand, Role};
 
 use super::compute;
 use crate::{feature, inst, reg};
 
 pub(super) fn call(s: &mut Selector, root: InstId) -> bool {
-    let opcode = match (s.opcode(root), s.operand(root, 0).kind) {
-        (G_CALL, OperandKind::Symbol) => inst::CALL,
-        (G_CALL, _) => inst::JALR,
-        (_, OperandKind::Symbol) => inst::TAIL,
-        _ => inst::TAIL_JR,
-    };
-    s.b.emit_like(root, opcode);
-    true
+    s.call_by(root, [inst::CALL, inst::JALR], [inst::TAIL, inst::TAIL_JR])
 }
 
 pub(super) fn return_values(s: &mut Selector, root: InstId) -> bool {

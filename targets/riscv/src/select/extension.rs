@@ -49,17 +49,10 @@ fn upper_bits(function: &Function, value: VirtReg, depth: u8) -> u8 {
     }
 }
 
-/// The value of a constant as an extension of either kind makes it.
-pub(super) fn extended_constant(s: &Selector, value: Operand, signed: bool) -> Option<i64> {
-    let unused = 64 - s.b.type_of(value.virt()).lane_bits();
-    let number = s.b.uniform_value(value.virt())?;
-    Some(if signed { number } else { ((number as u64) << unused >> unused) as i64 })
-}
-
 /// A register that holds all of the extended `value`.
 pub(super) fn extended(s: &mut Selector, value: Operand, signed: bool) -> Operand {
     let bits = s.b.type_of(value.virt()).lane_bits();
-    match extended_constant(s, value, signed) {
+    match s.extended_value(value, signed) {
         Some(0) => return ZERO,
         _ if bits == XLEN => return value,
         Some(number) => return s.b.constant(XLEN_INT, number).into(),

@@ -2,7 +2,7 @@
 
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Features, Opcode, Type};
+use lanewright_mir::{Features, Type};
 
 use super::{BYTES, F16, F128, FLOATS, HALVES, I1, I8, I16, I32, I64, WORDS, convert};
 use crate::cpu::AVX512;
@@ -54,10 +54,6 @@ impl Shapes {
 
 const ANY: Features = Features(0);
 
-fn between(first: Opcode, last: Opcode) -> impl Iterator<Item = Opcode> {
-    (first.0..=last.0).map(Opcode)
-}
-
 pub(super) fn held(features: Features) -> Vec<Type> {
     [Shapes(features).data(), Shapes(features).masks()].concat()
 }
@@ -90,7 +86,7 @@ fn masks(rules: &mut Legality, shapes: Shapes) {
     rules.of([G_UNMERGE_VALUES, G_SPLAT_VECTOR]).custom_for(&masks);
     rules.of([G_SELECT]).lower_for(&masks);
     rules
-        .of(between(G_ADD, G_BITREVERSE))
+        .of(G_ADD.through(G_BITREVERSE))
         .and([G_SHUFFLE_VECTOR, G_BUILD_VECTOR, G_INSERT_VECTOR_ELT])
         .promote_elements_to(&masks, I8);
 }
@@ -99,7 +95,7 @@ fn integers(rules: &mut Legality, shapes: Shapes) {
     let ints = |needed, elements: &[Type]| shapes.ints(needed, elements);
     let (all, short) = (ints(ANY, BYTES), ints(ANY, &[I8, I16]));
     rules.of([G_AND, G_OR, G_XOR]).legal_for(&shapes.held(BYTES));
-    rules.of(between(G_ADD, G_PTR_ADD)).halve_for(&shapes.inert());
+    rules.of(G_ADD.through(G_PTR_ADD)).halve_for(&shapes.inert());
 
     rules.of([G_ADD, G_SUB, G_PTR_ADD]).legal_for(&all);
     rules.of([G_SADDSAT, G_UADDSAT, G_SSUBSAT, G_USUBSAT, G_UAVGCEIL]).legal_for(&short);
@@ -131,7 +127,7 @@ fn integers(rules: &mut Legality, shapes: Shapes) {
     rules.of([G_CTLZ]).legal_for(&ints(AVX512.with(AVX512CD), WORDS));
     rules.of([G_CTPOP]).legal_for(&ints(AVX512.with(AVX512VPOPCNTDQ), WORDS));
     rules.of([G_BSWAP, G_CTPOP]).custom_for(&ints(SSSE3, BYTES));
-    rules.of(between(G_SMUL_HALVES, G_USUBO)).and(between(G_FSHL, G_BITREVERSE)).lower_for(&all);
+    rules.of(G_SMUL_HALVES.through(G_USUBO)).and(G_FSHL.through(G_BITREVERSE)).lower_for(&all);
     rules.of([G_SMULO, G_UMULO]).lower_for(&ints(ANY, &[I8, I16, I32]));
 }
 
@@ -143,16 +139,16 @@ fn floats(rules: &mut Legality, shapes: Shapes) {
         .of([G_FFLOOR, G_FCEIL, G_FTRUNC, G_FRINT, G_FNEARBYINT, G_FROUNDEVEN])
         .legal_if(features.has(SSE4_1), &floats);
     rules.of([G_FCMP]).for_pairs(&shapes.held(WORDS), &floats, Action::Custom);
-    rules.of(between(G_FMULADD, G_FMAXIMUMNUM)).lower_for(&floats);
+    rules.of(G_FMULADD.through(G_FMAXIMUMNUM)).lower_for(&floats);
     rules.of([G_FNEG, G_FABS, G_FCOPYSIGN]).lower_for(&shapes.data());
 
     // Arithmetic on small floats is worth keeping in vectors if their conversions are.
     let small = [shapes.held(&[Type::BFLOAT]), shapes.with(F16C, AVX, &[F16])].concat();
-    rules.of(between(G_FADD, G_FROUNDEVEN)).lower_for(&small);
-    for opcode in between(G_TRUNC, G_UITOFP) {
+    rules.of(G_FADD.through(G_FROUNDEVEN)).lower_for(&small);
+    for opcode in G_TRUNC.through(G_UITOFP) {
         rules.of([opcode]).custom_if(move |a, b| convert::is_known(opcode, a, b, features));
     }
-    rules.of(between(G_FCMP, G_UITOFP)).lower_for(&held(features));
+    rules.of(G_FCMP.through(G_UITOFP)).lower_for(&held(features));
 }
 
 fn rearrangements(rules: &mut Legality, shapes: Shapes) {

@@ -7,7 +7,7 @@ use lanewright_mir::{InstFlags, IntPredicate, MemAccess, Opcode, Type, VirtReg};
 use lanewright_support::{Align, ElementCount};
 
 use super::{IntrinsicCall, Leaves, Translated, Translation, one};
-use crate::legalize::MaskedAccess;
+use crate::legalize::{Action, MaskedAccess};
 use crate::{Builder, Result};
 
 impl Translation<'_, '_> {
@@ -158,6 +158,9 @@ impl Translation<'_, '_> {
             }
             VectorPartialReduceAdd | VectorPartialReduceFAdd => {
                 let [sums, vector] = self.values(call.arguments)?;
+                if let Some(sums) = dot_product(&mut self.b, sums, vector) {
+                    return one(sums);
+                }
                 let opcode = if ty.is_float() { G_FADD } else { G_ADD };
                 (0..self.b.type_of(vector).count().min as i32 / count).fold(sums, |sums, index| {
                     let part = self.b.permute(vector, index * count..(index + 1) * count);
@@ -196,6 +199,34 @@ impl Translation<'_, '_> {
         }
         Ok(MaskedAccess { opcode, base, indices, mask, data, memory })
     }
+}
+
+/// A partial reduction of `terms` that are, or are products of, extensions of lanes a quarter as
+/// wide, if the target has an instruction for that. Which lane gets which term is left open.
+fn dot_product(b: &mut Builder, sums: VirtReg, terms: VirtReg) -> Option<VirtReg> {
+    let (ty, lanes) = (b.type_of(sums), b.type_of(terms).count().min);
+    let width = Some(4 * ty.count().min).filter(|&width| lanes.is_multiple_of(width))?;
+    let narrow = Type::int(ty.lane_bits() / 4);
+    let extension = |b: &Builder, value: VirtReg| match b.function.definition(value) {
+        (opcode @ (G_SEXT | G_ZEXT), &[_, source]) => {
+            (b.type_of(source.virt()).element() == narrow).then_some((opcode, source.virt()))
+        }
+        _ => None,
+    };
+    let (kind, x, y) = match b.function.definition(terms) {
+        (G_MUL, &[_, x, y]) => {
+            let ((kind, x), (other, y)) = (extension(b, x.virt())?, extension(b, y.virt())?);
+            (kind == other).then_some((kind, x, y))?
+        }
+        _ => extension(b, terms).map(|(kind, x)| (kind, x, b.constant(b.type_of(x), 1)))?,
+    };
+    let opcode = if kind == G_SEXT { G_SDOT } else { G_UDOT };
+    (b.context.legality.action(opcode, ty, narrow.times(width)) == Some(Action::Legal)).then(|| {
+        (0..lanes as i32).step_by(width as usize).fold(sums, |sums, start| {
+            let [x, y] = [x, y].map(|factor| b.permute(factor, start..start + width as i32));
+            b.value(opcode, ty, [sums.into(), x.into(), y.into()])
+        })
+    })
 }
 
 /// The operation that a reduction repeats.

@@ -6,7 +6,7 @@
 mod across;
 mod within;
 
-use lanewright_isel::legalize::shuffle::{Mask, widened};
+use lanewright_isel::legalize::shuffle::{Mask, normalized, widened};
 use lanewright_isel::{Builder, Op};
 use lanewright_mir::{Opcode, Operand, Type, VirtReg};
 
@@ -25,16 +25,7 @@ struct Shuffle {
 }
 
 pub(super) fn lower(b: &mut Builder, op: &Op) -> VirtReg {
-    let (count, mut sources) = (op.a.count().min as i32, op.take::<2>());
-    let defined = |lane: i32| {
-        if lane < 0 || b.is_undefined(sources[(lane / count) as usize]) { -1 } else { lane }
-    };
-    let mut mask: Mask = op.immediates().map(defined).collect();
-    let draws_on = |source: i32| mask.iter().any(|&lane| lane >= 0 && lane / count == source);
-    if sources[0] == sources[1] || !(draws_on(0) && draws_on(1)) {
-        sources = [sources[usize::from(!draws_on(0))]; 2];
-        mask.iter_mut().for_each(|lane| *lane %= count);
-    }
+    let (sources, mut mask) = normalized(b, op);
     while let Some(wider) =
         widened(&mask).filter(|wider| wider.len() as u32 * 64 >= op.a.min_bits())
     {

@@ -1,4 +1,4 @@
-// Interrupts frames.ll at many instructions, and unwinds to `main` from each. The hardware has no
+// Interrupts frames.ll at many instructions, and unwinds to `main` from each. The hardware may have no
 // trap flag, so a timer picks them.
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-// The linker shortens the calls here, which moves whatever follows them.
+// Calls library.c. A RISC-V linker shortens the calls here, which moves whatever follows them.
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,0 +1,51 @@
+//! What the end of a vector row's name says: `add.4s` has four lanes of `s`, and `add.s` any number.
+//!
+//! | in the syntax | stands for |
+//! |---|---|
+//! | `%` | the arrangement itself |
+//! | `%e` | its letter |
+//! | `%b`, `%w`, `%p` | as many bytes; 128 bits of lanes twice as wide; as many bits of those |
+//! | `%2` | `2` if it has 128 bits, which marks the forms that work on an upper half |
+
+use lanewright_gen::Row;
+
+const LETTERS: [&str; 5] = ["b", "h", "s", "d", "q"];
+
+#[derive(Clone, Copy)]
+pub struct Arrangement {
+    lanes: Option<u32>,
+    /// The logarithm of the bytes of a lane.
+    pub scale: u32,
+}
+
+impl Arrangement {
+    pub fn of(row: &Row) -> Result<Self, String> {
+        let suffix = row.name.rsplit('.').next().unwrap_or_default();
+        let (lanes, letter) = suffix.split_at(suffix.len() - 1);
+        match (LETTERS[..4].iter().position(|&each| each == letter), lanes.parse().ok()) {
+            (Some(scale), count) if count.is_some() || lanes.is_empty() => {
+                Ok(Self { lanes: count, scale: scale as u32 })
+            }
+            _ => Err(format!("`{}` does not end in an arrangement", row.name)),
+        }
+    }
+
+    pub fn is_full(self) -> bool {
+        self.lanes == Some(16 >> self.scale)
+    }
+
+    /// `text` without its stand-ins.
+    pub fn fill_in(self, text: &str) -> String {
+        let spell = |bytes: u32, scale: u32| {
+            let count = self.lanes.map(|_| (bytes >> scale).to_string());
+            count.unwrap_or_default() + LETTERS[scale as usize]
+        };
+        let bytes = if self.is_full() { 16 } else { 8 };
+        text.replace("%e", LETTERS[self.scale as usize])
+            .replace("%b", &spell(bytes, 0))
+            .replace("%w", &spell(16, self.scale + 1))
+            .replace("%p", &spell(bytes, self.scale + 1))
+            .replace("%2", if self.is_full() { "2" } else { "" })
+            .replace('%', &spell(bytes, self.scale))
+    }
+}
