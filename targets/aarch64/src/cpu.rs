@@ -82,5 +82,7 @@ pub(crate) fn architecture(features: Features) -> String {
     let extensions =
         [(LSE, "+lse"), (FULLFP16, "+fp16"), (DOTPROD, "+dotprod"), (SVE, "+sve"), (SVE2, "+sve2")];
     let present = extensions.into_iter().filter(|&(feature, _)| features.has(feature));
-    present.fold("armv8-a".to_owned(), |all, (_, name)| all + name)
+    // GNU as takes dot products only on top of the version that brought them.
+    let version = if features.has(DOTPROD) { "armv8.2-a" } else { "armv8-a" };
+    present.fold(version.to_owned(), |all, (_, name)| all + name)
 }
