@@ -88,3 +88,9 @@ pub fn cpu_and_feature_names(options: &Options) -> Result<[Vec<&'static str>; 2]
     let (target, _) = crate::settings::find_target(options, "")?;
     Ok([(target.cpu_names)(), (target.feature_names)()])
 }
+
+/// The registers, units, classes and pressure sets of the target that `options` name.
+pub fn register_listing(options: &Options) -> Result<String, Error> {
+    let (target, _) = crate::settings::find_target(options, "")?;
+    Ok(crate::register_listing::list(&target.hooks.machine().registers))
+}

@@ -16,6 +16,7 @@ mod driver;
 mod error;
 mod options;
 mod pipeline;
+mod register_listing;
 mod settings;
 mod suggestion;
 mod targets;

@@ -19,7 +19,7 @@ pub(crate) struct Pass {
 }
 
 /// Emission follows the last.
-pub(crate) const PIPELINE: [Pass; 10] = [
+pub(crate) const PIPELINE: [Pass; 11] = [
     Pass {
         name: "irtranslator",
         takes: None,
@@ -103,6 +103,11 @@ pub(crate) const PIPELINE: [Pass; 10] = [
             passes.branch_folder.run(function, task.context.machine, task.hooks);
             Ok(())
         },
+    },
+    Pass {
+        name: "literal-pools",
+        takes: Some(Stage::Final),
+        run: |_, function, task| task.hooks.place_literals(function),
     },
 ];
 

@@ -23,6 +23,8 @@ pub(crate) struct Target {
     pub name: &'static str,
     /// As triples spell it, the usual way first.
     architectures: &'static [&'static str],
+    /// If the target has several ABIs, the last words of the triples for ours, the usual one first.
+    environments: &'static [&'static str],
     pub data_layout: &'static str,
     pub code_models: &'static [CodeModel],
     pub abis: &'static [&'static str],
@@ -43,11 +45,15 @@ impl Hooks for lanewright_riscv::RiscV {}
 #[cfg(feature = "aarch64")]
 impl Hooks for lanewright_aarch64::AArch64 {}
 
+#[cfg(feature = "arm")]
+impl Hooks for lanewright_arm::Arm {}
+
 pub(crate) const TARGETS: &[Target] = &[
     #[cfg(feature = "x86")]
     Target {
         name: "x86-64",
         architectures: &["x86_64", "amd64"],
+        environments: &[],
         data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
         code_models: &[CodeModel::Small],
         abis: &["sysv"],
@@ -62,6 +68,7 @@ pub(crate) const TARGETS: &[Target] = &[
     Target {
         name: "riscv64",
         architectures: &["riscv64", "riscv64gc"],
+        environments: &[],
         data_layout: "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128",
         code_models: &[CodeModel::Small, CodeModel::Medium],
         abis: &["lp64", "lp64f", "lp64d"],
@@ -76,6 +83,7 @@ pub(crate) const TARGETS: &[Target] = &[
     Target {
         name: "aarch64",
         architectures: &["aarch64", "arm64"],
+        environments: &[],
         data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32",
         code_models: &[CodeModel::Tiny, CodeModel::Small],
         abis: &["aapcs"],
@@ -85,6 +93,31 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: || lanewright_aarch64::cpu::PROCESSORS.cpu_names(),
         feature_names: || lanewright_aarch64::cpu::PROCESSORS.feature_names(),
         hooks: &lanewright_aarch64::AArch64,
+    },
+    #[cfg(feature = "arm")]
+    Target {
+        name: "arm",
+        architectures: &[
+            "armv7",
+            "arm",
+            "armv7a",
+            "armv7l",
+            "armv7ve",
+            "thumb",
+            "thumbv7",
+            "thumbv7a",
+            "thumbv7neon",
+        ],
+        environments: &["gnueabihf", "musleabihf", "eabihf"],
+        data_layout: "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
+        code_models: &[CodeModel::Small],
+        abis: &["aapcs-linux", "aapcs"],
+        default_cpu: "generic",
+        features_of: |cpu| lanewright_arm::cpu::PROCESSORS.features_of(cpu),
+        switch_features: lanewright_arm::cpu::switch_features,
+        cpu_names: || lanewright_arm::cpu::PROCESSORS.cpu_names(),
+        feature_names: || lanewright_arm::cpu::PROCESSORS.feature_names(),
+        hooks: &lanewright_arm::Arm,
     },
 ];
 
@@ -96,7 +129,7 @@ pub(crate) fn find(
     triple: &str,
     architecture: Option<&str>,
 ) -> Result<(&'static Target, String), Error> {
-    let (written, system) = triple.split_once('-').unwrap_or((triple, "unknown-linux-gnu"));
+    let (written, system) = triple.split_once('-').unwrap_or((triple, ""));
     let named = |name| {
         TARGETS.iter().find(|target| target.name == name || target.architectures.contains(&name))
     };
@@ -114,9 +147,16 @@ pub(crate) fn find(
         (None, name) => named(name)
             .ok_or_else(|| refuse(&format!("this build compiles for {}", names().join(", "))))?,
     };
+    let usual = format!("unknown-linux-{}", target.environments.first().unwrap_or(&"gnu"));
+    let is_foreign =
+        !target.environments.is_empty() && named(written).is_none_or(|own| own.name != target.name);
+    let system = if system.is_empty() || is_foreign { &usual } else { system };
     // Whatever stands before "linux" is the vendor, which changes nothing.
-    let after_vendor = system.find("-linux").map_or(system, |end| &system[end..]);
-    if !after_vendor.split('-').all(|word| SYSTEM_WORDS.contains(&word)) {
+    let mut words: Vec<_> =
+        system.find("-linux").map_or(system, |end| &system[end..]).split('-').collect();
+    let has_abi = target.environments.is_empty()
+        || words.pop().is_some_and(|last| target.environments.contains(&last));
+    if !has_abi || !words.iter().all(|word| SYSTEM_WORDS.contains(word)) {
         return Err(refuse("only Linux and bare ELF systems with the usual ABI are supported"));
     }
     Ok((target, format!("{}-{system}", target.architectures[0])))

@@ -10,7 +10,6 @@ pub const NAMES: [&str; 4] = ["fast", "basic", "greedy", "pbqp"];
 const FEW: usize = 3;
 
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
-    let levels = options.target.feature_levels;
     let mut passed = true;
     let settings = NAMES.into_iter().flat_map(|name| [(name, false), (name, true)]);
     for (number, (name, is_stressed)) in settings.enumerate() {
@@ -21,6 +20,8 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         }
         println!("== {}", flags.join(" "));
         // Each setting meets another feature level, and other functions of the matrix.
+        let all = options.target.feature_levels.iter();
+        let levels: Vec<_> = all.filter(|level| !(is_stressed && level.needs_bochs())).collect();
         let level = levels[(options.seed as usize + number) % levels.len()].name;
         let slice: [(Task, String); 3] = [
             (cases::run, format!("/O2/obj/{level}")),

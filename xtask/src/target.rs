@@ -222,6 +222,42 @@ pub const NAMED_LEVELS: &[(&str, FeatureLevel)] = &[(
     },
 )];
 
+const fn arm_level(
+    name: &'static str,
+    flags: [&'static [&'static str]; 2],
+    emulator: &'static [&'static str],
+) -> FeatureLevel {
+    let [flags, clang_flags] = flags;
+    FeatureLevel {
+        name,
+        is_benchmarked: false,
+        flags,
+        clang_flags,
+        vscale: None,
+        machine: Machine::Emulator(emulator),
+    }
+}
+
+const ARM_LIBRARIES: &str = "/usr/arm-linux-gnueabihf";
+const CORTEX_A15: &[&str] = &["qemu-arm", "-L", ARM_LIBRARIES, "-cpu", "cortex-a15"];
+
+const ARM_LEVELS: &[FeatureLevel] = &[
+    FeatureLevel {
+        is_benchmarked: true,
+        ..arm_level(
+            "neon",
+            [&[], &["-mfpu=neon"]],
+            &["qemu-arm", "-L", ARM_LIBRARIES, "-cpu", "cortex-a8"],
+        )
+    },
+    arm_level("cortex-a15", [&["-mcpu=cortex-a15"], &["-mcpu=cortex-a15"]], CORTEX_A15),
+    arm_level(
+        "vfpv3-d16",
+        [&["-mattr=-neon,-d32"], &["-mfpu=vfpv3-d16"]],
+        &["qemu-arm", "-L", ARM_LIBRARIES, "-cpu", "cortex-a15,neon=off,vfp-d32=off"],
+    ),
+];
+
 pub const TARGETS: &[Target] = &[
     Target {
         name: "x86_64",
@@ -264,6 +300,20 @@ pub const TARGETS: &[Target] = &[
         loop_measure: Measure::Executed,
         emulator: &["qemu-aarch64", "-L", AARCH64_LIBRARIES, "-cpu", "cortex-a53"],
         feature_levels: AARCH64_LEVELS,
+    },
+    Target {
+        name: "armv7",
+        scalable_name: None,
+        triple: "armv7-linux-gnueabihf",
+        gcc: "arm-linux-gnueabihf-gcc",
+        cc: "arm-linux-gnueabihf-gcc",
+        gnu_as: "arm-linux-gnueabihf-as",
+        quickest_linker: Linker::Gnu,
+        llvm_features: None,
+        has_extra_floats: false,
+        loop_measure: Measure::Executed,
+        emulator: CORTEX_A15,
+        feature_levels: ARM_LEVELS,
     },
 ];
 

@@ -56,6 +56,8 @@ pub(crate) enum Reference {
     JumpTable(Span),
     /// An offset in the function's own code.
     Place(u32),
+    /// A mapping symbol at such an offset, to which nothing refers.
+    Mark(&'static [u8], u32),
 }
 
 /// One function. Its spans are in the vectors of the same names in [`Blobs`].

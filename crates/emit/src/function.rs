@@ -5,7 +5,7 @@ use lanewright_mc::{Fixup, Label};
 use lanewright_mir::{Function, FunctionFlags, Module, Opcode, Operand, Stage, opcode};
 use lanewright_support::Span;
 
-use crate::blob::{Blob, names};
+use crate::blob::{Blob, Reference, names};
 use crate::{Blobs, Code, Emission, FileType, Listing};
 
 /// One worker's emitter. It allocates only when one of its vectors grows.
@@ -97,6 +97,14 @@ impl<'a> Emitter<'a> {
         for block in labelled.chain(&mut recorder.jump_targets[first_target..]) {
             *block = code.offset_of(Label(*block));
         }
+        recorder
+            .references
+            .extend(code.marks().map(|(name, offset)| Reference::Mark(name, offset)));
+        if target.exception_index().is_some() {
+            let start = recorder.data.len();
+            target.index_entry(function, &mut recorder.data);
+            return Some(Span::since(start, &recorder.data));
+        }
         function.flags.contains(FunctionFlags::UNWIND_TABLE).then(|| {
             let (start, mut previous) = (recorder.data.len(), 0);
             for &(label, row) in rows.iter() {
@@ -118,10 +126,13 @@ impl<'a> Emitter<'a> {
             module,
             recorder: &mut blobs.recorder,
         };
-        let unwinds = function.flags.contains(FunctionFlags::UNWIND_TABLE);
-        if unwinds {
-            listing.text.extend(b"\t.cfi_startproc\n");
-        }
+        let has_rows = function.flags.contains(FunctionFlags::UNWIND_TABLE)
+            && target.exception_index().is_none();
+        let [first, last] = match has_rows {
+            true => ["\t.cfi_startproc\n", "\t.cfi_endproc\n"],
+            false => target.index_directives(function),
+        };
+        listing.put(first);
         for &id in &function.layout {
             let block = function.block(id);
             listing.block(id);
@@ -136,7 +147,7 @@ impl<'a> Emitter<'a> {
                 if opcode.0 >= Opcode::FIRST_TARGET {
                     target.print(opcode, operands, &mut listing);
                 } else if let Some(row) = unwind_row(*target, function, opcode, operands)
-                    && let Some(row) = compactor.compact(row)
+                    && let Some(row) = compactor.compact(row).filter(|_| has_rows)
                 {
                     row.print(listing.text);
                 }
@@ -145,9 +156,7 @@ impl<'a> Emitter<'a> {
         if ends_with_a_label(function) {
             target.print(target.trap(), &[], &mut listing);
         }
-        if unwinds {
-            listing.text.extend(b"\t.cfi_endproc\n");
-        }
+        listing.put(last);
     }
 }
 

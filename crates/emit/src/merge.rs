@@ -238,6 +238,12 @@ impl<'a> Merger<'a> {
                     self.places.push((symbol, offset));
                     symbol
                 }
+                Reference::Mark(name, offset) => {
+                    let symbol =
+                        self.object.symbols.push(Symbol::new(Name::Given(name), Binding::Local));
+                    self.places.push((symbol, offset));
+                    symbol
+                }
                 Reference::JumpTable(targets) => {
                     let targets = targets.of(&recorder.jump_targets);
                     self.jump_table(names::jump_table(id, number), id, targets)

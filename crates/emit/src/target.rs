@@ -29,6 +29,14 @@ pub trait Emission: Architecture {
         Attributes::default()
     }
 
+    /// Appends the function's words for the exception index, if the target has one.
+    fn index_entry(&self, _: &Function, _out: &mut Vec<u8>) {}
+
+    /// The lines around the function that make an assembler give it those.
+    fn index_directives(&self, _: &Function) -> [&'static str; 2] {
+        ["", ""]
+    }
+
     /// An instruction without operands that stops the program.
     fn trap(&self) -> Opcode;
 

@@ -10,6 +10,7 @@ pub mod lines;
 pub mod registers;
 pub mod rules;
 mod tables;
+pub mod words;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -36,6 +37,16 @@ impl Description {
     pub fn with_rows(directory: &Path, rows: &[Line]) -> Result<Self, Error> {
         let registers = Registers::parse(&lines::read(&directory.join("registers.def"))?)?;
         Ok(Self { instructions: Instructions::parse(rows, &registers)?, registers })
+    }
+
+    /// Replaces, in the syntax of every row, each stand-in by what it stands for.
+    pub fn respell(&mut self, stand_ins: &[(&str, &str)]) {
+        for piece in self.instructions.rows.iter_mut().flat_map(|row| &mut row.syntax) {
+            if let SyntaxPiece::Text(text) = piece {
+                *text =
+                    stand_ins.iter().fold(text.clone(), |text, (from, to)| text.replace(from, to));
+            }
+        }
     }
 
     /// Writes what a target includes: its tables, its syntax, `encodings` and its matchers.

@@ -159,9 +159,20 @@ impl Registers {
         Ok(unit)
     }
 
+    /// `first..last` stands for the names that differ in one number, or else for all that were
+    /// declared from one to the other.
     fn list(&self, text: &str) -> Result<Vec<usize>, String> {
-        let names = |word: &str| range(word).unwrap_or_else(|| vec![word.to_owned()]);
-        text.split_whitespace().flat_map(names).map(|name| self.register(&name)).collect()
+        let mut registers = Vec::new();
+        for word in text.split_whitespace() {
+            let (first, last) = word.split_once("..").unwrap_or((word, word));
+            match range(word) {
+                Some(names) => names
+                    .iter()
+                    .try_for_each(|name| self.register(name).map(|each| registers.push(each)))?,
+                None => registers.extend(self.register(first)?..=self.register(last)?),
+            }
+        }
+        Ok(registers)
     }
 
     fn unit_set(&self, text: &str) -> Result<u128, String> {

@@ -42,8 +42,35 @@ pub struct Attributes {
     pub directives: String,
 }
 
+/// How functions are unwound where a sorted index takes the place of `.eh_frame`.
+///
+/// An entry is the distance to a function, and then either the one word that says how to unwind it
+/// or the distance to several in the table. If the top bit of the first is set, the rest of its top
+/// byte numbers the routine that reads them.
+#[derive(Debug)]
+pub struct ExceptionIndex {
+    pub index: SectionSpec<'static>,
+    pub table: SectionSpec<'static>,
+    pub distance: FixupKind,
+    /// Changes nothing, and makes the linker include its symbol.
+    pub dependency: FixupKind,
+    pub routines: [&'static [u8]; 2],
+}
+
 pub trait Architecture: Sync {
     fn format(&self) -> &'static Format;
+
+    fn exception_index(&self) -> Option<&'static ExceptionIndex> {
+        None
+    }
+
+    /// Whether a relocation's addend is kept in the field that it is for.
+    fn has_addends_in_place(&self) -> bool {
+        false
+    }
+
+    /// Puts it there. The field is at the start of `field`, and is zero so far.
+    fn write_addend(&self, _kind: FixupKind, _addend: i64, _field: &mut [u8]) {}
 
     /// Appends a branch in one of the forms of its kind. `bits` is the target's own, and
     /// `distance` is counted from the branch's first byte.

@@ -51,6 +51,8 @@ pub struct Code<S> {
     branches: Vec<Branch>,
     /// Each with the number of branches before it.
     fixups: Vec<(Fixup<S>, u32)>,
+    /// Local symbols that tell tools what follows them.
+    marks: Vec<(&'static [u8], Label)>,
     /// The total size of the first n branches.
     growth: Vec<u32>,
 }
@@ -62,6 +64,7 @@ impl<S> Default for Code<S> {
             labels: IdVec::default(),
             branches: Vec::new(),
             fixups: Vec::new(),
+            marks: Vec::new(),
             growth: Vec::new(),
         }
     }
@@ -74,6 +77,7 @@ impl<S: Copy> Code<S> {
         self.labels.reset(labels, UNBOUND);
         self.branches.clear();
         self.fixups.clear();
+        self.marks.clear();
     }
 
     #[inline]
@@ -103,6 +107,17 @@ impl<S: Copy> Code<S> {
     pub fn fixup(&mut self, kind: FixupKind, symbol: S, addend: i64) {
         let Position { bytes, branches } = self.position();
         self.fixups.push((Fixup { offset: bytes, kind, symbol, addend }, branches));
+    }
+
+    /// Puts a mapping symbol at the end of the code.
+    pub fn mark(&mut self, name: &'static [u8]) {
+        let label = self.here();
+        self.marks.push((name, label));
+    }
+
+    /// The mapping symbols of the finished code, with their offsets.
+    pub fn marks(&self) -> impl Iterator<Item = (&'static [u8], u32)> {
+        self.marks.iter().map(|&(name, label)| (name, self.offset_of(label)))
     }
 
     /// Chooses the form of every branch, and appends the finished code to `out`.

@@ -1,4 +1,4 @@
-//! Writes an object as a relocatable, little-endian ELF file with explicit addends.
+//! Writes an object as a relocatable, little-endian ELF file.
 //!
 //! The order of section headers is: groups, each section followed by its relocations, the tables.
 
@@ -19,13 +19,15 @@ use crate::{
 
 /// The linker copies sections, so aligning them further in the file would only waste space.
 const FILE_ALIGN: Align = Align::covering(16);
-const RELOCATION_PREFIX: &[u8] = b".rela";
 
 impl Object<'_> {
     pub fn write_elf(self) -> Result<Vec<u8>, Error> {
         let mut table = unwind::Table::new(&self.architecture.format().unwind);
         let mut object: Object<'_> = self;
-        object.add_unwind_table(&mut table);
+        match object.architecture.exception_index() {
+            Some(format) => object.add_exception_index(format),
+            None => object.add_unwind_table(&mut table),
+        }
         if let Some((spec, contents)) = &object.attributes.section {
             let section = object.section(*spec);
             object.switch_to(section);
@@ -106,6 +108,8 @@ struct Layout<'a> {
     indices: IdVec<SymbolId, u32>,
     entries: Vec<Entry>,
     first_global: u32,
+    /// Whether relocations carry their addends.
+    is_rela: bool,
     /// The group that a signature with no definition of its own is put in.
     signatures: IdVec<SymbolId, GroupId>,
 }
@@ -120,6 +124,7 @@ impl<'a> Layout<'a> {
             indices: object.symbols.ids().map(|_| 0).collect(),
             entries: Vec::with_capacity(object.symbols.len()),
             first_global: 0,
+            is_rela: !object.architecture.has_addends_in_place(),
             signatures: object.symbols.ids().map(|_| GroupId::NONE).collect(),
         };
         layout.sort_relocations();
@@ -256,10 +261,10 @@ impl<'a> Layout<'a> {
     /// Writes the whole file, with zeros for the contents of sections.
     fn write_structure(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
         let object = self.object;
-        let mut names = Vec::new();
+        let (mut names, prefix) = (Vec::new(), if self.is_rela { &b".rela"[..] } else { b".rel" });
         for (id, section) in object.sections.all.iter() {
             let start = names.len();
-            names.extend_from_slice(RELOCATION_PREFIX);
+            names.extend_from_slice(prefix);
             section.spec.name.spell(&mut names);
             self.sections[id].name = start..names.len();
         }
@@ -273,7 +278,7 @@ impl<'a> Layout<'a> {
             let name = &names[section.name.clone()];
             let relocations =
                 (!section.relocations.is_empty()).then(|| writer.add_section_name(name));
-            let own = Some(&name[RELOCATION_PREFIX.len()..]).filter(|name| !name.is_empty());
+            let own = Some(&name[prefix.len()..]).filter(|name| !name.is_empty());
             (own.map(|name| writer.add_section_name(name)), relocations)
         };
         let section_names: Vec<_> = self.sections.values().iter().map(&mut add_names).collect();
@@ -352,7 +357,7 @@ impl<'a> Layout<'a> {
         for section in self.sections.values_mut() {
             if !section.relocations.is_empty() {
                 section.relocations_offset =
-                    writer.reserve_relocations(section.relocations.len(), true);
+                    writer.reserve_relocations(section.relocations.len(), self.is_rela);
             }
         }
         contents_end
@@ -399,7 +404,7 @@ impl<'a> Layout<'a> {
                     _ => (self.indices[fixup.symbol], fixup.addend),
                 };
                 let (r_offset, r_type) = (fixup.offset, fixup.kind.0);
-                writer.write_relocation(true, &Rel { r_offset, r_sym, r_type, r_addend });
+                writer.write_relocation(self.is_rela, &Rel { r_offset, r_sym, r_type, r_addend });
             }
         }
     }
@@ -440,17 +445,24 @@ impl<'a> Layout<'a> {
                 sh_flags: (spec.flags | grouped).into(),
                 sh_addralign: section.align.bytes(),
                 sh_entsize: spec.entry_size.into(),
+                sh_link: self.sections.get(section.linked).map_or(0, |linked| linked.index),
                 ..header(name, spec.kind, place.offset, section.size)
             });
             if relocations.is_some() {
-                let size = 3 * word * place.relocations.len() as u64;
+                let entry = if self.is_rela { 3 * word } else { 2 * word };
+                let size = entry * place.relocations.len() as u64;
                 writer.write_section_header(&SectionHeader {
                     sh_flags: (elf::SHF_INFO_LINK | grouped).into(),
                     sh_link: symbol_table.0,
                     sh_info: place.index,
                     sh_addralign: word,
-                    sh_entsize: 3 * word,
-                    ..header(relocations, elf::SHT_RELA, place.relocations_offset, size)
+                    sh_entsize: entry,
+                    ..header(
+                        relocations,
+                        if self.is_rela { elf::SHT_RELA } else { elf::SHT_REL },
+                        place.relocations_offset,
+                        size,
+                    )
                 });
             }
         }
@@ -477,9 +489,16 @@ impl<'a> Layout<'a> {
             }
         }
         for fixup in &object.fixups {
-            if let Outcome::Distance(distance) = object.outcome(fixup) {
-                let field = &mut out[at(fixup.section, fixup.offset)..];
-                architecture.write_distance(fixup.kind, distance, field);
+            let (start, kind) = (at(fixup.section, fixup.offset), fixup.kind);
+            match object.outcome(fixup) {
+                Outcome::Distance(distance) => {
+                    architecture.write_distance(kind, distance, &mut out[start..])
+                }
+                _ if self.is_rela => {}
+                Outcome::Section(_, addend) => {
+                    architecture.write_addend(kind, addend, &mut out[start..])
+                }
+                Outcome::Symbol => architecture.write_addend(kind, fixup.addend, &mut out[start..]),
             }
         }
         for &Patch { section, offset, size, value } in patches {

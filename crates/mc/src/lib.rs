@@ -9,6 +9,7 @@ mod architecture;
 mod assembly;
 mod code;
 mod elf_file;
+mod exception_index;
 mod object_file;
 mod relocations;
 mod section;
@@ -16,7 +17,7 @@ mod symbol;
 pub mod text;
 pub mod unwind;
 
-pub use architecture::{Architecture, Attributes, BranchForm, FixupKind, Format};
+pub use architecture::{Architecture, Attributes, BranchForm, ExceptionIndex, FixupKind, Format};
 pub use code::{Code, Fixup, Label};
 pub use object::elf;
 pub use object_file::{Error, Object, Value};

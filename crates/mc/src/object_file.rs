@@ -75,7 +75,7 @@ pub struct Object<'a> {
     pub(crate) items: Vec<Item<'a>>,
     pub(crate) fixups: Vec<PlacedFixup>,
     pub(crate) unwind: Vec<UnwindEntry<'a>>,
-    current: SectionId,
+    pub(crate) current: SectionId,
 }
 
 impl<'a> Object<'a> {
@@ -120,7 +120,7 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn offset(&self) -> u64 {
+    pub(crate) fn offset(&self) -> u64 {
         self.sections.all[self.current].size
     }
 

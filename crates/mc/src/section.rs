@@ -80,6 +80,8 @@ pub(crate) struct Section<'a> {
     pub unique: bool,
     pub align: Align,
     pub size: u64,
+    /// The section whose place in the output decides this one's, or `NONE`.
+    pub linked: SectionId,
 }
 
 #[derive(Debug, Default)]
@@ -91,8 +93,13 @@ pub(crate) struct Sections<'a> {
 }
 
 impl<'a> Sections<'a> {
+    pub fn add_linked(&mut self, spec: SectionSpec<'a>, linked: SectionId) -> SectionId {
+        self.all.push(Section { spec, unique: true, align: Align::ONE, size: 0, linked })
+    }
+
     pub fn intern(&mut self, spec: SectionSpec<'a>) -> SectionId {
-        let new = |unique| Section { spec, unique, align: Align::ONE, size: 0 };
+        let new =
+            |unique| Section { spec, unique, align: Align::ONE, size: 0, linked: SectionId::NONE };
         if !spec.contradicts_assembler() {
             let first = self.by_name.entry((spec.name, spec.group));
             let first = *first.or_insert_with(|| self.all.push(new(false)));

@@ -22,4 +22,4 @@ pub use fast::Allocator;
 pub use global::{Algorithm, Outcome};
 pub use pressure::{Pressure, PressureSet, PressureSets, Tracker};
 pub use statistics::Statistics;
-pub use target::{Environment, Target};
+pub use target::{Environment, Target, spill_access};

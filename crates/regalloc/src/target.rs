@@ -1,7 +1,8 @@
 //! What an allocator needs to know besides the function.
 
 use lanewright_mir::{
-    BlockId, Function, InstId, Location, Machine, Opcode, PhysReg, RegClass, SlotId, UnitSet,
+    BlockId, Function, InstId, Location, Machine, MemAccess, MemFlags, Opcode, Operand, PhysReg,
+    RegClass, SlotId, Type, UnitSet,
 };
 
 /// The instructions that an allocator adds, each in no block yet. None of them writes the flags.
@@ -36,6 +37,20 @@ pub trait Target {
 
     /// The terminator of a block that splits an edge.
     fn jump(&self, function: &mut Function, location: Location, to: BlockId) -> InstId;
+}
+
+/// Makes the instruction that moves a `ty` to or from a slot for `class`.
+pub fn spill_access(
+    function: &mut Function,
+    machine: &Machine,
+    (opcode, location, operands): (Opcode, Location, &[Operand]),
+    class: RegClass,
+    ty: Type,
+) -> InstId {
+    let id = function.add_target_inst(machine, opcode, location, operands);
+    let access = MemAccess::new(ty, machine.registers.class(class).spill_align);
+    function.insts[id].memory = MemAccess { flags: MemFlags::PRIVATE, ..access };
+    id
 }
 
 /// The target, and the rules for one function's registers.

@@ -18,6 +18,7 @@ pub enum Action {
     ListCpus,
     /// The processors and features of every target.
     ListTargets,
+    ListRegisters,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

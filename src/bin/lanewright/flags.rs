@@ -65,6 +65,7 @@ pub const FLAGS: &[Flag] = &[
     Flag("print-after", "print machine IR after these", Value("PASS,...", print_after)),
     Flag("print-after-all", "print machine IR after every pass",
         Switch(|to, on| to.extras.print_after.extend((0..pass_names().len()).filter(|_| on)))),
+    Flag("registers", "after `targets`: list the registers of this target", Value("TRIPLE", list_registers)),
     Flag("version", "print the version and the targets",
         Switch(|to, _| to.action = Action::Version)),
     Flag("help", "print this", Switch(|to, _| to.action = Action::Help)),
@@ -81,7 +82,7 @@ fn remarks(to: &mut Invocation, pass: &str) -> Outcome {
 
 pub fn help() -> String {
     let mut text = String::from(
-        "usage: lanewright [FLAG]... [INPUT]\n       lanewright targets\n\n\
+        "usage: lanewright [FLAG]... [INPUT]\n       lanewright targets [--registers TRIPLE]\n\n\
          Compiles LLVM IR, as text or bitcode, from INPUT or standard input.\n\
          A flag takes one dash or two, and its value after '=' or a space.\n\n",
     );
@@ -141,6 +142,11 @@ fn register_limit(to: &mut Invocation, value: &str) -> Outcome {
     let refusal = || format!("-stress-regalloc takes a number from 1 up, not '{value}'");
     to.extras.register_limit = Some(count.ok_or_else(refusal)?);
     Ok(())
+}
+
+fn list_registers(to: &mut Invocation, triple: &str) -> Outcome {
+    to.action = Action::ListRegisters;
+    name(&mut to.options.triple, triple)
 }
 
 fn cpu(to: &mut Invocation, value: &str) -> Outcome {

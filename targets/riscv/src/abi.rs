@@ -11,7 +11,7 @@ use lanewright_support::Align;
 
 use crate::reg::*;
 use crate::vector::abi::place_vectors;
-use crate::{RiscV, XLEN, XLEN_BYTES, XLEN_INT, feature, inst, unit_set, variadic};
+use crate::{RiscV, XLEN, XLEN_BYTES, XLEN_INT, feature, inst, unit_set};
 
 pub(crate) const GENERAL_ARGUMENTS: [PhysReg; 8] = [A0, A1, A2, A3, A4, A5, A6, A7];
 const FLOAT_ARGUMENTS: [PhysReg; 8] = [FA0, FA1, FA2, FA3, FA4, FA5, FA6, FA7];
@@ -167,19 +167,19 @@ impl Abi for RiscV {
     }
 
     fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned {
-        variadic::registers(b, usage)
+        b.words_in(&GENERAL_ARGUMENTS[usage.general_registers.into()..])
     }
 
     fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg {
-        variadic::save_registers(b, entry)
+        b.save_below_arguments(entry)
     }
 
     fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry) {
-        variadic::start(b, list, entry);
+        b.start_pointer_list(list, entry);
     }
 
     fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
-        variadic::next(b, list, ty)
+        b.next_in_pointer_list(list, ty)
     }
 
     fn va_list_size(&self) -> u64 {

@@ -14,7 +14,6 @@ mod print;
 mod select;
 mod spill;
 mod target;
-mod variadic;
 mod vector;
 
 use lanewright_mir::Type;

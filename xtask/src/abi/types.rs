@@ -155,7 +155,10 @@ impl Type {
 
     /// Whether clang 22 with llc and gcc 12 may pass this type differently.
     fn is_disputed(&self, target: &Target) -> bool {
-        if target.name == "riscv64" {
+        if target.name == "armv7" {
+            return self
+                .contains(&|part| matches!(part, Self::Scalar(INT128) | Self::Complex(INT128)));
+        } else if target.name == "riscv64" {
             // clang takes a complex integer in a struct for a pair of floats.
             return matches!(self, Self::Record { .. })
                 && self.contains(&|part| matches!(part, Self::Complex(INT)));

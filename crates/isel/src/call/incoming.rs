@@ -44,19 +44,29 @@ impl Builder<'_> {
         let mut operands = Operands::new();
         let pointer = self.pointer_type();
         let carried = |part: &Part| if part.by_reference { pointer } else { part.ty };
+        let mut split = Pinned::new();
         for (part, value) in parts.iter().zip(&mut registers) {
-            if let Place::Register(register) = part.place {
+            if let Place::Split { .. } = part.place {
+                split.extend(self.words_of_split(part.place));
+            } else if let Place::Register(register) = part.place {
                 *value = self.register(carried(part));
                 operands.push(Operand::def(*value).pinned_to(register));
             }
         }
         operands.extend(
-            entry.variadic.iter().map(|&(register, value)| Operand::def(value).pinned_to(register)),
+            split
+                .iter()
+                .chain(&entry.variadic)
+                .map(|&(register, value)| Operand::def(value).pinned_to(register)),
         );
         self.emit(ARGUMENTS, &operands);
 
         let mut area = None;
         for (part, value) in parts.iter().zip(&mut registers) {
+            if let Place::Split { count, below, .. } = part.place {
+                let words: Pinned = split.drain(..usize::from(count)).collect();
+                *value = self.store_below_arguments(&words, below.into());
+            }
             let Place::Stack(offset) = part.place else { continue };
             let area = *area.get_or_insert_with(|| self.frame_area(SlotKind::Incoming));
             *value = match part.whole.purpose {

@@ -8,6 +8,8 @@ mod incoming;
 mod outgoing;
 mod parts;
 mod reference;
+mod split;
+mod variadic;
 
 pub use incoming::Entry;
 pub(crate) use outgoing::Call;
@@ -44,6 +46,10 @@ pub struct Parameter {
     pub unnamed: bool,
     /// If it is the first leaf of an array, how many leaves that has, and otherwise zero.
     pub array_leaves: u32,
+    /// The same for a struct.
+    pub struct_leaves: u32,
+    /// If `ty` is only the integer that a float or a vector travels as, that type.
+    pub original: Type,
     /// What `alignstack` says of that array.
     pub stack_align: Option<Align>,
 }
@@ -56,7 +62,16 @@ impl Parameter {
             extension: None,
             unnamed: false,
             array_leaves: 0,
+            struct_leaves: 0,
+            original: Type::NONE,
             stack_align: None,
+        }
+    }
+
+    /// Makes a float or a fixed vector travel as the integer of its size.
+    pub(crate) fn pass_as_integer(&mut self) {
+        if let Some(bits) = self.ty.bits().filter(|_| self.ty.is_float() || self.ty.is_vector()) {
+            self.original = std::mem::replace(&mut self.ty, Type::int(bits));
         }
     }
 }
@@ -66,6 +81,13 @@ pub enum Place {
     Register(PhysReg),
     /// At this offset among the stack arguments.
     Stack(u32),
+    /// Of an object passed by value, `count` words are in the registers from `first` on, and the
+    /// rest starts the stack arguments. The callee puts them `below` that many words under those.
+    Split {
+        first: PhysReg,
+        count: u8,
+        below: u8,
+    },
     /// On a stack of the machine's own: see [`Abi::push_result`].
     Special,
 }
@@ -109,6 +131,11 @@ pub trait Abi {
 
     /// The same for results. `false` if there are too many, and they go through memory.
     fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool>;
+
+    /// Whether a function's floats and vectors travel as integers.
+    fn passes_only_integers(&self, _: CallingConv, _variadic: bool) -> bool {
+        false
+    }
 
     /// What a call destroys.
     fn clobbers(&self, convention: CallingConv, features: Features) -> UnitSetId;

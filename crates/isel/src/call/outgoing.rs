@@ -148,6 +148,10 @@ impl Builder<'_> {
                         self.store_part(value, base, offset.into(), self.stack_arguments());
                     }
                 }
+                Place::Split { .. } => {
+                    let base = *base.get_or_insert_with(|| self.frame_area(area));
+                    self.pass_split(part, value, base, operands)?;
+                }
                 Place::Special => debug_assert!(part.by_reference, "a part has no place"),
             }
         }

@@ -177,6 +177,8 @@ impl Builder<'_> {
     ) -> Result<()> {
         for (part, &value) in parts.iter().filter(|part| part.index == 0).zip(values) {
             let (ty, count) = (part.whole.ty, part.count as usize);
+            let value =
+                if part.whole.original == Type::NONE { value } else { self.bitcast(ty, value) };
             let value = match part.whole.extension {
                 _ if ty.is_vector() => match self.passing(ty) {
                     Passing::Whole(wide) => self.cast(G_ANYEXT, wide, value),
@@ -226,7 +228,7 @@ impl Builder<'_> {
     ) -> Result<()> {
         for (position, part) in parts.iter().enumerate().filter(|(_, part)| part.index == 0) {
             let (ty, pieces) = (part.whole.ty, &registers[position..][..part.count as usize]);
-            values.push(match self.passing(ty) {
+            let value = match self.passing(ty) {
                 _ if part.ty == ty => pieces[0],
                 Passing::Padded(_) => self.resize(ty.count(), pieces[0]),
                 Passing::Whole(wide) => {
@@ -244,7 +246,9 @@ impl Builder<'_> {
                     let lanes = lanes.collect::<Result<Registers>>()?;
                     self.build_vector(&lanes)
                 }
-            });
+            };
+            let original = part.whole.original;
+            values.push(if original == Type::NONE { value } else { self.bitcast(original, value) });
         }
         Ok(())
     }

@@ -52,26 +52,37 @@ impl Translation<'_, '_> {
         Ok(parameter)
     }
 
-    /// If `ty` is an array, says so on the first of its `leaves`.
+    /// If `ty` is an array or a struct, says so on the first of its `leaves`.
     #[inline]
-    fn mark_array(&self, ty: TypeId, attrs: ParamAttrs, leaves: &mut [Parameter]) {
+    fn mark_aggregate(&self, ty: TypeId, attrs: ParamAttrs, leaves: &mut [Parameter]) {
         let count = leaves.len() as u32;
-        if let (TypeKind::Array { .. }, [first, ..]) = (self.ir.types().kind(ty), leaves) {
-            (first.array_leaves, first.stack_align) = (count, attrs.align_stack);
+        match (self.ir.types().kind(ty), leaves) {
+            (TypeKind::Array { .. }, [first, ..]) => {
+                (first.array_leaves, first.stack_align) = (count, attrs.align_stack)
+            }
+            (TypeKind::Struct { .. }, [first, ..]) => first.struct_leaves = count,
+            _ => {}
         }
     }
 
     /// The placed parts of a result, unless it goes through memory.
-    fn result_parts(&mut self, ty: TypeId, attrs: ParamAttrs) -> Result<Option<ResultParts>> {
+    fn result_parts(
+        &mut self,
+        ty: TypeId,
+        attrs: ParamAttrs,
+        as_integers: bool,
+    ) -> Result<Option<ResultParts>> {
         if ty == TypeId::VOID {
             return Ok(Some(ResultParts::new()));
         }
-        if !self.ir.types().is_aggregate(ty) {
+        if !self.ir.types().is_aggregate(ty) && !as_integers {
             let ty = self.ty(ty)?;
             return self.b.result_parts(&[self.parameter(ty, attrs)?]);
         }
         let leaves = self.shape(ty)?.into_iter().map(|(leaf, _)| self.parameter(leaf, attrs));
-        self.b.result_parts(&leaves.collect::<Result<SmallVec<[Parameter; 2]>>>()?)
+        let mut leaves = leaves.collect::<Result<SmallVec<[Parameter; 2]>>>()?;
+        leaves.iter_mut().filter(|_| as_integers).for_each(Parameter::pass_as_integer);
+        self.b.result_parts(&leaves)
     }
 
     fn hidden_result_parameter(&self) -> Parameter {
@@ -81,7 +92,12 @@ impl Translation<'_, '_> {
     pub(super) fn formal_arguments(&mut self) -> Result<()> {
         let (attributes, attrs) = (self.ir.attributes(), self.ir.function().attrs);
         let signature = self.ir.types().signature(self.ir.global().value_type);
-        self.returns = self.result_parts(signature.ret, attributes.ret(attrs))?;
+        self.as_integers = self
+            .b
+            .context
+            .target
+            .passes_only_integers(self.b.function.convention, signature.vararg);
+        self.returns = self.result_parts(signature.ret, attributes.ret(attrs), self.as_integers)?;
         let mut parameters = std::mem::take(&mut self.tables.parameters);
         parameters.clear();
         parameters.extend(self.returns.is_none().then(|| self.hidden_result_parameter()));
@@ -90,8 +106,11 @@ impl Translation<'_, '_> {
             for (leaf, _) in self.shape(ty)? {
                 parameters.push(self.parameter(leaf, attributes.param(attrs, index))?);
             }
-            self.mark_array(ty, attributes.param(attrs, index), &mut parameters[ends[index]..]);
+            self.mark_aggregate(ty, attributes.param(attrs, index), &mut parameters[ends[index]..]);
             ends.push(parameters.len());
+        }
+        if self.as_integers {
+            parameters.iter_mut().for_each(Parameter::pass_as_integer);
         }
         let mut values = std::mem::take(&mut self.tables.arguments);
         values.clear();
@@ -152,7 +171,8 @@ impl Translation<'_, '_> {
         let declared = if same_type { declared } else { ir::AttrsId::EMPTY };
         let signature = types.signature(call.function_type);
         let returned = either(attributes.ret(call.attrs), attributes.ret(declared));
-        let results = self.result_parts(signature.ret, returned)?;
+        let as_integers = self.b.context.target.passes_only_integers(call.conv, signature.vararg);
+        let results = self.result_parts(signature.ret, returned, as_integers)?;
 
         let mut parameters = std::mem::take(&mut self.tables.parameters);
         let mut arguments = std::mem::take(&mut self.tables.arguments);
@@ -179,7 +199,10 @@ impl Translation<'_, '_> {
                 parameters
                     .push(Parameter { unnamed, ..self.parameter(self.b.type_of(leaf), attrs)? });
             }
-            self.mark_array(self.ir.type_of(argument), attrs, &mut parameters[first..]);
+            self.mark_aggregate(self.ir.type_of(argument), attrs, &mut parameters[first..]);
+        }
+        if as_integers {
+            parameters.iter_mut().for_each(Parameter::pass_as_integer);
         }
         let callee = self.value(call.callee)?;
         let lowered = Call {
@@ -193,6 +216,7 @@ impl Translation<'_, '_> {
         let must = call.tail == TailKind::MustTail;
         let as_tail = must
             || results.is_some()
+                && as_integers == self.as_integers
                 && self.may_be_tail_call(inst, call, returned, rest)
                 && self.b.passes_in_registers(&lowered)?;
         if as_tail {

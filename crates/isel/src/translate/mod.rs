@@ -65,6 +65,8 @@ struct Translation<'a, 't> {
     entry: Entry,
     /// How the function's result is returned; `None` if through memory.
     returns: Option<ResultParts>,
+    /// Whether its floats and vectors arrive and leave as integers.
+    as_integers: bool,
     /// The address of the stack protector's copy of its guard.
     guard: Option<VirtReg>,
 }
@@ -104,6 +106,7 @@ impl Translator {
             block,
             entry: Entry::default(),
             returns: None,
+            as_integers: false,
             guard: None,
         }
         .run()

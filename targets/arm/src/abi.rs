@@ -1,0 +1,212 @@
+//! The Procedure Call Standard for the Arm Architecture with VFP, as LLVM IR's types meet it.
+//!
+//! A variadic function follows the base standard, in which floats and vectors travel as integers.
+
+use lanewright_isel::call::{Abi, Entry, Part, Pinned, Place, Purpose, Usage};
+use lanewright_isel::{Builder, Result};
+use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
+use lanewright_support::Align;
+
+use crate::reg::{D0, Q0, R0, R1, R2, R3, R12, S0};
+use crate::{Arm, inst, unit_set};
+
+pub(crate) const STACK: Align = Align::covering(8);
+const WORD: Align = Align::covering(4);
+const CORE: [PhysReg; 4] = [R0, R1, R2, R3];
+
+fn is_core(ty: Type) -> bool {
+    !ty.is_float() && !ty.is_vector()
+}
+
+/// Hands out the places of one call.
+#[derive(Default)]
+struct Places {
+    usage: Usage,
+    /// One bit for each of s0 to s15 that is taken. A smaller value may fill a gap.
+    singles: u32,
+}
+
+impl Places {
+    fn push(&mut self, size: u32, align: Align) -> Place {
+        let offset = align.round_up(self.usage.stack_size.into()) as u32;
+        self.usage.stack_size = offset + size.next_multiple_of(4);
+        Place::Stack(offset)
+    }
+
+    /// Consecutive registers for all of `block`, or none from now on.
+    fn take_vfp(&mut self, block: &mut [Part]) -> bool {
+        let singles = block[0].ty.min_bits().div_ceil(32);
+        let length = singles * block.len() as u32;
+        let mut starts = (0..17u32.saturating_sub(length)).step_by(singles as usize);
+        let Some(start) = starts.find(|start| self.singles >> start & ((1 << length) - 1) == 0)
+        else {
+            self.singles = !0;
+            return false;
+        };
+        self.singles |= ((1 << length) - 1) << start;
+        let first = [S0, D0, Q0][singles.ilog2() as usize].0 + (start / singles) as u16;
+        block
+            .iter_mut()
+            .zip(first..)
+            .for_each(|(part, number)| part.place = Place::Register(PhysReg(number)));
+        true
+    }
+
+    /// The first core register for something of `words` words, and how many it gets. It may go on
+    /// on the stack only if nothing is there yet.
+    fn take_core(&mut self, words: u32, align: Align) -> (usize, usize) {
+        let first = self.usage.general_registers.next_multiple_of(align.bytes() as u8 / 4);
+        let left = 4 - u32::from(first);
+        let count = if words <= left || self.usage.stack_size == 0 { words.min(left) } else { 0 };
+        self.usage.general_registers = if count < words { 4 } else { first + count as u8 };
+        (first.into(), count as usize)
+    }
+
+    fn place(&mut self, block: &mut [Part]) {
+        let Part { ty, whole, .. } = block[0];
+        let mut align = whole.ty.natural_align().clamp(WORD, STACK);
+        let mut count = 0;
+        if is_core(ty) {
+            let first;
+            (first, count) = self.take_core(block.len() as u32, align);
+            block
+                .iter_mut()
+                .zip(&CORE[first..first + count])
+                .for_each(|(part, &r)| part.place = Place::Register(r));
+        } else if self.take_vfp(block) {
+            return;
+        }
+        for part in &mut block[count..] {
+            part.place =
+                self.push(part.ty.store_size().fixed as u32, std::mem::replace(&mut align, WORD));
+        }
+    }
+
+    fn place_object(&mut self, size: u32, align: Align) -> Place {
+        let align = align.clamp(WORD, STACK);
+        match self.take_core(size.div_ceil(4), align) {
+            (_, 0) => self.push(size, align),
+            (first, count) => {
+                self.push(size.saturating_sub(4 * count as u32), WORD);
+                Place::Split { first: CORE[first], count: count as u8, below: 4 - first as u8 }
+            }
+        }
+    }
+}
+
+/// How many parts from the first on are placed as one: the words of an integer or of an array,
+/// or the members of a homogeneous aggregate.
+fn block_length(parts: &[Part]) -> usize {
+    let Part { ty, whole, count, .. } = parts[0];
+    let length = ((whole.array_leaves + whole.struct_leaves) * count) as usize;
+    let is_uniform =
+        parts.get(..length).is_some_and(|all| all.iter().all(|part| part.whole.ty == whole.ty));
+    match is_core(ty) {
+        true if is_uniform && whole.array_leaves > 0 => length,
+        true if !whole.ty.is_vector() => count as usize,
+        false if is_uniform && (1..=4).contains(&length) => length,
+        _ => 1,
+    }
+}
+
+impl Abi for Arm {
+    fn place_arguments(
+        &self,
+        convention: CallingConv,
+        _: Features,
+        mut parts: &mut [Part],
+    ) -> Result<Usage> {
+        use CallingConv::{ArmAapcs, ArmAapcsVfp, C, Cold, Fast};
+        if !matches!(convention, C | Fast | Cold | ArmAapcs | ArmAapcsVfp) {
+            let name = convention.name();
+            return Err(Unsupported::new(format_args!("the calling convention {name}")));
+        }
+        let mut places = Places::default();
+        while !parts.is_empty() {
+            let block;
+            (block, parts) = parts.split_at_mut(block_length(parts));
+            match block[0].whole.purpose {
+                Purpose::Value | Purpose::ResultAddress => places.place(block),
+                Purpose::Nest => block[0].place = Place::Register(R12),
+                Purpose::ByValue(size, align) => block[0].place = places.place_object(size, align),
+            }
+        }
+        Ok(places.usage)
+    }
+
+    fn place_results(&self, _: Features, parts: &mut [Part]) -> Result<bool> {
+        let mut places = Places::default();
+        parts
+            .chunk_by_mut(|_, next| next.index > 0 && is_core(next.ty))
+            .for_each(|block| places.place(block));
+        Ok(places.usage.stack_size == 0)
+    }
+
+    fn passes_only_integers(&self, convention: CallingConv, variadic: bool) -> bool {
+        variadic || convention == CallingConv::ArmAapcs
+    }
+
+    fn clobbers(&self, _: CallingConv, _: Features) -> UnitSetId {
+        unit_set::CLOBBERED_C
+    }
+
+    fn all_registers(&self) -> UnitSetId {
+        unit_set::CLOBBERED_ALL
+    }
+
+    fn extended_type(&self) -> Type {
+        Type::I32
+    }
+
+    fn result_address_register(&self) -> Option<PhysReg> {
+        None
+    }
+
+    fn tail_call_register(&self) -> PhysReg {
+        R12
+    }
+
+    fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
+        Pinned::new()
+    }
+
+    fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned {
+        b.words_in(&CORE[usage.general_registers.into()..])
+    }
+
+    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg {
+        b.save_below_arguments(entry)
+    }
+
+    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry) {
+        b.start_pointer_list(list, entry);
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
+        b.next_in_pointer_list(list, ty)
+    }
+
+    fn va_list_size(&self) -> u64 {
+        4
+    }
+
+    fn stack_align(&self) -> Align {
+        STACK
+    }
+
+    fn frame_record(&self) -> (i64, i64) {
+        (0, 4)
+    }
+
+    fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg) {
+        b.emit_target(inst::LONG_JUMP, &[address.into(), frame.into(), stack.into()]);
+    }
+
+    fn thread_stack_guard(&self, _: &mut Builder) -> Option<(VirtReg, u8)> {
+        None
+    }
+
+    fn long_double(&self) -> Type {
+        Type::F64
+    }
+}

@@ -1,0 +1,25 @@
+//! ARM's jumps for the branch folder, and its last passes.
+
+use lanewright_arm_family::Condition;
+use lanewright_mir::{Function, InstId, Opcode, Unsupported};
+
+use crate::{Arm, inst, pools};
+
+impl lanewright_opt::Target for Arm {
+    fn jump_opcode(&self) -> Opcode {
+        inst::B
+    }
+
+    fn invert_branch(&self, function: &mut Function, branch: InstId) -> bool {
+        let is_conditional = function.insts[branch].opcode == inst::B_IF;
+        if is_conditional {
+            let condition = &mut function.operands_mut(branch)[1];
+            *condition = Condition::of_operand(*condition).inverted().into();
+        }
+        is_conditional
+    }
+
+    fn place_literals(&self, function: &mut Function) -> Result<(), Unsupported> {
+        pools::place(function)
+    }
+}

@@ -1,0 +1,50 @@
+//! LLVM's names for ARMv7-A processors and features, in terms of the features that this target uses.
+
+use lanewright_mir::{Features, Processors, Unsupported};
+
+use crate::feature::*;
+
+const NONE: Features = Features(0);
+
+const TO_D32: Features = VFP3.with(D32);
+const TO_NEON: Features = TO_D32.with(NEON);
+const ALL: Features = TO_NEON.with(VFP4).with(HWDIV_ARM);
+
+#[rustfmt::skip]
+pub static PROCESSORS: Processors = Processors {
+    cpus: &[
+        (TO_NEON, "generic cortex-a8 cortex-a9"),
+        (TO_NEON.with(VFP4), "cortex-a5"),
+        (ALL, "cortex-a7 cortex-a12 cortex-a15 cortex-a17 krait swift cortex-a32 cortex-a35 \
+            cortex-a53 cortex-a55 cortex-a57 cortex-a72 cortex-a73 cortex-a75 cortex-a76 \
+            cortex-a77 cortex-a78 cortex-x1 neoverse-n1"),
+    ],
+    features: &[
+        (VFP3, NONE, "vfp3d16 vfp3d16sp vfp2 vfp2sp fp64 fpregs"),
+        (D32, VFP3, "d32"),
+        (NEON, TO_D32, "neon"),
+        (VFP4, VFP3, "vfp4d16 vfp4d16sp"),
+        (HWDIV_ARM, NONE, "hwdiv-arm"),
+        (NONE, TO_D32, "vfp3 vfp3sp"),
+        (NONE, TO_D32.with(VFP4), "vfp4 vfp4sp fp-armv8 fp-armv8sp"),
+        (NONE, VFP3.with(VFP4), "fp-armv8d16 fp-armv8d16sp"),
+        (NONE, HWDIV_ARM, "armv7ve virtualization"),
+        (NONE, NONE, "\
+            aclass aes armv7-a armv8-a armv8.1-a armv8.2-a bf16 crc crypto db dotprod dsp fp16 \
+            fp16fml fpregs64 fullfp16 hwdiv i8mm mp perfmon ras read-tp-tpidruro sha2 thumb-mode \
+            thumb2 trustzone v6 v6k v6t2 v7 v8"),
+    ],
+    refused: "\
+        armv4 armv4t armv5t armv5te armv6 armv6-m armv6k armv6kz armv6t2 armv7-m armv7e-m \
+        armv8-m.base armv8-m.main armv8.1-m.main execute-only harden-sls-blr harden-sls-retbr \
+        long-calls mclass no-movt noarm read-tp-tpidrprw read-tp-tpidrurw reserve-r9 soft-float \
+        soft-float-abi strict-align",
+};
+
+pub fn switch_features(
+    features: Features,
+    switches: &[(&str, bool)],
+) -> Result<Features, Unsupported> {
+    let features = PROCESSORS.switch(features, switches)?;
+    if features.has(VFP3) { Ok(features) } else { Err(Unsupported::new("code without VFPv3")) }
+}

@@ -1,0 +1,31 @@
+//! Instruction selection: the matcher generated from `select.rules`, and the Rust that it names.
+
+mod address;
+mod condition;
+mod constant;
+mod control;
+mod memory;
+mod operand;
+
+use lanewright_isel::select::Selector;
+use lanewright_mir::{Opcode, Operand, Type};
+
+pub(crate) use rules::select;
+
+/// Emits an instruction that defines a new core register, and returns that.
+#[inline]
+fn compute<const N: usize>(s: &mut Selector, opcode: Opcode, uses: [Operand; N]) -> Operand {
+    s.b.value(opcode, Type::I32, uses).into()
+}
+
+#[expect(clippy::just_underscores_and_digits, clippy::let_unit_value, reason = "generated code")]
+mod rules {
+    use lanewright_isel::select::Selector;
+    use lanewright_mir::opcode::*;
+    use lanewright_mir::{Features, InstId, Operand};
+
+    use super::{address::*, condition::*, constant::*, control::*, memory::*, operand::*};
+    use crate::inst;
+
+    include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+}

@@ -1,0 +1,79 @@
+//! A function's entry in the exception index, after the "Exception Handling ABI for the Arm
+//! Architecture", section 10.3. It undoes the prologue, and so holds only in the body.
+
+use lanewright_mir::{Function, FunctionFlags};
+use smallvec::{SmallVec, smallvec};
+
+use crate::inst;
+
+const CANNOT_UNWIND: u32 = 1;
+const FROM_R11: u8 = 0x9b;
+const FINISH: u8 = 0xb0;
+
+type Opcodes = SmallVec<[u8; 16]>;
+
+/// Moves the virtual stack pointer.
+fn add(opcodes: &mut Opcodes, mut bytes: i32) {
+    if bytes > 0x200 {
+        opcodes.push(0xb2);
+        let mut rest = (bytes - 0x204) / 4;
+        while rest >= 0x80 {
+            opcodes.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        return opcodes.push(rest as u8);
+    }
+    while bytes != 0 {
+        let step = bytes.clamp(-0x100, 0x100);
+        opcodes.push(if step < 0 { 0x40 } else { 0 } | (step.abs() / 4 - 1) as u8);
+        bytes -= step;
+    }
+}
+
+/// No register below r4 is ever saved.
+fn pop(opcodes: &mut Opcodes, list: u32) {
+    let (run, link) = (list >> 4 & 0xff, list >> 14 & 1);
+    if run & 1 != 0 && run & (run + 1) == 0 {
+        opcodes.push((0xa0 | link << 3 | (run.count_ones() - 1)) as u8);
+    } else {
+        opcodes.extend((0x8000 | (list >> 4) as u16).to_be_bytes());
+    }
+}
+
+fn opcodes(function: &Function) -> Opcodes {
+    let prologue = function.block(function.layout[0]).insts.iter().filter_map(|&id| {
+        let opcode = function.insts[id].opcode;
+        let is_note = (inst::UNWIND_PAD.0..=inst::UNWIND_SETFP.0).contains(&opcode.0);
+        is_note.then(|| (opcode, function.operands_of(id)[0].small_imm()))
+    });
+    let mut opcodes = Opcodes::new();
+    for (opcode, number) in prologue.rev() {
+        match opcode {
+            inst::UNWIND_PAD => add(&mut opcodes, number),
+            inst::UNWIND_SAVE => pop(&mut opcodes, number as u32),
+            inst::UNWIND_VSAVE => opcodes.push(0xd0 + number as u8 - 1),
+            _ => {
+                opcodes = smallvec![FROM_R11];
+                add(&mut opcodes, -number);
+            }
+        }
+    }
+    opcodes
+}
+
+/// Appends one word for the index itself, or several for the table.
+pub(crate) fn entry(function: &Function, out: &mut Vec<u8>) {
+    if !function.flags.contains(FunctionFlags::UNWIND_TABLE) {
+        return out.extend(CANNOT_UNWIND.to_le_bytes());
+    }
+    let mut bytes = opcodes(function);
+    let is_short = bytes.len() <= 3;
+    let head: &[u8] = if is_short { &[0x80] } else { &[0x81, (bytes.len() - 2).div_ceil(4) as u8] };
+    bytes.insert_from_slice(0, head);
+    bytes.resize(bytes.len().next_multiple_of(4), FINISH);
+    out.extend(bytes.chunks(4).flat_map(|word| word.iter().rev()));
+    if !is_short {
+        // No descriptors of handlers follow.
+        out.extend([0; 4]);
+    }
+}
