@@ -3,6 +3,9 @@
 #[cfg(feature = "aarch64")]
 mod aarch64;
 mod allocation;
+#[cfg(feature = "arm")]
+mod arm;
+mod registers;
 #[cfg(feature = "riscv")]
 mod riscv;
 

@@ -108,7 +108,7 @@ fn assert_agrees_with_gcc(source: &str, builds: &[(&str, &str)]) {
 #[test]
 fn atomics_are_exclusive_single_or_outlined() {
     assert_agrees_with_gcc(
-        include_str!("atomics.c"),
+        include_str!("../command/atomics.c"),
         &[
             ("-mno-outline-atomics", "ldxrb ldaxrh stlxr ldaxp stlxp ldar stlr dmb"),
             ("-march=armv8.1-a", "ldaddalb ldclrlh ldseta ldeor swpal casal caspal"),

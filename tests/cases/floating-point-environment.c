@@ -1,4 +1,4 @@
-// flags: -frounding-math -ffp-exception-behavior=strict
+// flags: -frounding-math -ffp-exception-behavior=strict -Xclang -fexperimental-strict-floating-point
 // Strict operations see the rounding mode, and raise their exceptions even if nothing uses them.
 
 #include <fenv.h>

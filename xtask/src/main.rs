@@ -145,8 +145,20 @@ const AARCH64_SLICE: Slice = &[
     (abi::run, &["batch-0/", "batch-1/", "batch-2/"]),
 ];
 
+const ARMV7_SLICE: Slice = &[
+    (cases::run, &["obj/neon", "O2/gnu-as/cortex-a15", "O0/llvm-mc/vfpv3-d16"]),
+    (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
+    (matrix::run, &["i16/neon", "i64/cortex-a15"]),
+    (loops::check, &["/neon"]),
+    (abi::run, &["batch-0/", "batch-1/", "batch-2/"]),
+];
+
 fn emulated_slice(options: &Options, backend: &Backend) -> Result<bool> {
-    let slice = if options.target.name == "aarch64" { AARCH64_SLICE } else { RISCV_SLICE };
+    let slice = match options.target.name {
+        "aarch64" => AARCH64_SLICE,
+        "armv7" => ARMV7_SLICE,
+        _ => RISCV_SLICE,
+    };
     println!("== {}", options.target.name);
     let mut passed = true;
     for &(task, filters) in slice {

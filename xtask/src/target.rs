@@ -13,6 +13,7 @@ pub struct Target {
     /// How the first line of a case names its scalable vectors.
     pub scalable_name: Option<&'static str>,
     pub triple: &'static str,
+    /// With the flags that make it agree with clang on the machine.
     gcc: &'static str,
     /// The compiler driver that links.
     cc: &'static str,
@@ -305,7 +306,7 @@ pub const TARGETS: &[Target] = &[
         name: "armv7",
         scalable_name: None,
         triple: "armv7-linux-gnueabihf",
-        gcc: "arm-linux-gnueabihf-gcc",
+        gcc: "arm-linux-gnueabihf-gcc -mfpu=neon",
         cc: "arm-linux-gnueabihf-gcc",
         gnu_as: "arm-linux-gnueabihf-as",
         quickest_linker: Linker::Gnu,
@@ -368,7 +369,8 @@ impl Target {
     }
 
     pub fn gcc(&self) -> Command {
-        Command::new(self.gcc).args(["-w", "-Wno-psabi"])
+        let mut words = self.gcc.split(' ');
+        Command::new(words.next().unwrap_or_default()).args(words).args(["-w", "-Wno-psabi"])
     }
 
     pub fn assemble(&self, assembler: Assembler, text: &Path, object: &Path) -> Result {

@@ -156,6 +156,7 @@ impl Type {
     /// Whether clang 22 with llc and gcc 12 may pass this type differently.
     fn is_disputed(&self, target: &Target) -> bool {
         if target.name == "armv7" {
+            // Neither has such integers there.
             return self
                 .contains(&|part| matches!(part, Self::Scalar(INT128) | Self::Complex(INT128)));
         } else if target.name == "riscv64" {

@@ -2,15 +2,23 @@
 
 #include <stdio.h>
 
-static void show(unsigned __int128 value) {
-  printf("%016llx%016llx\n", (unsigned long long)(value >> 64), (unsigned long long)value);
+#ifdef __SIZEOF_INT128__
+typedef unsigned __int128 widest;
+#else
+typedef unsigned long long widest;
+#endif
+
+enum { HALF = 4 * sizeof(widest) };
+
+static void show(widest value) {
+  printf("%016llx%016llx\n", (unsigned long long)(value >> HALF), (unsigned long long)value);
 }
 
 #define TRY(T)                                                                                  \
   {                                                                                             \
     static T cells[3];                                                                          \
     T *volatile opaque = &cells[1], *p = opaque;                                                \
-    T step = (T)((unsigned __int128)0x8123456789abcdef << 64 | 0xfedcba9876543291), seen = 5;   \
+    T step = (T)((widest)0x8123456789abcdef << HALF | 0xfedcba9876543291), seen = 5;            \
     __atomic_store_n(p, step, __ATOMIC_RELEASE);                                                \
     show(__atomic_fetch_add(p, step, __ATOMIC_SEQ_CST));                                        \
     show(__atomic_fetch_sub(p, 77, __ATOMIC_RELAXED));                                          \
@@ -29,5 +37,5 @@ static void show(unsigned __int128 value) {
   }
 
 int main(void) {
-  TRY(signed char) TRY(unsigned short) TRY(int) TRY(unsigned long) TRY(unsigned __int128)
+  TRY(signed char) TRY(unsigned short) TRY(int) TRY(unsigned long) TRY(widest)
 }
