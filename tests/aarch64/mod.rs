@@ -126,3 +126,76 @@ fn vector_idioms_become_their_instructions() {
         &[("", always), ("-march=armv8.2-a+dotprod", "sdot udot")],
     );
 }
+
+fn with_vector_bytes(bytes: usize) -> String {
+    format!("{QEMU},sve-default-vector-length={bytes}")
+}
+
+#[test]
+fn scalable_vectors_cross_calls_to_and_from_gcc() {
+    let scratch = Scratch::new(include_str!("scalable.ll"));
+    scratch.write("scalable.c", include_str!("scalable.c"));
+    scratch.run(&format!("{GCC} -O1 -march=armv8-a+sve -c scalable.c"));
+    for (level, output) in [("-O0", "in.o"), ("-O2", "in.s")] {
+        scratch.run(&format!("{COMPILE} -mattr=+sve {level} in.ll -o {output}"));
+        scratch.run(&format!("{GCC} scalable.o {output} -o program"));
+        for bytes in [16, 64, 256] {
+            assert_eq!(scratch.run(&format!("{} program", with_vector_bytes(bytes))), "0 0\n");
+        }
+    }
+    let symbols = scratch.run("llvm-readelf-22 -s in.o");
+    let marked = symbols.lines().filter(|line| line.contains("VARIANT_PCS"));
+    let mut names: Vec<_> = marked.filter_map(|line| line.rsplit(' ').next()).collect();
+    names.sort();
+    assert_eq!(names, ["keeps", "ours", "theirs"], "{symbols}");
+}
+
+#[test]
+fn scalable_frames_unwind_and_are_probed() {
+    let frames = include_str!("../command/frames.ll")
+        .replace("preserve_mostcc ", "aarch64_sve_vector_pcs ")
+        .replace("preserve_allcc ", "aarch64_sve_vector_pcs ")
+        .replace("~{rbx}", "~{x19},~{z8}")
+        .replace("[24 x i8]", "<vscale x 24 x i8>")
+        .replace("[40000 x i8]", "<vscale x 4096 x i8>")
+        .replace("alloca i32, align 128", "alloca <vscale x 4 x i32>, align 128");
+    let scratch = Scratch::new(&frames);
+    scratch.run(&format!("{COMPILE} -mattr=+sve in.ll -o in.o"));
+    scratch.run(&format!("{GCC} -O1 sampler.c in.o -o program"));
+    assert_eq!(scratch.run(&format!("{} -singlestep program", with_vector_bytes(32))), "lost 0\n");
+
+    let probes = include_str!("../command/probes.ll")
+        .replace("[16000 x i8]", "<vscale x 8000 x i8>")
+        .replace("[100000 x i8]", "<vscale x 16 x i8>, i32 3000");
+    scratch.write("in.ll", probes);
+    scratch.run(&format!("{COMPILE} -mattr=+sve in.ll -o in.o"));
+    scratch.run(&format!("{GCC} probes.c in.o -o program"));
+    let output = scratch.run(&format!("{} program", with_vector_bytes(32)));
+    assert_eq!(output, "hit\nhit\nhit\nmissed\n");
+}
+
+#[test]
+fn scalable_additions_are_as_short_as_can_be() {
+    let scratch = Scratch::new(include_str!("../passes/irtranslator/sve-additions.ll"));
+    let text = scratch.assembly("-O2 -mtriple=aarch64 -mattr=+sve");
+    let code = text.lines().filter_map(|line| line.strip_prefix('\t'));
+    let code: Vec<_> = code.filter(|line| !line.starts_with('.')).collect();
+    let expected = "add z0.d, z0.d, z1.d; ret; add z0.s, z0.s, z1.s; ret; add z0.d, z0.d, z1.d; ret; \
+        add z0.s, z0.s, z2.s; add z1.s, z1.s, z3.s; ret; add z0.s, z0.s, z1.s; ret; \
+        add v0.2d, v0.2d, v1.2d; ret";
+    assert_eq!(code.join("; ").replace('\t', " "), expected);
+}
+
+#[test]
+fn scalable_vectors_that_cannot_be_compiled_are_refused() {
+    for (features, ty, words) in [
+        ("+neon", "<vscale x 4 x i32>", "the type <vscale x 4 x i32>"),
+        ("+sve", "<vscale x 2 x fp128>", "the type <vscale x 2 x fp128>"),
+        ("+sve", "[9 x <vscale x 4 x i32>]", "an array of scalable vectors"),
+    ] {
+        let scratch = Scratch::new(&format!("define void @f({ty} %x) {{\nret void\n}}"));
+        for words in [words, "in function 'f' for aarch64"] {
+            scratch.refuses(&format!("in.ll -mtriple=aarch64 -mattr={features}"), words);
+        }
+    }
+}

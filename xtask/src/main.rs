@@ -140,8 +140,10 @@ const AARCH64_SLICE: Slice = &[
     (cases::run, &["obj/armv8-a", "O2/gnu-as/neoverse-n1", "O0/llvm-mc/neoverse-n1"]),
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
     (matrix::run, &["i16/armv8-a", "half/neoverse-n1"]),
-    (matrix::run_calls, &["/armv8-a"]),
-    (loops::check, &["/armv8-a"]),
+    (cases::run, &["O2/obj/sve512", "O0/llvm-mc/sve128", "scalable-"]),
+    (matrix::run, &["i32/sve256", "i8/sve512", "float/sve128"]),
+    (matrix::run_calls, &["/armv8-a", "/sve256"]),
+    (loops::check, &["/armv8-a", "/sve512"]),
     (abi::run, &["batch-0/", "batch-1/", "batch-2/"]),
 ];
 

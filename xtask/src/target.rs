@@ -172,6 +172,19 @@ const RISCV_LEVELS: &[FeatureLevel] = &[
 
 const AARCH64_LIBRARIES: &str = "/usr/aarch64-linux-gnu";
 
+/// qemu with SVE2 and vectors of this many bytes.
+macro_rules! sve_unit {
+    ($bytes:literal) => {
+        Machine::Emulator(&[
+            "qemu-aarch64",
+            "-L",
+            AARCH64_LIBRARIES,
+            "-cpu",
+            concat!("max,pauth-impdef=on,sve-default-vector-length=", $bytes),
+        ])
+    };
+}
+
 const AARCH64_LEVELS: &[FeatureLevel] = &[
     FeatureLevel {
         name: "armv8-a",
@@ -200,6 +213,38 @@ const AARCH64_LEVELS: &[FeatureLevel] = &[
             "-cpu",
             "neoverse-n1",
         ]),
+    },
+    FeatureLevel {
+        name: "sve128",
+        is_benchmarked: false,
+        flags: &["-mattr=+sve"],
+        clang_flags: &["-march=armv8-a+sve"],
+        vscale: Some(1),
+        machine: sve_unit!(16),
+    },
+    FeatureLevel {
+        name: "sve256",
+        is_benchmarked: true,
+        flags: &["-mattr=+sve"],
+        clang_flags: &["-march=armv8.2-a+sve"],
+        vscale: Some(2),
+        machine: sve_unit!(32),
+    },
+    FeatureLevel {
+        name: "sve512",
+        is_benchmarked: true,
+        flags: &["-mattr=+sve2"],
+        clang_flags: &["-march=armv9-a"],
+        vscale: Some(4),
+        machine: sve_unit!(64),
+    },
+    FeatureLevel {
+        name: "sve2048",
+        is_benchmarked: false,
+        flags: &["-mattr=+sve2"],
+        clang_flags: &["-march=armv9-a"],
+        vscale: Some(16),
+        machine: sve_unit!(256),
     },
 ];
 
@@ -398,7 +443,7 @@ impl Target {
     /// The flags that make clang use scalable vectors, and the levels that can run the result.
     pub fn vector_lengths(&self) -> Option<(&'static [&'static str], Vec<&'static FeatureLevel>)> {
         let levels: Vec<_> =
-            self.feature_levels.iter().filter(|level| level.vscale > Some(1)).collect();
+            self.feature_levels.iter().filter(|level| level.runs_scalable_programs()).collect();
         Some((levels.first()?.clang_flags, levels))
     }
 
@@ -408,6 +453,20 @@ impl Target {
 }
 
 impl FeatureLevel {
+    /// Zve64d has a `vscale`, but less than all of V.
+    fn runs_scalable_programs(&self) -> bool {
+        self.vscale.is_some() && !self.name.starts_with("zve")
+    }
+
+    /// The floats of 16 bits that scalable vectors can hold.
+    pub fn scalable_small_floats(&self) -> &'static [&'static str] {
+        match self.flags.concat() {
+            flags if flags.contains("+sve") => &["half", "bfloat"],
+            flags if flags.contains("+zvfh") => &["half"],
+            _ => &[],
+        }
+    }
+
     /// binutils 2.40 is older than some extensions.
     pub fn suits(&self, assembler: Option<Assembler>) -> bool {
         let is_recent = |flag: &&str| flag.contains("+zicond") || flag.contains("+zvfh");

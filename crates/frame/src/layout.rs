@@ -70,6 +70,14 @@ impl Layout {
         candidates.iter().copied().filter(move |&register| registers.units(register).meets(saved))
     }
 
+    /// Each of `uses`, a position of a slot in the operand pool, with that slot's scalable depth.
+    /// A frame of fixed size has none.
+    pub fn scalable_uses(&self, function: &Function, uses: &[u32]) -> Vec<(usize, u64)> {
+        let uses = if self.scalable_size > 0 { uses } else { &[] };
+        let with_depth = |at: usize| (at, self.scalable_depths[function.operands[at].slot()]);
+        uses.iter().map(|&at| with_depth(at as usize)).collect()
+    }
+
     /// `uses` counts the mentions of each slot. `least_bytes` is the least value of `8 × vscale`.
     pub(crate) fn place_slots(
         &mut self,

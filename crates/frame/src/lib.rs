@@ -6,12 +6,14 @@
 //!
 //! Internal to Lanewright, with no stable interface.
 
+mod addresses;
 mod layout;
 mod lowering;
 mod shape;
 mod target;
 mod writer;
 
+pub use addresses::lower_addresses;
 pub use layout::{Anchor, Layout};
 pub use lowering::FrameLowering;
 pub use shape::Shape;

@@ -42,6 +42,7 @@ impl FrameLowering {
         callee_saved: UnitSet,
     ) -> Result<()> {
         let (stack, registers) = (target.stack(), &machine.registers);
+        target.start(function);
         let shape = Shape::of(function, stack);
         let frame_pointer = Shape { realign: None, ..shape }.reserved(stack, registers);
         let base_pointer = shape.reserved(stack, registers) & !frame_pointer;

@@ -71,6 +71,9 @@ pub trait Target {
         None
     }
 
+    /// Makes any changes that may add slots, before the frame takes shape.
+    fn start(&self, _function: &mut Function) {}
+
     /// Makes the last changes to a function whose frame is complete.
     fn finish(&self, _function: &mut Function) {}
 }

@@ -257,6 +257,9 @@ shared_opcodes! {
     /// How many of the remaining lanes one pass of a loop takes, if a vector has the immediate
     /// times `vscale`: at least one if any remain, and no more than either.
     G_VECTOR_LENGTH "a=ai";
+    /// Sets each lane whose position, added to the first index without wrapping, is below the second.
+    G_LANE_MASK "a=dd";
+    G_REVERSE "a=a";
     /// A lane from each operand in turn.
     G_INTERLEAVE "a=b+";
     /// Each lane of the result is the one that its unsigned index names.
@@ -401,6 +404,20 @@ impl Opcode {
 
     pub const fn is_reduction(self) -> bool {
         self.0 >= G_REDUCE_ADD.0 && self.0 <= G_REDUCE_FMAX.0
+    }
+
+    /// The operation that a reduction repeats.
+    pub fn reduction_step(self) -> Option<Self> {
+        let steps = [
+            G_ADD, G_AND, G_OR, G_XOR, G_SMIN, G_SMAX, G_UMIN, G_UMAX, G_FADD, G_FADD, G_FMINNUM,
+            G_FMAXNUM,
+        ];
+        steps.get(usize::from(self.0.checked_sub(G_REDUCE_ADD.0)?)).copied()
+    }
+
+    /// The number of fields, if this is an access to segments.
+    pub fn segment_fields(self) -> Option<usize> {
+        (2..=8).find(|&n| [Self::segment_load(n), Self::segment_store(n)].contains(&Some(self)))
     }
 
     pub fn segment_load(fields: usize) -> Option<Self> {

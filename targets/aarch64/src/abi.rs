@@ -10,7 +10,7 @@ use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupporte
 use lanewright_support::Align;
 
 use crate::reg::{D0, Q0, X0, X8, X15, X17};
-use crate::{AArch64, inst, unit_set, variadic};
+use crate::{AArch64, feature, inst, sve, unit_set, variadic};
 
 /// How many registers of either kind carry arguments, and results.
 pub(crate) const REGISTERS: u8 = 8;
@@ -63,6 +63,10 @@ fn push(usage: &mut Usage, size: u32, align: Align) -> Place {
 /// How many parts from the first on stay together, in registers or side by side on the stack.
 fn block_length(parts: &[Part]) -> usize {
     let first = parts[0];
+    // LLVM places each part of a vector of pointers on its own.
+    if first.ty.is_scalable() && !first.ty.is_pointer() {
+        return (first.whole.array_leaves.max(1) * first.count) as usize;
+    }
     let length = (first.whole.array_leaves * first.count) as usize;
     let is_uniform = |block: &[Part]| block.iter().all(|part| part.ty == first.ty);
     let is_whole_registers = !is_general(first.ty) || first.ty.lane_bits() == 64;
@@ -71,6 +75,14 @@ fn block_length(parts: &[Part]) -> usize {
     } else {
         1
     }
+}
+
+/// For the copy of a scalable `part`. LLVM aligns the first of several addresses like a pair.
+fn place_address(part: Part, usage: &mut Usage) -> Place {
+    let starts_pair = part.ty.is_pointer() && part.count > 1 && part.index == 0;
+    usage.general_registers = usage.general_registers.next_multiple_of(1 + u8::from(starts_pair));
+    let align = if starts_pair { STACK } else { SLOT };
+    take(usage, Type::I64, 1).unwrap_or_else(|| push(usage, 8, align))
 }
 
 fn place_block(block: &mut [Part], usage: &mut Usage) {
@@ -96,11 +108,13 @@ impl Abi for AArch64 {
     fn place_arguments(
         &self,
         convention: CallingConv,
-        _: Features,
+        features: Features,
         mut parts: &mut [Part],
     ) -> Result<Usage> {
-        use CallingConv::{C, Cold, Fast, PreserveMost};
-        if !matches!(convention, C | Fast | Cold | PreserveMost) {
+        use CallingConv::{AArch64SveVector, C, Cold, Fast, PreserveMost};
+        if !(matches!(convention, C | Fast | Cold | PreserveMost)
+            || convention == AArch64SveVector && features.has(feature::SVE))
+        {
             let name = convention.name();
             return Err(Unsupported::new(format_args!("the calling convention {name}")));
         }
@@ -110,6 +124,11 @@ impl Abi for AArch64 {
             let block;
             (block, parts) = parts.split_at_mut(block_length(parts));
             match block[0].whole.purpose {
+                Purpose::Value if block[0].ty.is_scalable() => {
+                    if !sve::abi::place_argument(block, &mut usage)? {
+                        block[0].place = place_address(block[0], &mut usage);
+                    }
+                }
                 Purpose::Value => place_block(block, &mut usage),
                 Purpose::ResultAddress => block[0].place = Place::Register(X8),
                 Purpose::Nest => block[0].place = Place::Register(X15),
@@ -127,15 +146,29 @@ impl Abi for AArch64 {
         let mut usage = Usage::default();
         for part in parts {
             adjust(part);
+            if part.ty.is_scalable() {
+                if !sve::abi::take_registers(std::slice::from_mut(part), &mut usage) {
+                    return Ok(false);
+                }
+                continue;
+            }
             let Some(place) = take(&mut usage, part.ty, 1) else { return Ok(false) };
             part.place = place;
         }
         Ok(true)
     }
 
+    fn scalable_convention(&self, declared: CallingConv) -> CallingConv {
+        match declared {
+            CallingConv::C | CallingConv::Fast => CallingConv::AArch64SveVector,
+            other => other,
+        }
+    }
+
     fn clobbers(&self, convention: CallingConv, _: Features) -> UnitSetId {
         match convention {
             CallingConv::PreserveMost => unit_set::CLOBBERED_MOST,
+            CallingConv::AArch64SveVector => unit_set::CLOBBERED_SVE,
             _ => unit_set::CLOBBERED_C,
         }
     }

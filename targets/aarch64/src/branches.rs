@@ -14,6 +14,10 @@ impl lanewright_opt::Target for AArch64 {
         inst::B
     }
 
+    fn configure_vectors(&self, function: &mut Function) {
+        crate::sve::prepare(function);
+    }
+
     fn invert_branch(&self, function: &mut Function, branch: InstId) -> bool {
         let is_conditional = branch::conditional_reach(function.insts[branch].opcode).is_some();
         if is_conditional {

@@ -28,6 +28,7 @@ static FORMAT: Format = Format {
     },
 };
 
+const STO_AARCH64_VARIANT_PCS: u8 = 0x80;
 const PROPERTIES: SectionSpec = SectionSpec::new(b".note.gnu.property", SHT_NOTE, SHF_ALLOC);
 
 impl Architecture for AArch64 {
@@ -49,6 +50,10 @@ impl Architecture for AArch64 {
             (8, true) => R_AARCH64_PREL64,
             _ => return None,
         }))
+    }
+
+    fn variant_mark(&self) -> Option<(u8, &'static str)> {
+        Some((STO_AARCH64_VARIANT_PCS, "\t.variant_pcs\t"))
     }
 
     /// An entry of the GOT is a symbol's, and the linker makes veneers only for functions.

@@ -8,14 +8,16 @@ use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
 use lanewright_mir::opcode::{
     CFI_DEF_CFA, CFI_OFFSET, CFI_RESTORE, CFI_TOGGLE_SIGNED, IMPLICIT_DEF,
 };
-use lanewright_mir::{Function, InstId, Location, Machine, Operand, PhysReg, UnitSet, Unsupported};
+use lanewright_mir::{
+    Function, FunctionFlags, InstId, Location, Machine, Operand, PhysReg, UnitSet, Unsupported,
+};
 use lanewright_support::Align;
 use smallvec::SmallVec;
 
 use crate::operands::{bitmask, register_number, sibling};
 use crate::print::LONGEST_ROW;
 use crate::reg::{D0, D31, SP, X16, X17, X19, X29, X30, XZR};
-use crate::{AArch64, MACHINE, abi, class, feature, inst, protection};
+use crate::{AArch64, MACHINE, abi, class, feature, inst, protection, sve, unit_set};
 
 const STACK: Stack = Stack {
     align: abi::STACK,
@@ -72,6 +74,10 @@ impl lanewright_frame::Target for AArch64 {
         };
         let registers = [to, from].map(|operand| operand.as_phys().expect("it is allocated"));
         let is_short = registers.iter().any(|register| (D0.0..=D31.0).contains(&register.0));
+        if let Some(opcode) = sve::frame::move_opcode(registers) {
+            function.insts[copy].opcode = opcode;
+            return;
+        }
         function.insts[copy].opcode = match registers.map(|register| register.0 < D0.0) {
             [true, true] if registers[0] == SP => inst::MOV_TO_STACK,
             [true, true] if registers[1] == SP => inst::MOV_FROM_STACK,
@@ -92,9 +98,19 @@ impl lanewright_frame::Target for AArch64 {
         PAIR as u64 * saves(layout).len() as u64
     }
 
-    /// No result is in a register that a callee saves.
+    /// No result is in a register that a callee saves. Scalable registers are saved in slots.
     fn results(&self, _: &Function, _: InstId) -> UnitSet {
-        UnitSet::EMPTY
+        MACHINE.registers.unit_set(unit_set::KEPT_SCALABLE)
+    }
+
+    fn least_scalable_bytes(&self, _: &Function) -> Option<u64> {
+        Some(8)
+    }
+
+    fn start(&self, function: &mut Function) {
+        if sve::frame::keeps_whole_vectors(function) {
+            sve::frame::save_registers(function);
+        }
     }
 
     fn resolve_slots(&self, function: &mut Function, layout: &Layout, uses: &[u32]) -> Result<()> {
@@ -104,7 +120,7 @@ impl lanewright_frame::Target for AArch64 {
         {
             return Err(Unsupported::new("a body of more than four million instructions"));
         }
-        let shape = layout.shape;
+        let (shape, scalable) = (layout.shape, layout.scalable_uses(function, uses));
         for at in uses.iter().map(|&at| at as usize) {
             let (anchor, offset) = layout.places[function.operands[at].slot()];
             let offset = offset.wrapping_add(function.imm_value(function.operands[at + 1]));
@@ -126,6 +142,9 @@ impl lanewright_frame::Target for AArch64 {
             function.operands[at] = base.into();
             function.operands[at + 1] = Operand::imm(offset);
         }
+        if !scalable.is_empty() {
+            sve::frame::reach_slots(function, layout, FRAME_RECORD, &scalable);
+        }
         Ok(())
     }
 
@@ -143,6 +162,9 @@ impl lanewright_frame::Target for AArch64 {
             w.rule(CFI_DEF_CFA, X29, FRAME_RECORD);
         }
         w.allocate();
+        if layout.scalable_size > 0 {
+            sve::frame::allocate(w);
+        }
     }
 
     fn epilogue(
@@ -172,6 +194,9 @@ impl lanewright_frame::Target for AArch64 {
     }
 
     fn finish(&self, function: &mut Function) {
+        if function.flags.contains(FunctionFlags::SCALABLE) {
+            sve::frame::prefix_moves(function);
+        }
         if function.features.has(feature::GUARD_BRANCHES) {
             protection::mark_jump_targets(function);
         }
@@ -235,7 +260,11 @@ fn save_registers(w: &mut Writer) {
 }
 
 fn restore_registers(w: &mut Writer) {
-    for (pair, offset) in placed_saves(w.layout).rev() {
+    // Loading d8 would clear the rest of z8, which is back already.
+    let skips_floats = sve::frame::keeps_whole_vectors(w.function);
+    let restored =
+        placed_saves(w.layout).rev().filter(|(pair, _)| !skips_floats || pair[0].0 < D0.0);
+    for (pair, offset) in restored {
         let moves = w.depth + offset == 0;
         transfer(w, &pair, false, moves, if moves { w.depth } else { w.depth + offset });
         if moves {

@@ -16,6 +16,7 @@ mod print;
 mod protection;
 mod select;
 mod spill;
+mod sve;
 mod target;
 mod variadic;
 

@@ -5,7 +5,7 @@ use lanewright_mir::{
     SlotId, Type,
 };
 
-use crate::{AArch64, MACHINE, class, inst};
+use crate::{AArch64, MACHINE, class, inst, sve};
 
 /// The store and the load for a register of `class`, and the memory that they touch. A general
 /// register is kept whole, so a value that was extended stays so.
@@ -28,6 +28,9 @@ impl lanewright_regalloc::Target for AArch64 {
         register: PhysReg,
         slot: SlotId,
     ) -> InstId {
+        if let Some(id) = sve::frame::transfer(function, location, (class, register), slot, true) {
+            return id;
+        }
         let (store, _, memory) = transfer(class);
         let operands = [slot.into(), Operand::imm(0), Operand::NONE, register.into()];
         let id = function.add_target_inst(&MACHINE, store, location, &operands);
@@ -43,6 +46,9 @@ impl lanewright_regalloc::Target for AArch64 {
         register: PhysReg,
         slot: SlotId,
     ) -> InstId {
+        if let Some(id) = sve::frame::transfer(function, location, (class, register), slot, false) {
+            return id;
+        }
         let (_, load, memory) = transfer(class);
         let operands = [register.into(), slot.into(), Operand::imm(0), Operand::NONE];
         let id = function.add_target_inst(&MACHINE, load, location, &operands);

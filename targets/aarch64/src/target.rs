@@ -6,7 +6,7 @@ use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Operand, PhysReg, Role, Type, VirtReg};
 
-use crate::{AArch64, MACHINE, class, legalize, protection, reg, select};
+use crate::{AArch64, MACHINE, class, feature, legalize, protection, reg, select, sve};
 
 /// The widest register that inline assembly means by `name`.
 fn named(name: &str) -> Option<PhysReg> {
@@ -38,6 +38,11 @@ impl Target for AArch64 {
     }
 
     fn select(&self, selector: &mut Selector, inst: InstId) -> bool {
+        if selector.has(feature::SVE)
+            && let Some(is_selected) = sve::select::select(selector, inst)
+        {
+            return is_selected;
+        }
         select::select(selector, inst)
     }
 

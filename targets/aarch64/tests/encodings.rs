@@ -119,6 +119,10 @@ fn every_row_encodes_as_it_prints() {
             let operands = row.operands.iter().flat_map(|each| values(function, row, each, choice));
             let operands: Vec<Operand> = operands.collect();
             add(function, 0, opcode, &operands);
+            // An assembler takes a prefix only with its instruction.
+            if opcode == inst::Z_MOVPRFX {
+                add(function, 0, inst::Z_ADDI_B, &[operands[0], operands[0], Operand::imm(1)]);
+            }
         }
     }
     check(&straight);

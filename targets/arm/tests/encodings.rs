@@ -47,7 +47,7 @@ fn values(function: &mut Function, row: &Row, operand: &RowOperand, choice: u32)
     );
     let number = match &operand.kind[..] {
         _ if operand.class().is_some() => return vec![register(row, operand, choice)],
-        "op2" if choice % 2 == 0 => return vec![core, Operand::imm(shift)],
+        "op2" if choice.is_multiple_of(2) => return vec![core, Operand::imm(shift)],
         "op2" => {
             return vec![
                 Operand::NONE,

@@ -110,11 +110,8 @@ impl lanewright_frame::Target for RiscV {
 
     fn resolve_slots(&self, function: &mut Function, layout: &Layout, uses: &[u32]) -> Result<()> {
         let (shape, variadic) = (layout.shape, variadic_area(function, layout));
-        let (mut any_far, mut scalable) = (false, Vec::new());
+        let (mut any_far, scalable) = (false, layout.scalable_uses(function, uses));
         for at in uses.iter().map(|&at| at as usize) {
-            if layout.scalable_size > 0 {
-                scalable.push((at, layout.scalable_depths[function.operands[at].slot()]));
-            }
             let (anchor, offset) = layout.places[function.operands[at].slot()];
             let offset = offset.wrapping_add(function.imm_value(function.operands[at + 1]));
             let (base, offset) = match anchor {

@@ -123,7 +123,7 @@ fn check(
             if let Some(vscale) = features.vscale.filter(|_| seed % 3 != 0)
                 && (function.peer.is_none() || operations::calls::llc_scales(ty, vscale))
             {
-                function.make_scalable(vscale, features.flags.concat().contains("+zvfh"));
+                function.make_scalable(vscale, features.scalable_small_floats());
             }
             function
         });

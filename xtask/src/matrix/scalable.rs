@@ -7,8 +7,8 @@ use super::function::Function;
 
 impl Function {
     /// Changes nothing unless every vector in the function has a scalable twin.
-    pub fn make_scalable(&mut self, vscale: usize, has_half: bool) {
-        let convert = |text: &String| convert(text, vscale, has_half);
+    pub fn make_scalable(&mut self, vscale: usize, small_floats: &[&str]) {
+        let convert = |text: &String| convert(text, vscale, small_floats);
         let texts = [&self.body, &self.callee, &self.callee_declaration];
         if let ([Some(body), Some(callee), Some(declaration)], Some(declarations)) =
             (texts.map(convert), self.declarations.iter().map(convert).collect())
@@ -19,7 +19,7 @@ impl Function {
     }
 }
 
-fn convert(text: &str, vscale: usize, has_half: bool) -> Option<String> {
+fn convert(text: &str, vscale: usize, small_floats: &[&str]) -> Option<String> {
     let mut converted = String::new();
     for line in text.lines() {
         let line = &scale_position(line, vscale)?;
@@ -35,7 +35,7 @@ fn convert(text: &str, vscale: usize, has_half: bool) -> Option<String> {
                     let count = count.parse::<usize>().ok().filter(|count| count % vscale == 0)?;
                     let is_held = match element {
                         "i8" | "i16" | "i32" | "i64" | "float" | "double" | "ptr" => true,
-                        "half" => has_half,
+                        "half" | "bfloat" => small_floats.contains(&element),
                         // In memory, only masks of whole bytes have no padding.
                         "i1" => {
                             line.contains("@llvm.")
@@ -100,6 +100,6 @@ fn types_splats_and_names_are_scaled() {
     let text = "call <4 x i8> @llvm.smax.v4i8(<4 x i8> %v1, <4 x i8> <i8 1, i8 1, i8 1, i8 1>)";
     let ty = "<vscale x 2 x i8>";
     let scaled = format!("call {ty} @llvm.smax.nxv2i8({ty} %v1, {ty} splat (i8 1))\n");
-    assert_eq!(convert(text, 2, false), Some(scaled));
-    assert_eq!(convert(text, 8, false), None);
+    assert_eq!(convert(text, 2, &[]), Some(scaled));
+    assert_eq!(convert(text, 8, &[]), None);
 }

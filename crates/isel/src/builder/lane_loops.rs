@@ -2,11 +2,11 @@
 //!
 //! The vectors and the counter are on the stack, so a body may make calls and blocks of its own.
 
-use lanewright_mir::{IntPredicate, MemAccess, Type, VirtReg};
+use lanewright_mir::{IntPredicate, MemAccess, Opcode, Type, VirtReg};
 use lanewright_support::ByteSize;
 use smallvec::SmallVec;
 
-use super::{Builder, Results};
+use super::{Active, Builder, Results};
 use crate::Result;
 
 /// `ty` with lanes that have addresses of their own.
@@ -105,11 +105,25 @@ impl Builder<'_> {
         Ok(arrays.into_iter().map(|array| array.whole(self)).collect())
     }
 
+    /// Combines `start` with each active lane of `vector` in turn, by the operation `step`.
+    pub(crate) fn reduce_in_a_loop(
+        &mut self,
+        step: Opcode,
+        [start, vector]: [VirtReg; 2],
+        active: Active,
+    ) -> Result<VirtReg> {
+        let lanes = LaneArray::of(self, vector);
+        self.fold_active_lanes(start, active, |b, total, index| {
+            let lane = lanes.get(b, index);
+            b.binary(step, total, lane)
+        })
+    }
+
     /// Carries a scalar from `start` through `step`, for each lane that is `active`, in order.
     pub fn fold_active_lanes(
         &mut self,
         start: VirtReg,
-        active: super::Active,
+        active: Active,
         step: impl FnOnce(&mut Self, VirtReg, VirtReg) -> VirtReg,
     ) -> Result<VirtReg> {
         let (carried, memory) = self.spill(start);

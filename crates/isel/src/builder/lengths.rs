@@ -33,6 +33,11 @@ impl Builder<'_> {
         self.lanes_under(mask)
     }
 
+    /// `G_LANE_MASK` for the lanes of `ty`.
+    pub fn lane_mask(&mut self, ty: Type, base: VirtReg, end: VirtReg) -> VirtReg {
+        self.value(G_LANE_MASK, ty.with_element(Type::I1), [base.into(), end.into()])
+    }
+
     /// `count` as an index.
     pub fn lane_count(&mut self, count: ElementCount) -> VirtReg {
         match count.fixed() {

@@ -115,6 +115,7 @@ pub struct Usage {
     pub stack_align: Align,
     pub general_registers: u8,
     pub float_registers: u8,
+    pub mask_registers: u8,
 }
 
 pub type Pinned = SmallVec<[(PhysReg, VirtReg); 4]>;
@@ -135,6 +136,11 @@ pub trait Abi {
     /// Whether a function's floats and vectors travel as integers.
     fn passes_only_integers(&self, _: CallingConv, _variadic: bool) -> bool {
         false
+    }
+
+    /// The convention that holds in place of `declared` where scalable vectors are passed in registers.
+    fn scalable_convention(&self, declared: CallingConv) -> CallingConv {
+        declared
     }
 
     /// What a call destroys.

@@ -37,7 +37,12 @@ impl Builder<'_> {
         frame.outgoing_size = frame.outgoing_size.max(usage.stack_size);
         frame.outgoing_align = frame.outgoing_align.max(usage.stack_align);
 
-        let clobbers = Operand::clobbers(target.clobbers(call.convention, self.function.features));
+        let is_scalable = |part: &Part| part.ty.is_scalable() && !part.by_reference;
+        let convention = match parts.iter().chain(results).any(is_scalable) {
+            true => target.scalable_convention(call.convention),
+            false => call.convention,
+        };
+        let clobbers = Operand::clobbers(target.clobbers(convention, self.function.features));
         let mut operands: Operands = smallvec![self.callee_operand(call.callee), clobbers];
         let mut registers = SmallVec::<[VirtReg; 8]>::from_elem(VirtReg::NONE, results.len());
         for (part, value) in results.iter().zip(&mut registers) {

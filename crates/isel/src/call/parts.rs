@@ -2,12 +2,13 @@
 //!
 //! Code from LLVM must be able to call ours, so vectors that no register holds are cut as it does.
 
-use lanewright_mir::opcode::G_ANYEXT;
+use lanewright_mir::opcode::{G_ADD, G_ANYEXT};
 use lanewright_mir::{Type, VirtReg};
 use lanewright_support::ElementCount;
 use smallvec::{Array, SmallVec};
 
 use super::{Parameter, Part, Place};
+use crate::legalize::Action;
 use crate::{Builder, Result};
 
 pub(super) type ArgumentParts = SmallVec<[Part; 8]>;
@@ -91,10 +92,24 @@ impl Builder<'_> {
         }
     }
 
+    /// Integers that are computed in wider lanes are passed in them, or if there is one lane for each
+    /// `vscale`, in a vector that fills a register.
+    fn scalable_passing(&self, ty: Type) -> Passing {
+        let legality = self.context.legality;
+        let part = legality.registers(ty).map_or(ty, |(part, _)| part);
+        match (legality.action(G_ADD, part, Type::NONE), legality.widest_vector(ty)) {
+            (Some(Action::Promote(..)), Some(long)) if ty.count().min == 1 => Passing::Padded(long),
+            (Some(Action::Promote(_, wide)), _) => Passing::Whole(ty.with_element(wide)),
+            _ => Passing::Whole(ty),
+        }
+    }
+
     fn passing(&self, ty: Type) -> Passing {
         let legality = self.context.legality;
-        let is_short =
-            ty.is_vector() && !ty.is_scalable() && ty.count().min < 8 && !legality.holds(ty);
+        if ty.is_scalable() {
+            return self.scalable_passing(ty);
+        }
+        let is_short = ty.is_vector() && ty.count().min < 8 && !legality.holds(ty);
         if is_short && let Some(passing) = self.filled(ty) {
             return passing;
         }

@@ -34,6 +34,11 @@ pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
             let length = if op.a.is_vector() { op.a.count().min } else { op.a.lane_bits() };
             return Some([0, length].map(|start| slice(b, op.a, op.inputs[0], start)).into());
         }
+        G_RESIZE_VECTOR
+            if op.a.is_scalable() && b.function.definition(op.inputs[0]).0 == G_BUILD_VECTOR =>
+        {
+            return None;
+        }
         G_RESIZE_VECTOR if first => slice(b, op.a, op.inputs[0], 0),
         G_UNMERGE_VALUES => match b.function.definition(op.inputs[0]) {
             (G_MERGE_VALUES, &[_, low, high]) => return Some([low.virt(), high.virt()].into()),

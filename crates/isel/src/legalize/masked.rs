@@ -42,7 +42,7 @@ impl MaskedAccess {
     }
 
     /// Appends the instruction, and returns what it loads.
-    pub(crate) fn emit(self, b: &mut Builder) -> Option<VirtReg> {
+    pub fn emit(self, b: &mut Builder) -> Option<VirtReg> {
         let result = self.loads().then(|| b.register(b.type_of(self.data)));
         let indices = self
             .indices
@@ -56,6 +56,25 @@ impl MaskedAccess {
         );
         b.accessing(self.memory);
         result
+    }
+
+    /// The same by an opcode that takes a length, so a load leaves the other lanes undefined.
+    pub fn emit_with_length(self, b: &mut Builder) -> Option<VirtReg> {
+        let ty = b.type_of(self.data);
+        let offsets = self.indices.map(|(indices, scale)| {
+            let wide = b.fit(G_SEXT, ty.with_element(b.index_type()), indices);
+            b.shl(wide, scale.trailing_zeros())
+        });
+        let opcode = match self.opcode {
+            G_MASKED_LOAD => G_VP_LOAD,
+            G_MASKED_STORE => G_VP_STORE,
+            G_GATHER => G_VP_GATHER,
+            _ => G_VP_SCATTER,
+        };
+        let stored = (!self.loads()).then_some(self.data);
+        let inputs: Vec<_> = stored.into_iter().chain([self.base]).chain(offsets).collect();
+        let active = b.lanes_under(self.mask);
+        b.access_lanes(opcode, ty, &inputs, active, self.memory).pop()
     }
 }
 

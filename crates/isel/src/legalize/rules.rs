@@ -236,6 +236,12 @@ impl Legality {
         matches!(self.action(opcode, ty, Type::NONE), Some(Action::Legal | Action::Custom))
     }
 
+    /// Whether `opcode` is legal on the registers that `ty` ends up in.
+    pub fn ends_legal(&self, opcode: Opcode, ty: Type) -> bool {
+        let is_legal = |(part, _)| self.action(opcode, part, Type::NONE) == Some(Action::Legal);
+        self.registers(ty).is_ok_and(is_legal)
+    }
+
     /// Whether the target can turn a mask into bits without going lane by lane.
     pub(super) fn has_lane_bits(&self) -> bool {
         self.action(G_LANE_BITS, Type::I32, Type::I8.times(16)) == Some(Action::Legal)

@@ -38,7 +38,10 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         steps.push(legality.step(ty)?);
     }
     let moves_lanes = op.memory.ty == Type::NONE
-        && !matches!(op.opcode, G_BITCAST | G_COUNT_ACTIVE | G_FIRST_ACTIVE);
+        && !matches!(
+            op.opcode,
+            G_BITCAST | G_COUNT_ACTIVE | G_FIRST_ACTIVE | G_LANE_MASK | G_REVERSE
+        );
 
     Ok(match (op.opcode, steps[0]) {
         (G_INTERLEAVE, _) if is_unused(b, op.outputs[0]) => Some(smallvec![b.undefined(op.a)]),
@@ -56,6 +59,9 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
             let all = b.all_lanes(ty);
             Some(b.access_lanes(opcode, ty, &op.inputs, all, op.memory))
         }
+        (G_BITCAST, TypeStep::Halve) if steps[1] == TypeStep::Halve => {
+            Some(super::vector::halve(b, op))
+        }
         (G_BITCAST, _) => {
             let (address, memory) = b.spill_vector(op.inputs[0], ByteSize::ZERO);
             Some(smallvec![b.load_part(op.a, address, 0, memory)])
@@ -70,8 +76,54 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         {
             halve(b, op, ty)
         }
-        _ => None,
+        _ => lower(b, op, ty)?,
     })
+}
+
+/// For an operation on register types that the target has no instruction for.
+fn lower(b: &mut Builder, op: &Op, ty: Type) -> Result<Option<Results>> {
+    let [ref inputs @ .., mask, length] = op.inputs[..] else { return Ok(None) };
+    let active = Active { mask, length };
+    Ok(match (op.opcode, op.opcode.segment_fields()) {
+        _ if !ty.is_scalable() => None,
+        (G_VP_STRIDED_LOAD | G_VP_STRIDED_STORE, _) => {
+            let (mut inputs, lanes) = (Inputs::from(inputs), ty.with_element(b.index_type()));
+            let stride = inputs.last_mut().expect("a stride");
+            let (steps, strides) = (b.value(G_STEP_VECTOR, lanes, []), b.splat(lanes, *stride));
+            *stride = b.mul(steps, strides);
+            let opcode = if op.outputs.is_empty() { G_VP_SCATTER } else { G_VP_GATHER };
+            Some(b.access_lanes(opcode, ty, &inputs, active, op.memory))
+        }
+        (_, Some(fields)) => Some(match b.context.legality.widest_vector(ty) {
+            Some(long) if b.context.legality.ends_legal(op.opcode, long) => {
+                widen(b, op, ty.count(), long.count())
+            }
+            _ => by_fields(b, op, fields, inputs, active),
+        }),
+        (opcode, _) => match opcode.reduction_step() {
+            Some(step) => Some(smallvec![b.reduce_in_a_loop(step, op.take(), active)?]),
+            None => None,
+        },
+    })
+}
+
+/// An access to segments as a strided one for each field.
+fn by_fields(
+    b: &mut Builder,
+    op: &Op,
+    fields: usize,
+    inputs: &[VirtReg],
+    active: Active,
+) -> Results {
+    let (size, (&base, stored)) =
+        (op.a.element().store_size().fixed, inputs.split_last().expect("an address"));
+    let opcode = if stored.is_empty() { G_VP_STRIDED_LOAD } else { G_VP_STRIDED_STORE };
+    let access = |field: usize| {
+        let place = [b.offset(base, size * field as i64), b.index(size * fields as i64)];
+        let inputs: Inputs = stored.get(field).copied().into_iter().chain(place).collect();
+        b.access_lanes(opcode, op.a, &inputs, active, op.memory)
+    };
+    (0..fields).flat_map(access).collect()
 }
 
 /// The plain answer, which a target's own need not be.
@@ -153,6 +205,12 @@ fn halve(b: &mut Builder, op: &Op, ty: Type) -> Option<Results> {
             }
         };
         high[address] = b.ptr_add(high[address], bytes);
+    }
+
+    match op.opcode {
+        G_LANE_MASK => high[0] = b.binary(G_UADDSAT, high[0], lanes),
+        G_REVERSE => std::mem::swap(&mut low, &mut high),
+        _ => {}
     }
 
     let result_type = |ty: Type| if ty.is_vector() { ty.halved() } else { ty };

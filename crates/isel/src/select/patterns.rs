@@ -1,6 +1,6 @@
 //! What selection patterns, generated or written by hand, may ask and do.
 
-use lanewright_mir::opcode::{COPY, G_CALL, G_FCMP, G_ICMP, G_LOAD, G_XOR};
+use lanewright_mir::opcode::{COPY, G_CALL, G_FCMP, G_ICMP, G_LOAD, G_VP_LOAD, G_XOR};
 use lanewright_mir::{
     Effects, Features, InstFlags, InstId, MemAccess, Opcode, Operand, OperandKind, Role, SlotId,
     SlotKind, Type, VirtReg,
@@ -156,7 +156,7 @@ impl Selector<'_> {
             return Some(info.def);
         }
         let usage = self.usage.get(register)?;
-        let reaches = if opcode == G_LOAD {
+        let reaches = if opcode == G_LOAD || opcode == G_VP_LOAD {
             usage.epoch == self.epoch
         } else {
             usage.epoch >= self.block_epoch

@@ -112,6 +112,11 @@ impl Translation<'_, '_> {
         if self.as_integers {
             parameters.iter_mut().for_each(Parameter::pass_as_integer);
         }
+        let results = self.returns.iter().flatten().map(|part| part.ty);
+        if parameters.iter().map(|parameter| parameter.ty).chain(results).any(Type::is_scalable) {
+            let function = &mut self.b.function;
+            function.convention = self.b.context.target.scalable_convention(function.convention);
+        }
         let mut values = std::mem::take(&mut self.tables.arguments);
         values.clear();
         self.entry = self.b.receive_arguments(&parameters, signature.vararg, &mut values)?;

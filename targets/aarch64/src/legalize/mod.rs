@@ -9,7 +9,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{Features, RegClass, Type};
 use smallvec::smallvec;
 
-use crate::{MACHINE, class, feature, neon};
+use crate::{MACHINE, class, feature, neon, sve};
 
 const I1: Type = Type::I1;
 const I8: Type = Type::I8;
@@ -30,6 +30,7 @@ pub(crate) const FLOATS: &[Type] = &[F16, F32, F64];
 pub(crate) fn class_of(ty: Type) -> RegClass {
     match (ty.is_float() || ty.is_vector(), ty.min_bits()) {
         (false, _) => class::GPR,
+        _ if ty.is_scalable() => sve::class_of(ty),
         (true, ..=64) => class::DR,
         (true, _) => class::VR,
     }
@@ -41,12 +42,15 @@ pub(crate) fn computable(features: Features) -> &'static [Type] {
 }
 
 pub(crate) fn legality(features: Features) -> Legality {
-    let held = [INTS, HALVES, &[F32, F64, F128], &neon::legalize::held()].concat();
+    let held =
+        [INTS, HALVES, &[F32, F64, F128], &neon::legalize::held(), &sve::legalize::held(features)]
+            .concat();
     let mut rules = Legality::new(&held, &MACHINE.registers, class_of);
     rules.max_atomic_bits = 128;
     integers(&mut rules);
     floats(&mut rules, computable(features));
     memory(&mut rules);
+    sve::legalize::add_rules(&mut rules, features);
     neon::legalize::add_rules(&mut rules, features);
     rules
 }
@@ -101,7 +105,9 @@ fn memory(rules: &mut Legality) {
 }
 
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
-    if op.a.is_vector() || op.b.is_vector() {
+    if b.function.features.has(feature::SVE) && sve::legalize::concerns(op) {
+        return Ok(sve::legalize::custom(b, op));
+    } else if op.a.is_vector() || op.b.is_vector() {
         return Ok(neon::legalize::custom(b, op));
     }
     let result = match op.opcode {

@@ -96,7 +96,8 @@ fn rearrangements(rules: &mut Legality) {
         let both = [vectors, scalars].concat();
         rules.of([G_BITCAST]).legal_for_pairs(&both, vectors).legal_for_pairs(vectors, scalars);
     }
-    rules.of([G_LOAD, G_STORE, G_SPLAT_VECTOR, G_RESIZE_VECTOR]).legal_for(&all);
+    rules.of([G_LOAD, G_STORE, G_SPLAT_VECTOR]).legal_for(&all);
+    rules.of([G_RESIZE_VECTOR]).legal_for_pairs(&all, &all);
     rules.of([G_MERGE_VALUES]).legal_for_pairs(&long, &short);
     rules.of([G_UNMERGE_VALUES]).for_pairs(&short, &long, Action::Custom);
     rules.of([G_SELECT]).legal_for_pairs(&all, &vectors(BYTES)).custom_for(&all);

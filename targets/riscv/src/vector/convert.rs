@@ -2,7 +2,7 @@
 
 use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Opcode, Operand, Type, VirtReg};
+use lanewright_mir::{FloatPredicate, InstFlags, Opcode, Operand, Type, VirtReg};
 
 use super::setting::Setting;
 use crate::inst;
@@ -11,14 +11,7 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let (x, to, from) = (op.inputs[0], op.a.lane_bits(), op.b.lane_bits());
     let lanes = |element: Type| op.a.with_element(element);
     let (first, middle, second) = match op.opcode {
-        G_TRUNC if to == 1 => {
-            let bit = b.and(x, 1);
-            return Some(b.icmp(IntPredicate::Ne, bit, 0));
-        }
-        G_ZEXT | G_SEXT | G_ANYEXT => {
-            let zero = b.constant(op.a, 0);
-            return Some(b.select(x, if op.opcode == G_SEXT { -1 } else { 1 }, zero));
-        }
+        G_TRUNC | G_ZEXT | G_SEXT | G_ANYEXT if to.min(from) == 1 => return None,
         G_TRUNC => (G_TRUNC, Type::int(from / 2), G_TRUNC),
         G_FPEXT => (G_FPEXT, Type::F32, G_FPEXT),
         // Rounding to odd first keeps the second rounding exact.

@@ -3,7 +3,7 @@
 use lanewright_isel::legalize::{Legality, MaskedAccess};
 use lanewright_isel::{Builder, Op, Results};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Features, MemAccess, Type, VirtReg};
+use lanewright_mir::{Features, Type, VirtReg};
 use smallvec::smallvec;
 
 use super::setting::widest_element;
@@ -57,25 +57,11 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
 }
 
 fn masked_access(b: &mut Builder, access: MaskedAccess) -> Results {
-    let ty = b.type_of(access.data);
-    let offsets = access.indices.map(|(indices, scale)| {
-        let wide = b.fit(G_SEXT, ty.with_element(b.index_type()), indices);
-        b.shl(wide, scale.trailing_zeros())
+    let loaded = access.emit_with_length(b).map(|loaded| match b.is_undefined(access.data) {
+        true => loaded,
+        false => b.select(access.mask, loaded, access.data),
     });
-    let opcode = match access.opcode {
-        G_MASKED_LOAD => G_VP_LOAD,
-        G_MASKED_STORE => G_VP_STORE,
-        G_GATHER => G_VP_GATHER,
-        _ => G_VP_SCATTER,
-    };
-    let stored = (!access.loads()).then_some(access.data);
-    let inputs: Vec<_> = stored.into_iter().chain([access.base]).chain(offsets).collect();
-    let (active, memory): (_, MemAccess) = (b.lanes_under(access.mask), access.memory);
-    let mut results = b.access_lanes(opcode, ty, &inputs, active, memory);
-    if access.loads() && !b.is_undefined(access.data) {
-        results[0] = b.select(access.mask, results[0], access.data);
-    }
-    results
+    loaded.into_iter().collect()
 }
 
 /// Moves the lanes of each source into place, and merges the two.

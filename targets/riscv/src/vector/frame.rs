@@ -94,20 +94,9 @@ pub(crate) fn allocate(function: &mut Function, size: u64, out: &mut Vec<InstId>
 
 /// Completes the addresses of scalable slots, each a position in the operand pool and a depth.
 pub(crate) fn reach_slots(function: &mut Function, addresses: &[(usize, u64)]) {
-    let mut depths = vec![0; function.operands.len()];
-    addresses.iter().for_each(|&(at, depth)| depths[at] = depth);
-    for position in 0..function.layout.len() {
-        let (block, mut insts) = (function.layout[position], Vec::new());
-        for id in std::mem::take(&mut function.block_mut(block).insts) {
-            let inst = function.insts[id];
-            if let Some(at) = inst.operands.range().find(|&at| depths[at] != 0) {
-                let mut writer = Writer { function, location: inst.location, out: &mut insts };
-                writer.lower_address(inst.opcode, at, depths[at]);
-            }
-            insts.push(id);
-        }
-        function.block_mut(block).insts = insts;
-    }
+    lanewright_frame::lower_addresses(function, addresses, |function, inst, at, depth, out| {
+        Writer { function, location: inst.location, out }.lower_address(inst.opcode, at, depth);
+    });
 }
 
 /// A move of whole registers traps if `vtype` is illegal, as it may be on entry and after a call.

@@ -1,6 +1,7 @@
 //! Vectors as arguments and results, between two of our functions or between ours and llc's.
 
 use super::{EVERY, NATIVE, Table};
+use crate::matrix::float::Format;
 use crate::matrix::function::{Function, Side, Value, list};
 use crate::matrix::types::{Element, HALF, Type};
 
@@ -26,14 +27,15 @@ pub fn with_llc() -> Table {
 /// These fail at some feature level with llc-22 on both sides, so it is no peer for them.
 fn fails_with_llc_alone(f: &Function, ty: Type) -> bool {
     let is_long_and_odd = !ty.count().is_power_of_two() && ty.count() * ty.width() > 512;
-    (f.may_be_scalable && is_long_and_odd)
+    (f.may_be_scalable && (is_long_and_odd || ty == Element::Float(Format::SINGLE).times(3)))
         || (ty.count() == 6 && !ty.width().is_power_of_two())
         || [Element::Int(1).times(1), HALF.times(33)].contains(&ty)
 }
 
 /// Whether llc-22 can pass the scalable twin of `ty`.
 pub fn llc_scales(ty: Type, vscale: usize) -> bool {
-    ty.count().is_power_of_two() && (2..=16).contains(&(ty.count() / vscale))
+    let least = if ty.width() == 1 { 16 } else { 2 };
+    ty.count().is_power_of_two() && (least..=16).contains(&(ty.count() / vscale))
 }
 
 /// The callee stores every argument and returns one. A crowded call runs out of registers.

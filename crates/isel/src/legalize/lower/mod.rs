@@ -13,7 +13,7 @@ mod small_float;
 mod stack;
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Type, VirtReg};
+use lanewright_mir::{IntPredicate, Type, VirtReg};
 use smallvec::smallvec;
 
 use super::vector::change_lane_width;
@@ -40,6 +40,14 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
             let sum = b.add(base, op.inputs[1]);
             b.bitcast(op.a, sum)
         }
+        G_TRUNC if is_mask_register(b, op.a) => {
+            let bit = b.and(op.inputs[0], 1);
+            b.icmp(IntPredicate::Ne, bit, 0)
+        }
+        G_ANYEXT | G_ZEXT | G_SEXT if is_mask_register(b, op.b) => {
+            let zero = b.constant(op.a, 0);
+            b.select(op.inputs[0], if op.opcode == G_SEXT { -1 } else { 1 }, zero)
+        }
         G_TRUNC | G_ANYEXT | G_ZEXT | G_SEXT if op.a.is_vector() => change_lane_width(b, op)?,
         _ => {
             let lowerings =
@@ -48,6 +56,10 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
         }
     };
     Some(smallvec![result])
+}
+
+fn is_mask_register(b: &Builder, ty: Type) -> bool {
+    ty.is_vector() && ty.lane_bits() == 1 && b.context.legality.holds(ty)
 }
 
 fn select(b: &mut Builder, op: &Op) -> VirtReg {

@@ -14,7 +14,7 @@ use super::predicated::within_page;
 use super::scalable::as_length;
 use super::{IntrinsicCall, Leaves, Translated, Translation, nothing};
 use crate::builder::addressable;
-use crate::legalize::Action;
+use crate::legalize::{Action, MaskedAccess};
 use crate::{Active, Builder, LaneArray, Result};
 
 /// How far back a load may be and still be folded into the deinterleaving of its result.
@@ -74,8 +74,11 @@ impl Translation<'_, '_> {
             }
             _ => {}
         }
-        let mut results: Leaves = match call.intrinsic {
-            MaskedExpandLoad => smallvec![expand(b, inputs[0], active, memory)?],
+        let is_indexed = matches!(call.intrinsic, MaskedGather | MaskedScatter);
+        let indexed = is_indexed.then(|| by_words(b, &inputs, active.mask, memory)).flatten();
+        let mut results: Leaves = match (call.intrinsic, indexed) {
+            (_, Some(access)) => access.emit(b).into_iter().collect(),
+            (MaskedExpandLoad, _) => smallvec![expand(b, inputs[0], active, memory)?],
             _ => b.access_lanes(opcode, ty, &inputs, active, memory).into_iter().collect(),
         };
         match call.intrinsic {
@@ -136,6 +139,44 @@ fn expand(b: &mut Builder, base: VirtReg, active: Active, memory: MemAccess) -> 
         b.offset(address, ty.element().store_size().fixed)
     })?;
     Ok(lanes.whole(b))
+}
+
+/// A gather or a scatter by signed indices of 32 bits, if its offsets come from such and the target
+/// has one. `inputs` are any data, the base and the offsets.
+fn by_words(
+    b: &mut Builder,
+    inputs: &[VirtReg],
+    mask: VirtReg,
+    memory: MemAccess,
+) -> Option<MaskedAccess> {
+    let (&[ref stored @ .., base, offsets], ty) = (inputs, memory.ty) else { return None };
+    let opcode = if stored.is_empty() { G_GATHER } else { G_SCATTER };
+    (b.context.legality.action(opcode, ty, Type::NONE) == Some(Action::Legal)).then_some(())?;
+    let size = ty.lane_bits() / 8;
+    let (indices, scale) = match b.function.definition(offsets) {
+        (G_SHL, &[_, indices, count])
+            if b.uniform_value(count.virt()) == Some(size.ilog2().into()) =>
+        {
+            (indices.virt(), size)
+        }
+        _ => (offsets, 1),
+    };
+    let (extension @ (G_SEXT | G_ZEXT), &[_, narrow]) = b.function.definition(indices) else {
+        return None;
+    };
+    (b.type_of(narrow.virt()).lane_bits() + u32::from(extension == G_ZEXT) <= 32).then(|| {
+        let indices =
+            Some((b.cast(extension, ty.with_element(Type::I32), narrow.virt()), scale as i32));
+        let data = stored.first().copied().unwrap_or_else(|| b.undefined(ty));
+        MaskedAccess {
+            opcode,
+            base,
+            indices,
+            mask,
+            data,
+            memory: MemAccess { ty: ty.element(), ..memory },
+        }
+    })
 }
 
 fn base_and_offsets(b: &mut Builder, pointers: VirtReg) -> [VirtReg; 2] {

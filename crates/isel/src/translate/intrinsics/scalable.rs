@@ -7,11 +7,11 @@ use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Opcode, Operand, T
 use lanewright_support::{ByteSize, ElementCount};
 
 use super::predicated::reduction_opcode;
-use super::vector::repeated_opcode;
+use super::vector::{dot_product, repeated_opcode};
 use super::{IntrinsicCall, Translated, Translation, one};
 use crate::builder::{Operands, addressable};
-use crate::legalize::Action;
-use crate::{Active, Builder, LaneArray, Result};
+use crate::legalize::{Action, TypeStep};
+use crate::{Active, Builder, Result};
 
 impl Translation<'_, '_> {
     /// An explicit vector length as an index.
@@ -59,11 +59,7 @@ impl Translation<'_, '_> {
         };
         match reduce(&mut self.b, opcode, [start, vector], active) {
             None if ty.is_scalable() => {
-                let lanes = LaneArray::of(&mut self.b, vector);
-                one(self.b.fold_active_lanes(start, active, |b, total, index| {
-                    let lane = lanes.get(b, index);
-                    b.binary(opcode, total, lane)
-                })?)
+                one(self.b.reduce_in_a_loop(opcode, [start, vector], active)?)
             }
             total => total.map_or(Ok(None), one),
         }
@@ -102,6 +98,13 @@ impl Translation<'_, '_> {
             StepVector => self.b.value(G_STEP_VECTOR, ty, []),
             GetActiveLaneMask => {
                 let [base, end] = self.values(arguments)?;
+                let index = self.b.index_type();
+                if self.b.type_of(base).lane_bits() <= index.lane_bits()
+                    && self.b.context.legality.ends_legal(G_LANE_MASK, ty)
+                {
+                    let [base, end] = [base, end].map(|bound| self.b.zext(index, bound));
+                    return one(self.b.lane_mask(ty, base, end));
+                }
                 let left = self.b.binary(G_USUBSAT, end, base);
                 let lane = Type::int(self.b.type_of(left).lane_bits().max(32));
                 let (left, lanes) = (self.b.zext(lane, left), ty.with_element(lane));
@@ -111,7 +114,12 @@ impl Translation<'_, '_> {
             }
             VectorReverse | Vp(VpOp::Reverse) => {
                 let (vector, length) = (self.value(arguments[0])?, self.length_at(call, 2, ty)?);
-                in_whole_bytes(&mut self.b, vector, |b, vector| reverse(b, vector, length))
+                let is_whole = call.intrinsic == VectorReverse;
+                let reverse = |b: &mut Builder, vector| reverse(b, vector, length, is_whole);
+                match self.b.context.legality.ends_legal(G_REVERSE, ty) && ty.lane_bits() == 1 {
+                    true => reverse(&mut self.b, vector),
+                    false => in_whole_bytes(&mut self.b, vector, reverse),
+                }
             }
             VectorSplice | VectorSpliceLeft | VectorSpliceRight | Vp(VpOp::Splice) => {
                 let ([x, y], offset) = (self.values(arguments)?, self.immediate(call, 2));
@@ -181,6 +189,9 @@ impl Translation<'_, '_> {
             }
             VectorPartialReduceAdd | VectorPartialReduceFAdd => {
                 let ([sums, vector], b) = (self.values(arguments)?, &mut self.b);
+                if let Some(sums) = dot_product(b, sums, vector) {
+                    return one(sums);
+                }
                 let opcode = if ty.is_float() { G_FADD } else { G_ADD };
                 let starts = (0..b.type_of(vector).count().min).step_by(ty.count().min as usize);
                 starts.fold(sums, |sums, start| {
@@ -257,8 +268,23 @@ fn in_whole_bytes(
     b.trunc(b.type_of(result).with_element(ty.element()), result)
 }
 
-fn reverse(b: &mut Builder, vector: VirtReg, length: VirtReg) -> VirtReg {
-    let ty = b.type_of(vector);
+/// Reverses the first `length` lanes, which `is_whole` knows to be all.
+fn reverse(b: &mut Builder, vector: VirtReg, length: VirtReg, is_whole: bool) -> VirtReg {
+    let (ty, legality) = (b.type_of(vector), b.context.legality);
+    if let Ok((part, parts)) = legality.registers(ty)
+        && legality.ends_legal(G_REVERSE, part)
+    {
+        let long = part.count().with_min(part.count().min * parts as u32);
+        let padded = b.resize(long, vector);
+        let reversed = b.unary(G_REVERSE, padded);
+        if is_whole && long == ty.count() {
+            return reversed;
+        }
+        let lanes = b.lane_count(long);
+        let excess = b.sub(lanes, length);
+        let moved = b.slide_down(reversed, excess);
+        return b.resize(ty.count(), moved);
+    }
     let (indices, last) = (ty.with_element(Type::int(ty.lane_bits().max(16))), b.sub(length, 1));
     if b.context.legality.action(G_PERMUTE, ty, indices) == Some(Action::Legal) {
         let last = b.fit(G_ZEXT, indices.element(), last);
@@ -274,7 +300,7 @@ fn reverse(b: &mut Builder, vector: VirtReg, length: VirtReg) -> VirtReg {
 
 /// Inserts `part` into `vector`, or without one extracts a vector of `ty`. `start` is scaled as
 /// the length of the smaller vector is.
-fn subvector(
+pub(super) fn subvector(
     b: &mut Builder,
     ty: Type,
     vector: VirtReg,
@@ -292,6 +318,22 @@ fn subvector(
     let end = start + small.count().min;
     // A fixed part may reach beyond the lanes that there are, which only gives poison.
     let is_inside = end <= whole.count().min;
+    let (lanes, own) = (whole.count().min, small.count().min);
+    if small == whole && is_inside {
+        return part.unwrap_or(vector);
+    } else if small.is_scalable()
+        && is_inside
+        && lanes.is_power_of_two()
+        && own.is_power_of_two()
+        && start.is_multiple_of(own)
+        && (legality.step(whole).is_ok_and(|step| step == TypeStep::Halve)
+            || legality.action(G_UNMERGE_VALUES, whole.halved(), whole) == Some(Action::Legal))
+    {
+        let (mut halves, side) = (b.unmerge(vector), (2 * start / lanes) as usize);
+        let inner_type = if part.is_some() { whole.halved() } else { ty };
+        halves[side] = subvector(b, inner_type, halves[side], part, start % (lanes / 2));
+        return if part.is_some() { b.merge(halves[0], halves[1]) } else { halves[side] };
+    }
     match part {
         Some(part) if resizes && start == 0 && b.is_undefined(vector) => b.resize(ty.count(), part),
         Some(part) if resizes && is_inside => {

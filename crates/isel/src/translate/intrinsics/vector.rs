@@ -6,12 +6,17 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{InstFlags, IntPredicate, MemAccess, Opcode, Type, VirtReg};
 use lanewright_support::{Align, ElementCount};
 
+use super::scalable::subvector;
 use super::{IntrinsicCall, Leaves, Translated, Translation, one};
 use crate::legalize::{Action, MaskedAccess};
 use crate::{Builder, Result};
 
 impl Translation<'_, '_> {
     pub(super) fn vector_intrinsic(&mut self, call: &IntrinsicCall) -> Translated {
+        if call.intrinsic == VectorMatch {
+            let ([vector, needles, mask], b) = (self.values(call.arguments)?, &mut self.b);
+            return one(any_equal(b, vector, needles, mask));
+        }
         let types = self.ir.types();
         let mut mentioned = call.arguments.iter().map(|&argument| self.ir.type_of(argument));
         if mentioned.any(|ty| types.is_scalable(ty))
@@ -201,9 +206,21 @@ impl Translation<'_, '_> {
     }
 }
 
+/// The lanes of `mask` in which `vector` equals any lane of the fixed vector `needles`.
+fn any_equal(b: &mut Builder, vector: VirtReg, needles: VirtReg, mask: VirtReg) -> VirtReg {
+    let none = b.constant(b.type_of(mask), 0);
+    let found = (0..b.type_of(needles).count().min).fold(none, |found, lane| {
+        let needle = b.extract(needles, lane);
+        let needle = b.splat(b.type_of(vector), needle);
+        let equal = b.icmp(IntPredicate::Eq, vector, needle);
+        b.or(found, equal)
+    });
+    b.and(found, mask)
+}
+
 /// A partial reduction of `terms` that are, or are products of, extensions of lanes a quarter as
 /// wide, if the target has an instruction for that. Which lane gets which term is left open.
-fn dot_product(b: &mut Builder, sums: VirtReg, terms: VirtReg) -> Option<VirtReg> {
+pub(super) fn dot_product(b: &mut Builder, sums: VirtReg, terms: VirtReg) -> Option<VirtReg> {
     let (ty, lanes) = (b.type_of(sums), b.type_of(terms).count().min);
     let width = Some(4 * ty.count().min).filter(|&width| lanes.is_multiple_of(width))?;
     let narrow = Type::int(ty.lane_bits() / 4);
@@ -220,10 +237,14 @@ fn dot_product(b: &mut Builder, sums: VirtReg, terms: VirtReg) -> Option<VirtReg
         }
         _ => extension(b, terms).map(|(kind, x)| (kind, x, b.constant(b.type_of(x), 1)))?,
     };
+    let part = Type::try_vector(ty.count().with_min(width), narrow)?;
     let opcode = if kind == G_SEXT { G_SDOT } else { G_UDOT };
-    (b.context.legality.action(opcode, ty, narrow.times(width)) == Some(Action::Legal)).then(|| {
+    (b.context.legality.action(opcode, ty, part) == Some(Action::Legal)).then(|| {
         (0..lanes as i32).step_by(width as usize).fold(sums, |sums, start| {
-            let [x, y] = [x, y].map(|factor| b.permute(factor, start..start + width as i32));
+            let [x, y] = [x, y].map(|factor| match ty.is_scalable() {
+                true => subvector(b, part, factor, None, start as u32),
+                false => b.permute(factor, start..start + width as i32),
+            });
             b.value(opcode, ty, [sums.into(), x.into(), y.into()])
         })
     })

@@ -1,0 +1,204 @@
+//! Scalable slots, the registers that the SVE convention keeps, and moves.
+//!
+//! A frame with scalable slots has a frame pointer, so no unwind rule depends on the vector length.
+
+use lanewright_frame::{Layout, Writer};
+use lanewright_mir::opcode::ARGUMENTS;
+use lanewright_mir::{
+    CallingConv, Effects, Function, FunctionFlags, InstId, Location, Opcode, Operand, OperandKind,
+    PhysReg, RegClass, SlotId, SlotKind, UnitSet,
+};
+
+use crate::operands::Shift;
+use crate::reg::{P0, P15, SP, X16, X29, XZR, Z0, Z31};
+use crate::{MACHINE, class, inst, unit_set};
+
+const SCRATCH: Operand = Operand::phys(X16);
+
+/// The bytes of a vector and of a predicate, for each unit of `vscale`.
+const VECTOR: i64 = 16;
+const PREDICATE: i64 = 2;
+
+/// The instruction for a copy, if it is between scalable registers.
+pub(crate) fn move_opcode(registers: [PhysReg; 2]) -> Option<Opcode> {
+    let all_in = |first: PhysReg, last: PhysReg| {
+        registers.iter().all(|register| (first.0..=last.0).contains(&register.0))
+    };
+    all_in(Z0, Z31).then_some(inst::Z_MOV).or(all_in(P0, P15).then_some(inst::P_MOV))
+}
+
+/// A spill or a reload, if `class` is scalable.
+pub(crate) fn transfer(
+    function: &mut Function,
+    location: Location,
+    (class, register): (RegClass, PhysReg),
+    slot: SlotId,
+    stores: bool,
+) -> Option<InstId> {
+    let rows = match class {
+        class::ZR => [inst::Z_LDR, inst::Z_STR],
+        class::PR | class::PR_LOW => [inst::P_LDR, inst::P_STR],
+        _ => return None,
+    };
+    let operands = [register.into(), slot.into(), Operand::imm(0)];
+    Some(function.add_target_inst(&MACHINE, rows[usize::from(stores)], location, &operands))
+}
+
+/// Whether [`save_registers`] restores the vector registers. The prologue still saves d8 to d15,
+/// where an unwinder finds them.
+pub(crate) fn keeps_whole_vectors(function: &Function) -> bool {
+    function.convention == CallingConv::AArch64SveVector
+}
+
+/// Gives each scalable register that the convention keeps and the body changes a slot.
+pub(crate) fn save_registers(function: &mut Function) {
+    let registers = &MACHINE.registers;
+    let insts = function.layout.iter().flat_map(|&block| &function.block(block).insts);
+    let changed = |operand: &Operand| match operand.as_phys() {
+        _ if operand.kind == OperandKind::Clobbers => registers.unit_set(operand.unit_set()),
+        Some(register) if operand.is_def() => registers.units(register),
+        _ => UnitSet::EMPTY,
+    };
+    let changed = insts.flat_map(|&id| function.operands_of(id)).map(changed);
+    let to_save = changed.fold(UnitSet::EMPTY, |all, more| all | more)
+        & !registers.unit_set(unit_set::CLOBBERED_SVE);
+
+    let mut saves = Vec::new();
+    for class in [class::ZR, class::PR] {
+        let info = registers.class(class);
+        for &register in registers.registers_of(class) {
+            if registers.units(register).meets(to_save) {
+                let slot = function.frame.add(SlotKind::Spill, info.spill_size, info.spill_align);
+                saves.push(((class, register), slot));
+            }
+        }
+    }
+    let insert = |function: &mut Function, block, at: usize, location, stores| {
+        let one = |&(saved, slot): &_| transfer(function, location, saved, slot, stores);
+        let insts: Vec<_> = saves.iter().filter_map(one).collect();
+        function.block_mut(block).insts.splice(at..at, insts);
+    };
+    for block in function.layout.clone() {
+        let insts = &function.block(block).insts;
+        if let Some(last) = insts.last().map(|&last| function.insts[last])
+            && MACHINE.effects(last.opcode).contains(Effects::RETURN)
+        {
+            let before_last = insts.len() - 1;
+            insert(function, block, before_last, last.location, false);
+        }
+    }
+    let entry = function.layout[0];
+    let first = function.block(entry).insts.first();
+    let start = first.is_some_and(|&first| function.insts[first].opcode == ARGUMENTS).into();
+    insert(function, entry, start, Location::default(), true);
+}
+
+/// Adds the instructions for `x16 = base + bytes × vscale`, where `bytes` is even.
+fn add_scalable(base: Operand, bytes: i64, mut add: impl FnMut(Opcode, &[Operand])) {
+    let (vectors, rest) = (bytes / VECTOR, bytes % VECTOR);
+    let mut sum = base;
+    if (-32..32).contains(&vectors) {
+        if vectors != 0 || rest == 0 {
+            add(inst::ADDVL, &[SCRATCH, sum, Operand::imm(vectors as i32)]);
+            sum = SCRATCH;
+        }
+    } else {
+        // With one register, the product is made five bits at a time.
+        let digit = |place: u32| Operand::imm((vectors / (1 << (5 * place)) % 32) as i32);
+        let highest = vectors.unsigned_abs().ilog2() / 5;
+        add(inst::RDVL, &[SCRATCH, digit(highest)]);
+        for place in (0..highest).rev() {
+            add(inst::ADD_X, &[SCRATCH, XZR.into(), SCRATCH, Shift::Left.by(5)]);
+            add(inst::ADDVL, &[SCRATCH, SCRATCH, digit(place)]);
+        }
+        add(inst::ADD_TO_STACK, &[SCRATCH, base, SCRATCH]);
+        sum = SCRATCH;
+    }
+    if rest != 0 {
+        add(inst::ADDPL, &[SCRATCH, sum, Operand::imm((rest / PREDICATE) as i32)]);
+    }
+}
+
+/// Adds `offset` to x16 in steps that need no other register.
+fn add_fixed(mut offset: i32, mut add: impl FnMut(Opcode, &[Operand])) {
+    while offset != 0 {
+        let low = offset % 4096;
+        let step = if low != 0 { low } else { offset.clamp(-0xff_f000, 0xff_f000) };
+        add(inst::ADDI_X, &[SCRATCH, SCRATCH, Operand::imm(step)]);
+        offset -= step;
+    }
+}
+
+/// Appends the end of a prologue, which makes room for the scalable slots.
+pub(crate) fn allocate(w: &mut Writer) {
+    let (size, stack) = (w.layout.scalable_size as i64, Operand::phys(SP));
+    let is_probed = w.function.frame.probe_interval.is_some();
+    if !is_probed && size <= 32 * VECTOR {
+        return w.add(inst::ADDVL, &[stack, stack, Operand::imm((-size / VECTOR) as i32)]);
+    }
+    add_scalable(stack, -size, |opcode, operands| w.add(opcode, operands));
+    match is_probed {
+        true => w.add(inst::PROBE_ABOVE, &[]),
+        false => w.add(inst::MOV_TO_STACK, &[stack, SCRATCH]),
+    }
+}
+
+/// Completes the addresses of scalable slots, each a position in the operand pool and a depth.
+/// `frame_pointer_depth` is the distance from x29 up to the frame address.
+pub(crate) fn reach_slots(
+    function: &mut Function,
+    layout: &Layout,
+    frame_pointer_depth: i64,
+    addresses: &[(usize, u64)],
+) {
+    let stack_stays = function.frame.dynamic_align.is_none()
+        && layout.shape.realign.is_none()
+        && !function.flags.contains(FunctionFlags::EXPOSES_FRAME);
+    lanewright_frame::lower_addresses(function, addresses, |function, inst, at, depth, out| {
+        let (mut base, mut scalable) = (function.operands[at], -(depth as i64));
+        let mut fixed = function.operands[at + 1].small_imm();
+        if stack_stays && base.as_phys() == Some(X29) {
+            fixed += (layout.depth as i64 - frame_pointer_depth) as i32;
+            (base, scalable) = (SP.into(), scalable + layout.scalable_size as i64);
+        }
+        let units = match inst.opcode {
+            inst::Z_LDR | inst::Z_STR if scalable % VECTOR == 0 => Some(scalable / VECTOR),
+            inst::P_LDR | inst::P_STR => Some(scalable / PREDICATE),
+            _ => None,
+        };
+        let units = units.filter(|units| (-256..256).contains(units));
+        let mut add = |opcode, operands: &[Operand]| {
+            out.push(function.add_target_inst(&MACHINE, opcode, inst.location, operands));
+        };
+        if units.is_none() {
+            add_scalable(base, scalable, &mut add);
+            add_fixed(fixed, &mut add);
+        } else if fixed != 0 {
+            add(inst::ADDI_X, &[SCRATCH, base, Operand::imm(fixed)]);
+        }
+        let base = if units.is_none() || fixed != 0 { SCRATCH } else { base };
+        let offset = Operand::imm(units.unwrap_or(0) as i32);
+        function.operands[at..at + 2].copy_from_slice(&[base, offset]);
+    });
+}
+
+/// Turns each move that only makes room for a destructive instruction into its prefix, which a
+/// processor can fuse with it.
+pub(crate) fn prefix_moves(function: &mut Function) {
+    for position in 0..function.layout.len() {
+        let block = function.layout[position];
+        for index in 1..function.block(block).insts.len() {
+            let [copy, user] = [index - 1, index].map(|index| function.block(block).insts[index]);
+            if function.insts[copy].opcode != inst::Z_MOV
+                || !(inst::Z_ADDI_B.0..inst::Z_LDR.0).contains(&function.insts[user].opcode.0)
+            {
+                continue;
+            }
+            let (to, operands) = (function.operands_of(copy)[0], function.operands_of(user));
+            let is_destination = |operand: &Operand| operand.as_phys() == to.as_phys();
+            if is_destination(&operands[0]) && !operands[2..].iter().any(is_destination) {
+                function.insts[copy].opcode = inst::Z_MOVPRFX;
+            }
+        }
+    }
+}

@@ -1,0 +1,1 @@
+../irtranslator/sve-additions.ll
