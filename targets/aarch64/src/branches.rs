@@ -7,7 +7,7 @@ use crate::{AArch64, inst};
 
 impl lanewright_opt::Target for AArch64 {
     fn join_instructions(&self, function: &mut Function) {
-        crate::pairs::form_pairs(function);
+        crate::peephole::join_instructions(function);
     }
 
     fn jump_opcode(&self) -> Opcode {

@@ -11,7 +11,7 @@ mod frame;
 mod legalize;
 mod neon;
 mod operands;
-mod pairs;
+mod peephole;
 mod print;
 mod protection;
 mod select;

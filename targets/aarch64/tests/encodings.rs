@@ -46,13 +46,15 @@ fn register(row: &Row, operand: &RowOperand, choice: u32) -> Operand {
         _ => Q0,
     };
     let count = match encoded_bits(row, operand) {
-        _ if first == X0 => 31,
+        _ if first == X0 => 30,
         0 if first == P0 => 8,
         0 => 32,
         bits => bits + 1,
     };
     let number = (choice * 7 + operand.index as u32) % count;
-    PhysReg(first.0 + number as u16).into()
+    let register = PhysReg(first.0 + number as u16);
+    // x16 is the rows' own scratch register.
+    if register == X16 { X30 } else { register }.into()
 }
 
 fn values(function: &mut Function, row: &Row, operand: &RowOperand, choice: u32) -> Vec<Operand> {

@@ -56,12 +56,14 @@ pub(crate) fn address(s: &mut Selector, access: InstId, pointer: VirtReg) -> Opt
                 let symbol = s.b.function.add_symbol(symbol).into();
                 return Some([compute(s, inst::ADRP, [symbol]), symbol, Operand::NONE]);
             }
+            // A sum that is computed anyway is the better base: the access can then be paired, or
+            // take over the addition.
+            (G_PTR_ADD, _) if offset == 0 && s.is_needed(base) => break,
             (G_PTR_ADD, &[_, pointer, added]) => match s.b.uniform_value(added.virt()) {
                 Some(added) if is_offset(added.wrapping_add(offset), scale) => {
                     (base, offset) = (pointer.virt(), added.wrapping_add(offset));
                 }
-                // A sum that is computed anyway is the better base: accesses from it can be paired.
-                None if offset == 0 && !s.is_needed(base) => {
+                None if offset == 0 => {
                     return Some(indexed(s, pointer, added, scale));
                 }
                 _ => break,
