@@ -51,6 +51,9 @@ pub struct Options {
     pub function_sections: bool,
     /// Gives each variable a section of its own.
     pub data_sections: bool,
+    /// Keeps subnormal floats where a target's vector instructions would flush them to zero, as
+    /// ARMv7's do, by computing such vectors lane by lane.
+    pub strict_subnormals: bool,
     /// The most threads to use; `None` is one for each core. A small input uses fewer.
     pub threads: Option<NonZeroUsize>,
     /// Skips the verifier. Invalid input may then give a panic or wrong code.

@@ -102,6 +102,7 @@ impl<'a> Settings<'a> {
             .filter(|cpu| !cpu.is_empty())
             .and_then(|cpu| features_of(cpu).or_else(|| features_of(default_cpu)));
         let all = switches(written.unwrap_or_default()).chain(switches(&self.options.features));
+        let all = all.chain(self.options.strict_subnormals.then_some(("strict-subnormals", true)));
         let all: Vec<_> = all.chain(self.abi.map(|abi| (abi, true))).collect();
         switch_features(of_cpu.unwrap_or(self.cpu_features), &all)
     }

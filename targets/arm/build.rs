@@ -1,5 +1,7 @@
 //! Compiles the target's description into tables.
 
+#[path = "build/arrangement.rs"]
+mod arrangement;
 #[path = "build/encoding.rs"]
 mod encoding;
 
@@ -16,6 +18,7 @@ const STAND_INS: [(&str, &str); 7] =
 fn generate() -> Result<(), Box<dyn Error>> {
     let mut description = Description::read(Path::new(""))?;
     description.respell(&STAND_INS);
+    description.instructions.rows.iter_mut().for_each(arrangement::spell_out);
     description.write_sources(lanewright_gen::words::source(
         &description.instructions.rows,
         encoding::words,

@@ -1,6 +1,8 @@
 //! What only ARMv7 has: its exception index, literal pools, Thumb neighbours and build attributes.
 //! Programs run under the system's qemu, and gcc's part of each is Thumb code.
 
+mod neon;
+
 use super::Scratch;
 
 const COMPILE: &str = "lanewright -mtriple=armv7-linux-gnueabihf -verify-machineinstrs";

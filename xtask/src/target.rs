@@ -400,6 +400,15 @@ impl fmt::Display for Level {
 }
 
 impl Target {
+    pub fn pointer_bits(&self) -> usize {
+        if self.name == "armv7" { 32 } else { 64 }
+    }
+
+    /// Whether vectors of `float` lose their subnormals at this level, unless a function asks.
+    pub fn flushes_subnormals(&self, features: &FeatureLevel) -> bool {
+        self.name == "armv7" && !features.flags.concat().contains("-neon")
+    }
+
     pub fn is_host(&self) -> bool {
         self.emulator.is_empty()
     }

@@ -228,7 +228,7 @@ impl Instructions {
         let declared = self.operand_types.iter().find(|(known, _)| known == kind);
         let parts = match (registers.class(kind), declared) {
             (Some(class), _) => vec![Part::Register(class)],
-            (None, Some(_)) if def || tied || fixed.is_some() => {
+            (None, Some(_)) if def || fixed.is_some() => {
                 return Err(format!("`{name}` is not a register, so it has no role"));
             }
             (None, Some((_, parts))) => parts.clone(),

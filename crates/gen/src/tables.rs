@@ -204,12 +204,13 @@ impl Description {
             let constrained =
                 row.operands.iter().rfind(|each| each.def || each.tied || each.fixed.is_some());
             let (state, registers) = (row.reads | row.writes, &self.registers);
-            let mut classes = row.operands.iter().filter_map(RowOperand::class);
+            let mut parts = row.operands.iter().flat_map(|operand| &operand.parts);
+ let is_of_other_bank = |part: &Part| matches!(*part, Part::Register(class) if registers.classes[class].bank != 0);
             let derived = [
                 ("reads_flags", row.reads & registers.flags),
                 ("writes_flags", row.writes & registers.flags),
                 ("hidden_registers", state & !registers.reserved),
-                ("other_bank", classes.any(|class| registers.classes[class].bank != 0).into()),
+                ("other_bank", parts.any(is_of_other_bank).into()),
             ];
             let derived = derived.into_iter().filter(|effect| effect.1 != 0).map(|effect| effect.0);
             format!(
@@ -239,9 +240,9 @@ fn operand_entries(operand: &RowOperand) -> impl Iterator<Item = String> {
     let role = flags("Role", roles.iter().filter(|role| role.1).map(|role| role.0));
     let fixed = operand.fixed.map_or(0, |register| register + 1);
     operand.parts.iter().map(move |part| {
-        let class = match part {
-            Part::Register(class) => format!("RegClass({class})"),
-            _ => "RegClass::NONE".to_owned(),
+        let (class, role) = match part {
+            Part::Register(class) => (format!("RegClass({class})"), &role[..]),
+            _ => ("RegClass::NONE".to_owned(), "Role::empty()"),
         };
         format!("OperandInfo {{ role: {role}, class: {class}, fixed: PhysReg({fixed}) }}")
     })

@@ -5,7 +5,7 @@
 //! access moves to that bank and the crossing goes away.
 
 use lanewright_mir::opcode::{G_BITCAST, G_LOAD, G_STORE};
-use lanewright_mir::{Function, InstId, Stage, Type};
+use lanewright_mir::{Bank, Function, InstId, Stage, Type};
 
 use crate::Context;
 use crate::legalize::Action;
@@ -14,6 +14,10 @@ use crate::legalize::Action;
 pub fn select_banks(function: &mut Function, context: Context) {
     for info in function.registers.values_mut() {
         info.bank = context.legality.home(info.ty).1;
+        // A constant vector may have lanes that no register holds by themselves.
+        if info.bank == Bank::NONE && info.floats {
+            info.bank = Bank(0);
+        }
     }
     if context.optimize {
         for position in 0..function.layout.len() {

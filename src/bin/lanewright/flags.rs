@@ -43,6 +43,8 @@ pub const FLAGS: &[Flag] = &[
         Switch(|to, on| to.options.function_sections = on)),
     Flag("data-sections", "a section for each variable",
         Switch(|to, on| to.options.data_sections = on)),
+    Flag("strict-subnormals", "never flush subnormal lanes to zero",
+        Switch(|to, on| to.options.strict_subnormals = on)),
     Flag("disable-verify", "trust the input", Switch(|to, on| to.options.disable_verify = on)),
     Flag("global-isel", "no effect", Switch(|_, _| {})),
     Flag("stats", "count spills, reloads, copies and splits", Switch(|to, on| to.extras.statistics = on)),

@@ -4,6 +4,7 @@
 
 mod condition;
 mod float;
+pub mod neon;
 
 pub use condition::Condition;
 pub use float::{float_immediate, float_immediate_value, rounding_mode};

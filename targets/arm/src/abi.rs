@@ -63,8 +63,10 @@ impl Places {
     }
 
     fn place(&mut self, block: &mut [Part]) {
-        let Part { ty, whole, .. } = block[0];
-        let mut align = whole.ty.natural_align().clamp(WORD, STACK);
+        let Part { ty, whole, index, .. } = block[0];
+        // Of a vector that is cut up, only a first word has the alignment of the whole.
+        let aligned = if is_core(ty) && index == 0 { whole.ty } else { ty };
+        let mut align = aligned.natural_align().clamp(WORD, STACK);
         let mut count = 0;
         if is_core(ty) {
             let first;

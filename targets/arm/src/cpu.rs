@@ -25,6 +25,7 @@ pub static PROCESSORS: Processors = Processors {
         (NEON, TO_D32, "neon"),
         (VFP4, VFP3, "vfp4d16 vfp4d16sp"),
         (HWDIV_ARM, NONE, "hwdiv-arm"),
+        (STRICT_SUBNORMALS, NONE, "strict-subnormals"),
         (NONE, TO_D32, "vfp3 vfp3sp"),
         (NONE, TO_D32.with(VFP4), "vfp4 vfp4sp fp-armv8 fp-armv8sp"),
         (NONE, VFP3.with(VFP4), "fp-armv8d16 fp-armv8d16sp"),

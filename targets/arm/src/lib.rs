@@ -9,6 +9,7 @@ mod elf;
 mod encode;
 mod frame;
 mod legalize;
+mod neon;
 mod operands;
 mod pools;
 mod print;

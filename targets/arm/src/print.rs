@@ -58,17 +58,42 @@ fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listing) {
             write!(listing.text, "#{:?}", float_immediate_value(first))
                 .expect("a vector takes any text");
         }
+        OperandType::Half | OperandType::HalfLow | OperandType::HalfFirst => {
+            listing.put("d");
+            register(register_number(first) + operands[1].small_imm() as u32, listing);
+        }
+        OperandType::Single => {
+            listing.put("s");
+            register(2 * register_number(first) + operands[1].small_imm() as u32, listing);
+        }
+        OperandType::AsLane => {
+            listing.put("d");
+            register(register_number(first) / 2, listing);
+            listing.put(["[0]", "[1]"][register_number(first) as usize % 2]);
+        }
+        OperandType::Moved => {
+            hexadecimal((first.small_imm() as u64) << operands[1].small_imm(), listing)
+        }
+        OperandType::Mask => {
+            let byte = |bit| if first.small_imm() >> bit & 1 == 0 { 0 } else { 0xff };
+            hexadecimal(u64::from_le_bytes(std::array::from_fn(byte)), listing);
+        }
         OperandType::Block => listing.block(first.block()),
         OperandType::Symbol => symbol(first, listing),
     }
 }
 
-/// Completes a name whose letter is already written.
+/// Completes a name whose letter is already written. `D` stands for the upper half of a q register.
 fn register(number: u32, listing: &mut Listing) {
     match (listing.text.last(), number) {
         (Some(b'r'), 13..) => {
             listing.text.pop();
             listing.put(["sp", "lr", "pc"][number as usize - 13]);
+        }
+        (Some(b'D'), _) => {
+            listing.text.pop();
+            listing.put("d");
+            register(number + 1, listing);
         }
         (Some(b'q'), _) => text::unsigned(listing.text, (number / 2).into()),
         _ => text::unsigned(listing.text, number.into()),
@@ -78,6 +103,10 @@ fn register(number: u32, listing: &mut Listing) {
 fn immediate(value: i32, listing: &mut Listing) {
     listing.put("#");
     text::signed(listing.text, value.into());
+}
+
+fn hexadecimal(value: u64, listing: &mut Listing) {
+    write!(listing.text, "#{value:#x}").expect("a vector takes any text");
 }
 
 fn shifted(value: Operand, shift: Operand, listing: &mut Listing) {

@@ -12,8 +12,10 @@ fn transfer(class: RegClass) -> ([Opcode; 2], Type) {
     match class {
         class::GPR => ([inst::STR, inst::LDR], Type::I32),
         class::SPR => ([inst::VSTR_S, inst::VLDR_S], Type::F32),
-        class::DPR | class::DPR_LOW => ([inst::VSTR_D, inst::VLDR_D], Type::F64),
-        class::QPR | class::QPR_LOW => ([inst::VSTR_Q, inst::VLDR_Q], Type::I64.times(2)),
+        class::DPR | class::DPR_LOW | class::DPR_FIRST => ([inst::VSTR_D, inst::VLDR_D], Type::F64),
+        class::QPR | class::QPR_LOW | class::QPR_FIRST => {
+            ([inst::VSTR_Q, inst::VLDR_Q], Type::I64.times(2))
+        }
         _ => unreachable!("no value has a class of sequences"),
     }
 }

@@ -2,11 +2,11 @@
 
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
-use lanewright_isel::{Builder, Op, Result, Results, Target};
+use lanewright_isel::{Builder, Op, Result, Results, Target, TargetIntrinsic};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Operand, PhysReg, Role, Type, VirtReg};
 
-use crate::{Arm, MACHINE, class, legalize, reg, select};
+use crate::{Arm, MACHINE, class, legalize, neon, reg, select};
 
 /// The register that inline assembly means by `name`.
 fn named(name: &str) -> Option<PhysReg> {
@@ -28,6 +28,10 @@ fn named(name: &str) -> Option<PhysReg> {
 impl Target for Arm {
     fn legality(&self, features: Features) -> Legality {
         legalize::legality(features)
+    }
+
+    fn translate_intrinsic(&self, b: &mut Builder, call: &TargetIntrinsic) -> Option<Results> {
+        neon::intrinsics::translate(b, call)
     }
 
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {

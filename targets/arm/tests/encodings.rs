@@ -1,5 +1,8 @@
 //! The encoder must give the bytes and relocations that `llvm-mc-22` gives for the printed text.
 
+#[path = "../build/arrangement.rs"]
+#[expect(dead_code, reason = "the build script uses the rest")]
+mod arrangement;
 #[path = "../build/encoding.rs"]
 mod encoding;
 
@@ -28,15 +31,28 @@ fn encoded_bits(row: &Row, operand: &RowOperand) -> i32 {
 
 /// Registers are consecutive, as a list of them must be, and an exclusive pair starts at an even one.
 fn register(row: &Row, operand: &RowOperand, choice: u32) -> Operand {
+    let is_full = arrangement::Arrangement::of(row).is_ok_and(|each| each.is_full);
     let (first, count) = match &operand.kind[..] {
-        "spr" => (S0, 32),
-        "dpr" => (D0, 32),
-        "qpr" => (Q0, 16),
+        "spr" | "as_lane" => (S0, 32),
+        "dpr" if !is_full => (D0, 32),
+        "dpr" | "qpr" | "half" => (Q0, 16),
+        "dpr_low" | "half_low" | "single" => (Q0, 8),
+        "half_first" => (Q0, 4),
         _ => (R0, 12),
     };
-    let position = if operand.tied { 0 } else { operand.index as u32 };
-    let step = if row.name.ends_with("pair") { 2 } else { 7 };
-    PhysReg(first.0 + ((choice * step + position) % count) as u16).into()
+    let tied = |def| row.operands.iter().filter(move |each| each.tied && each.def == def);
+    let partner = tied(false).zip(tied(true)).find(|(each, _)| each.index == operand.index);
+    let position = partner.map_or(operand.index, |(_, def)| def.index) as u32;
+    let number = match row.name.ends_with("pair") {
+        true => choice * 2 + position,
+        false if is_list(row) && first != R0 => choice * 7 % (count - 5) + position,
+        false => choice * 7 + position * 5,
+    };
+    PhysReg(first.0 + (number % count) as u16).into()
+}
+
+fn is_list(row: &Row) -> bool {
+    row.operands.iter().any(|each| matches!(&each.name[..], "d1" | "n1"))
 }
 
 fn values(function: &mut Function, row: &Row, operand: &RowOperand, choice: u32) -> Vec<Operand> {
@@ -47,6 +63,16 @@ fn values(function: &mut Function, row: &Row, operand: &RowOperand, choice: u32)
     );
     let number = match &operand.kind[..] {
         _ if operand.class().is_some() => return vec![register(row, operand, choice)],
+        "as_lane" => return vec![register(row, operand, choice)],
+        kind @ ("half" | "half_low" | "half_first" | "single") => {
+            let part = choice as i32 % if kind == "single" { 4 } else { 2 };
+            return vec![register(row, operand, choice), Operand::imm(part)];
+        }
+        "moved" => {
+            let places = 1 << arrangement::Arrangement::of(row).unwrap().scale;
+            let byte = pick(&[1, 0x80, 0xff, 0x55, 0x2a], choice);
+            return vec![Operand::imm(byte), Operand::imm(8 * (choice as i32 % places))];
+        }
         "op2" if choice.is_multiple_of(2) => return vec![core, Operand::imm(shift)],
         "op2" => {
             return vec![
@@ -89,8 +115,9 @@ fn values(function: &mut Function, row: &Row, operand: &RowOperand, choice: u32)
         "cc" => choice as i32 % 14,
         "imm" if operand.name == "width" => 1 + choice as i32 % 16,
         "imm" if operand.name == "low" => choice as i32 % 17,
+        "imm" if row.encoding.contains("right=") => 1 + choice as i32 * 21 % (bits + 1),
         "lane" if row.name == "skip" => choice as i32,
-        "imm" | "lane" | "fimm" => {
+        "imm" | "lane" | "fimm" | "mask" => {
             pick(&[bits, bits & -bits, bits & 0x5555_5555, bits & 0x2aaa_aaaa], choice)
         }
         kind => panic!("no values are listed for {kind}"),

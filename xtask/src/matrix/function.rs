@@ -3,8 +3,9 @@
 //! It is called once per trial with a table of pointers to its buffers. Every value knows its
 //! lanes in every trial, so the expected output is ready when the text is.
 
+use super::float::Format;
 use super::inputs;
-use super::types::{Bits, Element, Type, ones, pack};
+use super::types::{Bits, Element, Type, ones, pack, power};
 use crate::random::Random;
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
@@ -56,6 +57,7 @@ pub struct Function {
     /// Whether the feature level has scalable vectors.
     pub may_be_scalable: bool,
     pub rounds_to_half: bool,
+    pub subnormals: Subnormals,
     pub body: String,
     values: usize,
 }
@@ -64,6 +66,16 @@ pub struct Function {
 pub enum Side {
     Caller,
     Callee,
+}
+
+/// What becomes of subnormal lanes of `float`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subnormals {
+    Kept,
+    /// The function asks that they be kept.
+    OnRequest,
+    /// No input is one, and zero may stand for a result that underflows.
+    MayFlush,
 }
 
 impl Value {
@@ -103,6 +115,7 @@ impl Function {
             callee_declaration: String::new(),
             peer: None,
             rounds_to_half: false,
+            subnormals: Subnormals::Kept,
             runs_on_bochs: false,
             may_be_scalable: false,
             body: String::new(),
@@ -111,8 +124,10 @@ impl Function {
     }
 
     pub fn text(&self) -> String {
+        let asks = self.subnormals == Subnormals::OnRequest && self.peer.is_none();
+        let attribute = if asks { r#""target-features"="+strict-subnormals" "# } else { "" };
         format!(
-            "define void @{}(ptr %buffers) {{\nentry:\n{}  ret void\n}}\n",
+            "define void @{}(ptr %buffers) {attribute}{{\nentry:\n{}  ret void\n}}\n",
             self.name, self.body
         )
     }
@@ -154,8 +169,17 @@ impl Function {
         format!("call {head}({})", list(arguments))
     }
 
+    /// The zero that the target may put for `lane`, if that is no more than the least normal number.
+    pub fn flushed(&self, element: Element, lane: &Bits) -> Option<Bits> {
+        let applies =
+            self.subnormals == Subnormals::MayFlush && element == Element::Float(Format::SINGLE);
+        (applies && lane & ones(31) <= power(23)).then(|| lane & power(31))
+    }
+
     /// The same lanes in every trial.
     pub fn constant(&self, ty: Type, lanes: &[Bits]) -> Value {
+        let kept = |lane: &Bits| self.flushed(ty.element, lane).unwrap_or_else(|| lane.clone());
+        let lanes: Vec<_> = lanes.iter().map(kept).collect();
         let typed = |lane| format!("{} {}", ty.element, ty.element.literal(lane));
         let name = match ty.lanes {
             None => ty.element.literal(&lanes[0]),
@@ -174,7 +198,12 @@ impl Function {
         ty: Type,
         mut lane: impl FnMut(&mut Random, usize) -> Bits,
     ) -> Vec<Bits> {
-        (0..self.trials * ty.count()).map(|position| lane(&mut self.random, position)).collect()
+        let count = self.trials * ty.count();
+        let draw = |position| {
+            let lane = lane(&mut self.random, position);
+            self.flushed(ty.element, &lane).unwrap_or(lane)
+        };
+        (0..count).map(draw).collect()
     }
 
     /// A buffer that holds `lanes`. Without slack, it ends where the guard page begins.

@@ -22,7 +22,7 @@ use crate::suite::{Suite, Verdict};
 use crate::target::{Assembler, Level};
 use crate::{Result, cache};
 use batch::{Batch, Route};
-use function::Function;
+use function::{Function, Subnormals};
 use operations::{Operation, Table};
 use std::path::Path;
 use types::{Element, Type};
@@ -47,6 +47,7 @@ pub fn run_calls(options: &Options, backend: &Backend) -> Result<bool> {
 }
 
 fn run_table(task: &str, table: &Table, options: &Options, backend: &Backend) -> Result<bool> {
+    types::set_pointer_bits(options.target.pointer_bits());
     let mut tests = Vec::new();
     for (rank, features) in options.target.feature_levels.iter().enumerate() {
         for operation in &table.0 {
@@ -119,6 +120,13 @@ fn check(
             let mut function = Function::new(name, Random::new(seed), ty.count());
             function.runs_on_bochs = features.needs_bochs();
             function.may_be_scalable = features.vscale.is_some();
+            // What is flushed on the way through a reduction could change any bit of its result.
+            let may_flush = seed % 4 != 0 && !test.operation.name.contains("reduce");
+            function.subnormals = match options.target.flushes_subnormals(features) {
+                true if may_flush && ty.lanes.is_some() => Subnormals::MayFlush,
+                true => Subnormals::OnRequest,
+                false => Subnormals::Kept,
+            };
             (test.operation.build)(&mut function, ty, variant);
             if let Some(vscale) = features.vscale.filter(|_| seed % 3 != 0)
                 && (function.peer.is_none() || operations::calls::llc_scales(ty, vscale))
@@ -127,9 +135,11 @@ fn check(
             }
             function
         });
-        // llc's code for bfloat needs a runtime library that only the host has.
+        // llc's code for bfloat needs a runtime library that only the host has, and no library
+        // of a 32-bit target computes with fp128.
         let exists = |function: &Function| {
-            let needs_runtime = function.peer.is_some() && function.body.contains("bfloat");
+            let needs_runtime = function.peer.is_some() && function.body.contains("bfloat")
+                || options.target.pointer_bits() == 32 && function.body.contains("fp128");
             options.target.is_host() || !(needs_runtime || function.body.contains("x86_fp80"))
         };
         functions.filter(|function| !function.buffers.is_empty() && exists(function)).collect()

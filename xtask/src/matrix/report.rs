@@ -50,6 +50,7 @@ fn difference(function: &Function, trial: usize, buffer: usize, bytes: &[u8]) ->
         expected[lane] == actual[lane]
             || (is_nan(&expected[lane]) && is_nan(&actual[lane]))
             || (may_round_up && actual[lane] == &expected[lane] | Bits::from(1u8))
+            || function.flushed(ty.element, &expected[lane]).as_ref() == Some(&actual[lane])
             || after.open.contains(&(trial * ty.count() + lane))
     };
     let wrong: Vec<_> = (0..ty.count()).filter(|&lane| !is_right(lane)).collect();

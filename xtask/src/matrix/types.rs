@@ -3,6 +3,7 @@
 use super::float::Format;
 use num_bigint::BigUint;
 use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The bits of one lane, whatever its type.
 pub type Bits = BigUint;
@@ -22,7 +23,13 @@ pub struct Type {
 }
 
 pub const HALF: Element = Element::Float(Format::HALF);
-pub const POINTER_BITS: usize = 64;
+
+/// Of the target whose tests are being built and run. Tasks take turns, so there is only one.
+static POINTER_BITS: AtomicUsize = AtomicUsize::new(64);
+
+pub fn set_pointer_bits(bits: usize) {
+    POINTER_BITS.store(bits, Relaxed);
+}
 
 pub fn ones(width: usize) -> Bits {
     power(width) - 1u8
@@ -46,7 +53,7 @@ impl Element {
         match self {
             Self::Int(width) => width,
             Self::Float(format) => format.width(),
-            Self::Pointer => POINTER_BITS,
+            Self::Pointer => POINTER_BITS.load(Relaxed),
         }
     }
 
@@ -71,7 +78,7 @@ impl Element {
         match self {
             Self::Int(_) => bits.to_string(),
             Self::Float(format) => format.literal(bits),
-            Self::Pointer => format!("inttoptr (i{POINTER_BITS} {bits} to ptr)"),
+            Self::Pointer => format!("inttoptr (i{} {bits} to ptr)", self.width()),
         }
     }
 }

@@ -28,6 +28,9 @@ pub enum VectorPassing {
     /// As usual, but a shorter one is first filled to this many bits: one of several integers by
     /// widening them, and any other by more lanes.
     FilledTo(u32),
+    /// As usual, but a shorter one of several integers is first filled to this many bits by
+    /// widening them, and a lane of this many bits that goes by itself is passed as a float.
+    PromotedTo(u32),
 }
 
 /// How a vector crosses a call.
@@ -38,6 +41,8 @@ enum Passing {
     Padded(Type),
     /// Each lane as a scalar of its own, or as the first lane of a vector of this type.
     Lanes(u32, Option<Type>),
+    /// Each lane as a `double`, which gives this type.
+    Doubles(Type),
 }
 
 impl Part {
@@ -77,14 +82,16 @@ impl Builder<'_> {
 
     /// How a vector of whole bytes is passed that has less than the ABI's least size.
     fn filled(&self, ty: Type) -> Option<Passing> {
-        let VectorPassing::FilledTo(least) = self.context.legality.vector_passing else {
-            return None;
+        let (least, pads) = match self.context.legality.vector_passing {
+            VectorPassing::FilledTo(least) => (least, true),
+            VectorPassing::PromotedTo(least) => (least, false),
+            _ => return None,
         };
         let (lanes, bits) = (ty.count().min, ty.lane_bits());
         if ty.min_bits() >= least || bits < 8 || !bits.is_power_of_two() {
             None
         } else if lanes == 1 || ty.is_float() {
-            Some(Passing::Padded(ty.element().times(least / bits)))
+            pads.then(|| Passing::Padded(ty.element().times(least / bits)))
         } else {
             lanes
                 .is_power_of_two()
@@ -108,6 +115,11 @@ impl Builder<'_> {
         let legality = self.context.legality;
         if ty.is_scalable() {
             return self.scalable_passing(ty);
+        } else if legality.vector_passing == VectorPassing::PromotedTo(ty.lane_bits())
+            && ty.is_vector()
+            && (ty.count().min == 1 || !ty.count().min.is_power_of_two())
+        {
+            return Passing::Doubles(ty.with_element(Type::F64));
         }
         let is_short = ty.is_vector() && ty.count().min < 8 && !legality.holds(ty);
         if is_short && let Some(passing) = self.filled(ty) {
@@ -155,6 +167,7 @@ impl Builder<'_> {
             let (ty, count) = match whole.ty.is_vector().then(|| self.passing(whole.ty)) {
                 None => legality.registers(whole.ty)?,
                 Some(Passing::Whole(ty) | Passing::Padded(ty)) => legality.registers(ty)?,
+                Some(Passing::Doubles(ty)) => (Type::F64, ty.count().min as usize),
                 Some(Passing::Lanes(lanes, carrier)) => {
                     let (ty, count) = legality.registers(carrier.unwrap_or(whole.ty.element()))?;
                     (ty, count * lanes as usize)
@@ -198,6 +211,11 @@ impl Builder<'_> {
                 _ if ty.is_vector() => match self.passing(ty) {
                     Passing::Whole(wide) => self.cast(G_ANYEXT, wide, value),
                     Passing::Padded(long) => self.resize(long.count(), value),
+                    Passing::Doubles(doubles) => {
+                        let doubles = self.bitcast(doubles, value);
+                        registers.extend((0..part.count).map(|lane| self.extract(doubles, lane)));
+                        continue;
+                    }
                     Passing::Lanes(lanes, carrier) => {
                         for lane in 0..lanes {
                             let lane = self.extract(value, lane);
@@ -246,6 +264,10 @@ impl Builder<'_> {
             let value = match self.passing(ty) {
                 _ if part.ty == ty => pieces[0],
                 Passing::Padded(_) => self.resize(ty.count(), pieces[0]),
+                Passing::Doubles(_) => {
+                    let doubles = self.build_vector(pieces);
+                    self.bitcast(ty, doubles)
+                }
                 Passing::Whole(wide) => {
                     let wide = self.join_registers(wide, &mut pieces.iter().copied())?;
                     self.trunc(ty, wide)

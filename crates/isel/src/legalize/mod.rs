@@ -105,10 +105,18 @@ impl Legalizer {
                     if self.replace(b, inst, inst >= original)? {
                         self.pending.extend(b.steps.drain(..).rev());
                     } else if inst >= original
-                        && let Some([again, first]) =
+                        && let Some(earlier) =
                             self.repeats.find(b.function, b.context.machine, inst)
                     {
-                        self.forms.renames.insert(again, first);
+                        let [again, first] = [inst, earlier].map(|each| {
+                            b.function
+                                .operands_of(each)
+                                .iter()
+                                .map_while(|operand| operand.as_def())
+                        });
+                        again
+                            .zip(first)
+                            .for_each(|(again, first)| self.forms.renames.insert(again, first));
                     } else {
                         insts.push(inst);
                     }

@@ -118,6 +118,13 @@ pub(super) fn scalarize(b: &mut Builder, op: &Op, reason: &str) -> Option<Result
     Some(columns.iter().map(|column| b.build_vector(column)).collect())
 }
 
+impl Builder<'_> {
+    /// Does `op` lane by lane, for a `reason` that only the target knows.
+    pub fn scalarize(&mut self, op: &Op, reason: &str) -> Option<Results> {
+        scalarize(self, op, reason)
+    }
+}
+
 fn on_lane(b: &mut Builder, op: &Op, mut inputs: Inputs) -> Results {
     b.flags = op.flags;
     if op.opcode == G_SELECT {

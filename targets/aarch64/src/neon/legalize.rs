@@ -1,25 +1,22 @@
 //! Which fixed vectors registers hold, and which operations on them are legal.
 
+use lanewright_arm_family::neon::{
+    arithmetic, at_constant_lane, compare, convert, filling, vectors,
+};
 use lanewright_isel::call::VectorPassing;
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Results};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Features, Operand, Type, VirtReg};
+use lanewright_mir::{Features, Operand, Type};
 use smallvec::smallvec;
 
-use super::{arithmetic, compare, convert, filling, segments, shuffle};
+use super::{ROWS, segments, shuffle};
 use crate::legalize::{BYTES, FLOATS, computable, scalar};
 use crate::{feature, inst};
 
 const I8: Type = Type::I8;
 const I32: Type = Type::I32;
 const V2I64: Type = Type::I64.times(2);
-
-/// The vectors of `elements` that fill a register or its lower half.
-fn vectors(elements: &[Type]) -> Vec<Type> {
-    let all = elements.iter().flat_map(|&element| [64, 128].map(|bits| filling(bits, element)));
-    all.filter(|ty| ty.count().min > 1).collect()
-}
 
 pub(crate) fn held() -> Vec<Type> {
     vectors(&[BYTES, FLOATS, &[Type::BFLOAT]].concat())
@@ -84,7 +81,9 @@ fn conversions(rules: &mut Legality, features: Features) {
         rules.of(G_FPTOSI.through(G_FPTOUI_SAT)).legal_for_pairs(&[float.as_int()], &[float]);
     }
     for opcode in G_TRUNC_SSAT_S.through(G_UITOFP) {
-        rules.of([opcode]).custom_if(move |to, from| convert::is_known(opcode, to, from, features));
+        rules.of([opcode]).custom_if(move |to, from| {
+            convert::is_known(opcode, to, from, FLOATS, computable(features))
+        });
     }
     rules.of(G_FCMP.through(G_UITOFP)).lower_for(&held());
 }
@@ -109,12 +108,6 @@ fn rearrangements(rules: &mut Legality) {
         .custom_for(&all);
 }
 
-/// An insertion or an extraction stays as it is if it names one of the `vector`'s lanes.
-fn at_constant_lane(b: &Builder, op: &Op, vector: Type) -> Option<VirtReg> {
-    let lane = b.function.constant_value(*op.inputs.last()?)?;
-    (0..vector.count().min.into()).contains(&lane).then_some(op.outputs[0])
-}
-
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
     let result = match op.opcode {
         G_UNMERGE_VALUES => {
@@ -126,15 +119,18 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
         G_INSERT_VECTOR_ELT => at_constant_lane(b, op, op.a)?,
         G_EXTRACT_VECTOR_ELT => at_constant_lane(b, op, op.b)?,
         G_SHUFFLE_VECTOR => shuffle::lower(b, op),
-        G_ICMP => compare::integers(b, op),
-        G_FCMP => compare::floats(b, op)?,
+        G_ICMP => compare::integers(b, op, &ROWS),
+        G_FCMP => compare::floats(b, op, &ROWS)?,
         G_SELECT => compare::select_whole(b, op)?,
-        G_MUL => arithmetic::multiply_doublewords(b, op),
+        G_MUL => {
+            let operands = arithmetic::doubleword_product(b, op, &ROWS);
+            b.value(inst::UMLAL_2S, op.a, operands.map(Operand::from))
+        }
         G_SMULH | G_UMULH => arithmetic::high_product(b, op),
-        G_CTPOP => arithmetic::count_bits(b, op),
+        G_CTPOP => arithmetic::count_bits(b, op, &ROWS),
         G_FCOPYSIGN => scalar::copy_sign(b, op),
         G_FMINIMUMNUM | G_FMAXIMUMNUM => scalar::extreme_number(b, op),
-        _ => convert::lower(b, op),
+        _ => convert::lower(b, op, &ROWS),
     };
     Some(smallvec![result])
 }

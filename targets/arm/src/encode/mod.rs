@@ -29,6 +29,7 @@ enum Source {
     Register,
     Number,
     OneLess,
+    Negated,
 }
 
 include!(concat!(env!("OUT_DIR"), "/encodings.rs"));
@@ -66,6 +67,7 @@ fn with_fields(word: &Word, operands: &[Operand]) -> u32 {
         bits | field.place(match field.source {
             Source::Register => register_number(operand) as i32,
             Source::Number => operand.small_imm(),
+            Source::Negated => -operand.small_imm(),
             Source::OneLess => operand.small_imm() - 1,
         })
     })

@@ -11,7 +11,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{Features, RegClass, Type};
 use smallvec::smallvec;
 
-use crate::{MACHINE, class, feature, inst};
+use crate::{MACHINE, class, feature, inst, neon};
 
 const I1: Type = Type::I1;
 const I8: Type = Type::I8;
@@ -37,12 +37,16 @@ pub(crate) fn class_of(ty: Type, features: Features) -> RegClass {
 }
 
 pub(crate) fn legality(features: Features) -> Legality {
-    let held = [INTS, HALVES, FLOATS].concat();
+    let vectors = if features.has(feature::NEON) { neon::legalize::held() } else { Vec::new() };
+    let held = [INTS, HALVES, FLOATS, &vectors].concat();
     let mut rules = Legality::new(&held, &MACHINE.registers, |ty| class_of(ty, features));
     (rules.max_atomic_bits, rules.half_routines) = (64, false);
     integers(&mut rules, features);
     floats(&mut rules, features);
     memory(&mut rules);
+    if features.has(feature::NEON) {
+        neon::legalize::add_rules(&mut rules, features);
+    }
     rules
 }
 
@@ -113,6 +117,9 @@ fn memory(rules: &mut Legality) {
 }
 
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
+    if (op.a.is_vector() || op.b.is_vector()) && op.opcode != G_BITCAST {
+        return Ok(neon::legalize::custom(b, op));
+    }
     let result = match op.opcode {
         G_ATOMIC_CMPXCHG => return Ok(Some(atomic::compare_exchange(b, op))),
         G_ATOMICRMW_XCHG | G_ATOMICRMW_ADD | G_ATOMICRMW_SUB | G_ATOMICRMW_AND | G_ATOMICRMW_OR

@@ -5,7 +5,7 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{IntPredicate, Operand, VirtReg};
 
-use super::{F64, I32};
+use super::{I32, I64};
 use crate::inst;
 use crate::operands::{immediate, unshifted};
 
@@ -82,9 +82,9 @@ pub(super) fn compare(b: &mut Builder, op: &Op) -> Option<VirtReg> {
 }
 
 pub(super) fn bitcast(b: &mut Builder, op: &Op) -> VirtReg {
-    if op.a == F64 {
+    if op.a != I64 {
         let halves = b.unmerge(op.inputs[0]).map(Operand::from);
-        return b.value(inst::VMOV_D_RR, F64, halves);
+        return b.value(inst::VMOV_D_RR, op.a, halves);
     }
     let [low, high] = pair(b, inst::VMOV_RR_D, &[op.inputs[0].into()]);
     b.merge(low, high)

@@ -26,6 +26,7 @@ mod rules {
 
     use super::{address::*, condition::*, constant::*, control::*, memory::*, operand::*};
     use crate::inst;
+    use crate::neon::select::*;
 
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }

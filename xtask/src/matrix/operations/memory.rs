@@ -3,7 +3,7 @@
 use super::{EVERY, FLOATS, INTEGERS, NATIVE, NATIVE_INTEGERS, Table};
 use crate::matrix::function::{Address, Function, Value};
 use crate::matrix::instructions::{FORMS, Form};
-use crate::matrix::types::{Bits, Element, POINTER_BITS, Type, is_set, power};
+use crate::matrix::types::{Bits, Element, Type, is_set, power};
 use crate::matrix::{inputs, oracle};
 
 const INDEXED_LANES: usize = 24;
@@ -93,7 +93,7 @@ fn address(f: &mut Function, ty: Type, variant: usize) {
     let result = f.define(pointers, text, |at| {
         let [base, index] = [&base, &index].map(|value| value.broadcast(at, ty.count()));
         let distance = oracle::signed(index, ty.width()) * size + offset;
-        oracle::wrapped(oracle::signed(base, POINTER_BITS) + distance, POINTER_BITS)
+        oracle::wrapped(oracle::signed(base, pointers.width()) + distance, pointers.width())
     });
     f.output(&result);
 }

@@ -1,7 +1,8 @@
 //! Moving single lanes between vectors, scalars and memory.
 
+use lanewright_arm_family::neon::lanes::{self, folded_load};
 use lanewright_isel::select::Selector;
-use lanewright_mir::opcode::{G_EXTRACT_VECTOR_ELT, G_LOAD};
+use lanewright_mir::opcode::G_EXTRACT_VECTOR_ELT;
 use lanewright_mir::{InstId, Operand, Type};
 
 use super::vector_constant;
@@ -12,19 +13,8 @@ use crate::select::address;
 
 const FIRST: Operand = Operand::imm(0);
 
-/// The lane that the last operand of an insertion or an extraction names.
 fn lane(s: &Selector, inst: InstId) -> Operand {
-    let index =
-        s.b.function.operands_of(inst).last().and_then(|index| s.b.uniform_value(index.virt()));
-    Operand::imm(index.expect("the legalizer leaves only constant lanes") as i32)
-}
-
-/// The load that gives `scalar`, if the instruction being selected can do it.
-fn folded_load(s: &mut Selector, scalar: Operand) -> Option<InstId> {
-    let load = s.foldable(scalar.virt(), G_LOAD)?;
-    let memory = Some(s.b.function.insts[load].memory).filter(|memory| memory.is_plain())?;
-    s.will_access(memory);
-    Some(load)
+    Operand::imm(lanes::lane(s, inst))
 }
 
 /// A vector register that has `scalar`, and the lane in which.

@@ -6,6 +6,7 @@ mod widening;
 
 pub(crate) use constant::vector_constant;
 pub(crate) use lanes::{extract, insert, lane_bits, splat, store_lane, stores_lane};
+pub(crate) use lanewright_arm_family::neon::widening::{distance, optimizes, shifts_within_half};
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::{G_FADD, G_SPLAT_VECTOR};
 use lanewright_mir::{InstId, Operand, VirtReg};
@@ -13,22 +14,6 @@ pub(crate) use widening::{lengthen, widening};
 
 use super::{arranged, arranged_from_halves};
 use crate::inst;
-
-pub(crate) fn optimizes(s: &Selector, _: InstId) -> bool {
-    s.b.context.optimize
-}
-
-pub(crate) fn distance(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 1]> {
-    let (count, bits) = (s.b.uniform_value(value)?, s.b.type_of(value).lane_bits());
-    (1..bits.into()).contains(&count).then_some([Operand::imm(count as i32)])
-}
-
-/// Whether the shift that `root` truncates brings in only bits that are then dropped.
-pub(crate) fn shifts_within_half(s: &Selector, root: InstId) -> bool {
-    let shift = s.b.function.definition(s.operand(root, 1).virt()).1;
-    let kept = s.b.type_of(s.operand(root, 0).virt()).lane_bits();
-    s.b.uniform_value(shift[2].virt()).is_some_and(|count| count <= kept.into())
-}
 
 pub(crate) fn one_lane(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 2]> {
     let (ty, inst) = (s.b.type_of(value), s.nearby_definition(value)?);

@@ -4,22 +4,22 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Type, VirtReg};
 
-use super::{arranged, bytes_of, filling, with_lane_bits};
-use crate::inst;
+use super::{Rows, arranged, bytes_of, filling, with_lane_bits};
 
-/// The two crossed products of the halves, summed and moved up, plus the product of the low ones.
-pub(super) fn multiply_doublewords(b: &mut Builder, op: &Op) -> VirtReg {
+/// A product of 64-bit lanes as a term and two factors of 32 bits, to be multiplied and added to it:
+/// the two crossed products of the halves, summed and moved up, and then the low halves.
+pub fn doubleword_product(b: &mut Builder, op: &Op, rows: &Rows) -> [VirtReg; 3] {
     let ([x, y], words) = (op.take(), Type::I32.times(4));
-    let swapped = b.value(inst::REV64_4S, words, [y.into()]);
-    let crossed = b.value(inst::MUL_4S, words, [x.into(), swapped.into()]);
-    let sums = b.value(inst::UADDLP_4S, op.a, [crossed.into()]);
+    let swapped = b.value(arranged(rows.reverse[2], words), words, [y.into()]);
+    let crossed = b.value(arranged(rows.multiply, words), words, [x.into(), swapped.into()]);
+    let sums = b.value(arranged(rows.add_neighbours, words), op.a, [crossed.into()]);
     let high = b.shl(sums, 32);
     let [x, y] = [x, y].map(|factor| b.trunc(words.halved(), factor));
-    b.value(inst::UMLAL_2S, op.a, [high.into(), x.into(), y.into()])
+    [high, x, y]
 }
 
 /// The odd lanes of the full products.
-pub(super) fn high_product(b: &mut Builder, op: &Op) -> VirtReg {
+pub fn high_product(b: &mut Builder, op: &Op) -> VirtReg {
     let (extension, multiplication) =
         if op.opcode == G_SMULH { (G_SEXT, G_SMUL_HALVES) } else { (G_ZEXT, G_UMUL_HALVES) };
     let (wide, count) = (with_lane_bits(op.a, 2 * op.a.lane_bits()), op.a.count().min);
@@ -30,11 +30,11 @@ pub(super) fn high_product(b: &mut Builder, op: &Op) -> VirtReg {
 }
 
 /// Counts in each byte, and sums neighbours until the lanes are wide enough.
-pub(super) fn count_bits(b: &mut Builder, op: &Op) -> VirtReg {
+pub fn count_bits(b: &mut Builder, op: &Op, rows: &Rows) -> VirtReg {
     let mut ty = bytes_of(op.a);
-    let mut counts = b.value(arranged(inst::CNT_8B, ty), ty, [op.inputs[0].into()]);
+    let mut counts = b.value(arranged(rows.count_bits, ty), ty, [op.inputs[0].into()]);
     while ty != op.a {
-        let row = arranged(inst::UADDLP_8B, ty);
+        let row = arranged(rows.add_neighbours, ty);
         ty = filling(ty.min_bits(), Type::int(2 * ty.lane_bits()));
         counts = b.value(row, ty, [counts.into()]);
     }

@@ -3,35 +3,44 @@
 
 use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Features, Type, VirtReg};
+use lanewright_mir::{Type, VirtReg};
 
-use super::{filling, with_lane_bits};
-use crate::inst;
-use crate::legalize::{BYTES, FLOATS, computable};
-use crate::operands::{lane_scale, sibling};
+use super::{INTEGERS, Rows, filling, with_lane_bits};
 
-/// Whether [`lower`] has a way with this conversion from `from` to `to`.
-pub(super) fn is_known(opcode: Opcode, to: Type, from: Type, features: Features) -> bool {
+/// Whether [`lower`] has a way with this conversion from `from` to `to`, given the `floats` that
+/// vectors can be converted between and those that are `computable`.
+pub fn is_known(
+    opcode: Opcode,
+    to: Type,
+    from: Type,
+    floats: &[Type],
+    computable: &[Type],
+) -> bool {
     let [result, source] = [to, from].map(Type::element);
-    let (grows, computes) =
-        (to.lane_bits() > from.lane_bits(), |ty| computable(features).contains(&ty));
+    let (grows, computes) = (to.lane_bits() > from.lane_bits(), |ty| computable.contains(&ty));
     let is_known = match opcode {
         G_SEXT | G_ZEXT | G_ANYEXT | G_TRUNC_SSAT_S | G_TRUNC_SSAT_U => {
-            BYTES.contains(&result) && BYTES.contains(&source)
+            INTEGERS.contains(&result) && INTEGERS.contains(&source)
         }
-        G_FPEXT => FLOATS.contains(&result) && FLOATS.contains(&source),
+        G_FPEXT => floats.contains(&result) && floats.contains(&source),
         // Two steps down would round twice, from an integer as from a float.
-        G_FPTRUNC => FLOATS.windows(2).any(|pair| pair == [result, source]),
-        G_SITOFP | G_UITOFP => grows && computes(result) && BYTES.contains(&source),
+        G_FPTRUNC => floats.windows(2).any(|pair| pair == [result, source]),
+        G_SITOFP | G_UITOFP => grows && computes(result) && INTEGERS.contains(&source),
         G_FPTOSI | G_FPTOUI if to.lane_bits() < from.lane_bits() => {
-            computes(source) && BYTES.contains(&result)
+            computes(source) && INTEGERS.contains(&result)
         }
-        _ => grows && FLOATS.contains(&source) && BYTES.contains(&result),
+        _ => {
+            let wider = with_lane_bits(source, to.lane_bits());
+            grows
+                && floats.contains(&source)
+                && floats.contains(&wider)
+                && INTEGERS.contains(&result)
+        }
     };
     is_known && to.count().fixed().is_some_and(|lanes| lanes > 1 && lanes.is_power_of_two())
 }
 
-pub(super) fn lower(b: &mut Builder, op: &Op) -> VirtReg {
+pub fn lower(b: &mut Builder, op: &Op, rows: &Rows) -> VirtReg {
     let (source, to, from) = (op.inputs[0], op.a.lane_bits(), op.b.lane_bits());
     let between = match op.opcode {
         G_SITOFP => b.sext(op.a.as_int(), source),
@@ -46,7 +55,7 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> VirtReg {
         _ if to > 2 * from => b.cast(op.opcode, with_lane_bits(op.b, 2 * from), source),
         _ if to > from => return lengthen(b, op),
         _ if 2 * to < from => b.cast(G_TRUNC_SSAT_S, with_lane_bits(op.b, from / 2), source),
-        _ => return shorten(b, op),
+        _ => return shorten(b, op, rows),
     };
     b.cast(op.opcode, op.a, between)
 }
@@ -67,13 +76,8 @@ fn lengthen(b: &mut Builder, op: &Op) -> VirtReg {
 }
 
 /// A second instruction fills the upper half of the first one's result.
-fn shorten(b: &mut Builder, op: &Op) -> VirtReg {
-    let (rows, first_scale) = match op.opcode {
-        G_FPTRUNC => ([inst::FCVTN_4H, inst::FCVTN2_8H], 1),
-        G_TRUNC_SSAT_S => ([inst::SQXTN_8B, inst::SQXTN2_16B], 0),
-        _ => ([inst::SQXTUN_8B, inst::SQXTUN2_16B], 0),
-    };
-    let [lower, upper] = rows.map(|row| sibling(row, lane_scale(op.a) - first_scale));
+fn shorten(b: &mut Builder, op: &Op, rows: &Rows) -> VirtReg {
+    let [lower, upper] = (rows.shorten)(op.opcode, op.a);
     match op.a.min_bits() {
         ..=64 => {
             let narrow = filling(64, op.a);
