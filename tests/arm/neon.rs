@@ -24,22 +24,25 @@ fn a_pair_fits_between_d0_and_d3() {
             .collect::<Vec<_>>()
             .join(separator)
     };
-    let doubles = format!("{{ {} }}", list(&|_, _| "double".into(), ", "));
+    let doubles = list(&|_, _| "double".into(), ", ");
     let scratch = Scratch::new(&format!(
         r#"define void @f(ptr %p) {{
-  %all = call {doubles} asm sideeffect "", "{outputs}"()
+  %all = call {{ {doubles} }} asm sideeffect "", "{outputs},{ties}"({anything})
   {extractions}
   %pair = call {{ <8 x i8>, <8 x i8> }} @llvm.arm.neon.vld2.v8i8.p0(ptr %p, i32 1)
   %even = extractvalue {{ <8 x i8>, <8 x i8> }} %pair, 0
   %odd = extractvalue {{ <8 x i8>, <8 x i8> }} %pair, 1
-  call void asm sideeffect "", "{inputs},w,w"({values}, <8 x i8> %even, <8 x i8> %odd)
+  call {{ {doubles}, <8 x i8>, <8 x i8> }} asm sideeffect "", "{outputs},=w,=w,{ties},30,31"({values}, <8 x i8> %even, <8 x i8> %odd)
   ret void
 }}
 declare {{ <8 x i8>, <8 x i8> }} @llvm.arm.neon.vld2.v8i8.p0(ptr, i32)"#,
         outputs = list(&|_, number| format!("={{d{number}}}"), ","),
-        extractions =
-            list(&|at, number| format!("%d{number} = extractvalue {doubles} %all, {at}"), "\n"),
-        inputs = list(&|_, number| format!("{{d{number}}}"), ","),
+        extractions = list(
+            &|at, number| format!("%d{number} = extractvalue {{ {doubles} }} %all, {at}"),
+            "\n"
+        ),
+        ties = list(&|at, _| at.to_string(), ","),
+        anything = list(&|_, _| "double poison".into(), ", "),
         values = list(&|_, number| format!("double %d{number}"), ", "),
     ));
     for allocator in ALLOCATORS {

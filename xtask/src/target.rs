@@ -287,16 +287,21 @@ const fn arm_level(
 const ARM_LIBRARIES: &str = "/usr/arm-linux-gnueabihf";
 const CORTEX_A15: &[&str] = &["qemu-arm", "-L", ARM_LIBRARIES, "-cpu", "cortex-a15"];
 
+/// llc has NEON only where it is named, whatever the processor.
 const ARM_LEVELS: &[FeatureLevel] = &[
     FeatureLevel {
         is_benchmarked: true,
         ..arm_level(
             "neon",
-            [&[], &["-mfpu=neon"]],
+            [&["-mattr=+neon"], &["-mfpu=neon"]],
             &["qemu-arm", "-L", ARM_LIBRARIES, "-cpu", "cortex-a8"],
         )
     },
-    arm_level("cortex-a15", [&["-mcpu=cortex-a15"], &["-mcpu=cortex-a15"]], CORTEX_A15),
+    arm_level(
+        "cortex-a15",
+        [&["-mcpu=cortex-a15", "-mattr=+neon"], &["-mcpu=cortex-a15"]],
+        CORTEX_A15,
+    ),
     arm_level(
         "vfpv3-d16",
         [&["-mattr=-neon,-d32"], &["-mfpu=vfpv3-d16"]],
@@ -425,6 +430,11 @@ impl Target {
     pub fn gcc(&self) -> Command {
         let mut words = self.gcc.split(' ');
         Command::new(words.next().unwrap_or_default()).args(words).args(["-w", "-Wno-psabi"])
+    }
+
+    /// For code that must run at every feature level.
+    pub fn baseline_gcc(&self) -> Command {
+        self.gcc().args((self.name == "armv7").then_some("-mfpu=vfpv3-d16"))
     }
 
     pub fn assemble(&self, assembler: Assembler, text: &Path, object: &Path) -> Result {

@@ -64,8 +64,8 @@ impl Places {
 
     fn place(&mut self, block: &mut [Part]) {
         let Part { ty, whole, index, .. } = block[0];
-        // Of a vector that is cut up, only a first word has the alignment of the whole.
-        let aligned = if is_core(ty) && index == 0 { whole.ty } else { ty };
+        // Of a vector that is cut up, only a first word or a block has the alignment of the whole.
+        let aligned = if index == 0 && (is_core(ty) || block.len() > 1) { whole.ty } else { ty };
         let mut align = aligned.natural_align().clamp(WORD, STACK);
         let mut count = 0;
         if is_core(ty) {
@@ -97,7 +97,7 @@ impl Places {
 }
 
 /// How many parts from the first on are placed as one: the words of an integer or of an array,
-/// or the members of a homogeneous aggregate.
+/// the members of a homogeneous aggregate, or the lanes of a vector of 64 or 128 bits.
 fn block_length(parts: &[Part]) -> usize {
     let Part { ty, whole, count, .. } = parts[0];
     let length = ((whole.array_leaves + whole.struct_leaves) * count) as usize;
@@ -107,6 +107,7 @@ fn block_length(parts: &[Part]) -> usize {
         true if is_uniform && whole.array_leaves > 0 => length,
         true if !whole.ty.is_vector() => count as usize,
         false if is_uniform && (1..=4).contains(&length) => length,
+        _ if whole.ty.is_vector() && matches!(whole.ty.min_bits(), 64 | 128) => count as usize,
         _ => 1,
     }
 }

@@ -80,7 +80,7 @@ impl Loop {
 
     /// The driver, with gcc's build of the loop in it.
     fn driver(&self, target: &Target) -> Result<PathBuf> {
-        let gcc = target.gcc().args(["-O1", "-ffp-contract=off", "-c"]);
+        let gcc = target.baseline_gcc().args(["-O1", "-ffp-contract=off", "-c"]);
         let name = format!("loops/{}/gcc/{}.o", target.name, self.name);
         cache::entry(&name, (self.recipe()?, gcc.to_string()), |object| {
             let gcc = gcc.arg(format!("-DSOURCE=\"{}.c\"", self.name));

@@ -175,7 +175,7 @@ fn tables(functions: &[&Function], work: &Path) -> Result<PathBuf> {
 }
 
 fn driver(target: &Target) -> Result<PathBuf> {
-    let gcc = target.gcc().args(["-O2", "-c"]);
+    let gcc = target.baseline_gcc().args(["-O2", "-c"]);
     let name = format!("matrix/{}/{:016x}.o", target.name, cache::fingerprint(DRIVER));
     cache::entry(&name, gcc.to_string(), |object| {
         let source = object.with_extension("c");

@@ -2,7 +2,7 @@
 //!
 //! Code from LLVM must be able to call ours, so vectors that no register holds are cut as it does.
 
-use lanewright_mir::opcode::{G_ADD, G_ANYEXT};
+use lanewright_mir::opcode::{G_ADD, G_ANYEXT, G_BITCAST, G_FPEXT, G_FPTRUNC};
 use lanewright_mir::{Type, VirtReg};
 use lanewright_support::ElementCount;
 use smallvec::{Array, SmallVec};
@@ -29,7 +29,8 @@ pub enum VectorPassing {
     /// widening them, and any other by more lanes.
     FilledTo(u32),
     /// As usual, but a shorter one of several integers is first filled to this many bits by
-    /// widening them, and a lane of this many bits that goes by itself is passed as a float.
+    /// widening them, and a lane of this many bits that goes by itself is passed as a `double`, both
+    /// only if there are vector registers. A single `half` is extended to `float`.
     PromotedTo(u32),
 }
 
@@ -41,8 +42,8 @@ enum Passing {
     Padded(Type),
     /// Each lane as a scalar of its own, or as the first lane of a vector of this type.
     Lanes(u32, Option<Type>),
-    /// Each lane as a `double`, which gives this type.
-    Doubles(Type),
+    /// Each lane as a float of its own, of which this is the vector.
+    Floats(Type),
 }
 
 impl Part {
@@ -93,9 +94,8 @@ impl Builder<'_> {
         } else if lanes == 1 || ty.is_float() {
             pads.then(|| Passing::Padded(ty.element().times(least / bits)))
         } else {
-            lanes
-                .is_power_of_two()
-                .then(|| Passing::Whole(ty.with_element(Type::int(least / lanes))))
+            let wide = lanes.is_power_of_two().then(|| ty.with_element(Type::int(least / lanes)));
+            wide.filter(|&wide| self.context.legality.holds(wide)).map(Passing::Whole)
         }
     }
 
@@ -111,15 +111,22 @@ impl Builder<'_> {
         }
     }
 
+    fn passed_as_floats(&self, ty: Type) -> Option<Type> {
+        let legality = self.context.legality;
+        let VectorPassing::PromotedTo(bits) = legality.vector_passing else { return None };
+        let is_cut = ty.is_vector() && (ty.count().min == 1 || !ty.count().min.is_power_of_two());
+        if is_cut && ty.lane_bits() == bits && legality.holds(ty.element().times(2)) {
+            return Some(ty.with_element(Type::F64));
+        }
+        (ty == Type::HALF.times(1)).then(|| ty.with_element(Type::F32))
+    }
+
     fn passing(&self, ty: Type) -> Passing {
         let legality = self.context.legality;
         if ty.is_scalable() {
             return self.scalable_passing(ty);
-        } else if legality.vector_passing == VectorPassing::PromotedTo(ty.lane_bits())
-            && ty.is_vector()
-            && (ty.count().min == 1 || !ty.count().min.is_power_of_two())
-        {
-            return Passing::Doubles(ty.with_element(Type::F64));
+        } else if let Some(floats) = self.passed_as_floats(ty) {
+            return Passing::Floats(floats);
         }
         let is_short = ty.is_vector() && ty.count().min < 8 && !legality.holds(ty);
         if is_short && let Some(passing) = self.filled(ty) {
@@ -167,10 +174,11 @@ impl Builder<'_> {
             let (ty, count) = match whole.ty.is_vector().then(|| self.passing(whole.ty)) {
                 None => legality.registers(whole.ty)?,
                 Some(Passing::Whole(ty) | Passing::Padded(ty)) => legality.registers(ty)?,
-                Some(Passing::Doubles(ty)) => (Type::F64, ty.count().min as usize),
+                Some(Passing::Floats(ty)) => (ty.element(), ty.count().min as usize),
                 Some(Passing::Lanes(lanes, carrier)) => {
                     let (ty, count) = legality.registers(carrier.unwrap_or(whole.ty.element()))?;
-                    (ty, count * lanes as usize)
+                    // A lane takes the registers of the next power of two, even if it fills fewer.
+                    (ty, count.next_power_of_two() * lanes as usize)
                 }
             };
             for index in 0..count as u32 {
@@ -211,9 +219,13 @@ impl Builder<'_> {
                 _ if ty.is_vector() => match self.passing(ty) {
                     Passing::Whole(wide) => self.cast(G_ANYEXT, wide, value),
                     Passing::Padded(long) => self.resize(long.count(), value),
-                    Passing::Doubles(doubles) => {
-                        let doubles = self.bitcast(doubles, value);
-                        registers.extend((0..part.count).map(|lane| self.extract(doubles, lane)));
+                    Passing::Floats(floats) => {
+                        let floats = self.cast(
+                            if ty.is_float() { G_FPEXT } else { G_BITCAST },
+                            floats,
+                            value,
+                        );
+                        registers.extend((0..part.count).map(|lane| self.extract(floats, lane)));
                         continue;
                     }
                     Passing::Lanes(lanes, carrier) => {
@@ -264,9 +276,9 @@ impl Builder<'_> {
             let value = match self.passing(ty) {
                 _ if part.ty == ty => pieces[0],
                 Passing::Padded(_) => self.resize(ty.count(), pieces[0]),
-                Passing::Doubles(_) => {
-                    let doubles = self.build_vector(pieces);
-                    self.bitcast(ty, doubles)
+                Passing::Floats(_) => {
+                    let floats = self.build_vector(pieces);
+                    self.cast(if ty.is_float() { G_FPTRUNC } else { G_BITCAST }, ty, floats)
                 }
                 Passing::Whole(wide) => {
                     let wide = self.join_registers(wide, &mut pieces.iter().copied())?;

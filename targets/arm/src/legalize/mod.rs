@@ -5,6 +5,7 @@ mod runtime;
 mod wide;
 
 use lanewright_arm_family::rounding_mode;
+use lanewright_isel::call::VectorPassing;
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Result, Results};
 use lanewright_mir::opcode::*;
@@ -41,6 +42,7 @@ pub(crate) fn legality(features: Features) -> Legality {
     let held = [INTS, HALVES, FLOATS, &vectors].concat();
     let mut rules = Legality::new(&held, &MACHINE.registers, |ty| class_of(ty, features));
     (rules.max_atomic_bits, rules.half_routines) = (64, false);
+    rules.vector_passing = VectorPassing::PromotedTo(64);
     integers(&mut rules, features);
     floats(&mut rules, features);
     memory(&mut rules);

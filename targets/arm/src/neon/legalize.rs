@@ -3,7 +3,6 @@
 use lanewright_arm_family::neon::{
     INTEGERS, arithmetic, at_constant_lane, compare, convert, filling, vectors,
 };
-use lanewright_isel::call::VectorPassing;
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Results};
 use lanewright_mir::opcode::*;
@@ -24,7 +23,6 @@ pub(crate) fn held() -> Vec<Type> {
 }
 
 pub(crate) fn add_rules(rules: &mut Legality, features: Features) {
-    rules.vector_passing = VectorPassing::PromotedTo(64);
     rules.extending_loads = false;
     rules.segment_fields = 4;
     integers(rules);
