@@ -42,7 +42,9 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         let (source, bitcode) = (work.join("ours.c"), work.join("ours.bc"));
         fs::write(&source, ours)?;
         fs::write(work.join("gcc.c"), gccs)?;
-        target.clang(*level).args(flags).arg(source).output(&bitcode).run()?;
+        // Both sides must have the same vector registers.
+        let registers = (target.name == "armv7").then_some("-mfpu=neon");
+        target.clang(*level).args(flags).args(registers).arg(source).output(&bitcode).run()?;
         let partner = gcc_object(target, gccs)?;
         let check = |backend: &Backend, work: &Path| {
             check(target, backend, *level, &lengths, &bitcode, &partner, work)
