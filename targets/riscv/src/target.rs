@@ -3,7 +3,7 @@
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Result, Results, Target};
-use lanewright_mir::opcode::{COPY, G_VSCALE};
+use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Operand, PhysReg, Role, Type, VirtReg};
 
 use crate::{MACHINE, RiscV, XLEN_INT, class, feature, legalize, reg, select, vector};
@@ -31,11 +31,7 @@ impl Target for RiscV {
     }
 
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {
-        if op.a.is_vector()
-            || op.b.is_vector()
-            || op.opcode.is_length_agnostic()
-            || op.opcode == G_VSCALE
-        {
+        if op.a.is_vector() || op.b.is_vector() || op.opcode.is_length_agnostic() {
             return vector::legalize::custom(b, op);
         }
         Ok(legalize::custom(b, op))

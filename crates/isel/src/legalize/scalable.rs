@@ -126,6 +126,13 @@ fn by_fields(
     (0..fields).flat_map(access).collect()
 }
 
+pub(super) fn vscale(b: &mut Builder, op: &Op) -> Option<Results> {
+    b.context.legality.supports(G_VSCALE_TIMES, b.index_type()).then(|| {
+        let vscale = b.lane_count(ElementCount::scalable(1));
+        smallvec![b.fit(G_ZEXT, op.a, vscale)]
+    })
+}
+
 /// The plain answer, which a target's own need not be.
 fn vector_length(b: &mut Builder, op: &Op) -> Results {
     let most = b.lane_count(ElementCount::scalable(op.operands[2].small_imm() as u32));

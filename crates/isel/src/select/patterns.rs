@@ -2,8 +2,8 @@
 
 use lanewright_mir::opcode::{COPY, G_CALL, G_FCMP, G_ICMP, G_LOAD, G_VP_LOAD, G_XOR};
 use lanewright_mir::{
-    Effects, Features, InstFlags, InstId, MemAccess, Opcode, Operand, OperandKind, Role, SlotId,
-    SlotKind, Type, VirtReg,
+    Effects, Features, InstFlags, InstId, MemAccess, Opcode, Operand, OperandKind, RegClass, Role,
+    SlotId, SlotKind, Type, VirtReg,
 };
 use lanewright_support::{Align, ByteSize};
 
@@ -71,6 +71,14 @@ impl Selector<'_> {
             && self.b.context.machine.effects(opcode).intersects(Effects::LOADS | Effects::STORES)
         {
             self.b.function.insts[inst].memory = self.memory;
+        }
+    }
+
+    /// Makes the first `count` operands of the last instruction the members of a sequence.
+    pub fn mark_members(&mut self, count: usize, class: RegClass) {
+        let last = self.b.steps[self.b.steps.len() - 1].inst();
+        for member in &mut self.b.function.operands_mut(last)[..count] {
+            *member = member.with_role(member.role & Role::DEF).member_of(class);
         }
     }
 

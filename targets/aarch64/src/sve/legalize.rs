@@ -87,7 +87,6 @@ fn integers(rules: &mut Legality, features: Features) {
         rules.of([G_ICMP]).for_pairs(&masks, &[ty], promote);
     }
     rules.of([G_VSCALE_TIMES]).legal_for(&[Type::I64]);
-    rules.of([G_VSCALE]).custom_if(|_, _| true);
 }
 
 fn floats(rules: &mut Legality) {
@@ -180,7 +179,7 @@ fn memory(rules: &mut Legality) {
 
 #[inline]
 pub(crate) fn concerns(op: &Op) -> bool {
-    op.a.is_scalable() || op.b.is_scalable() || op.opcode == G_VSCALE || fixed::concerns(op)
+    op.a.is_scalable() || op.b.is_scalable() || fixed::concerns(op)
 }
 
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
@@ -188,10 +187,6 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
         return Some(fixed::lower(b, op));
     }
     let result = match (op.opcode, &op.inputs[..]) {
-        (G_VSCALE, _) => {
-            let vscale = b.lane_count(ElementCount::scalable(1));
-            b.fit(G_ZEXT, op.a, vscale)
-        }
         (G_CTTZ, &[x]) => {
             let reversed = b.unary(G_BITREVERSE, x);
             b.unary(G_CTLZ, reversed)

@@ -86,7 +86,6 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
         rules.of([G_PERMUTE]).legal_for_pairs(&[ty], &[ty.as_int(), indices]);
     }
     rules.of([G_VECTOR_LENGTH, G_VSCALE_TIMES]).custom_for(&[XLEN_INT]);
-    rules.of([G_VSCALE]).custom_if(|_, _| true);
 
     // A fixed mask of less than a byte is stored with zeros after it.
     rules.of([G_LOAD, G_STORE]).legal_for(&those(&|ty| ty.is_scalable() || ty.min_bits() >= 8));
@@ -142,10 +141,6 @@ fn conversions(rules: &mut Legality, all: &[Type]) {
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
     let features = b.function.features;
     let result = match op.opcode {
-        G_VSCALE => {
-            let vscale = b.lane_count(ElementCount::scalable(1));
-            b.fit(G_ZEXT, op.a, vscale)
-        }
         G_VSCALE_TIMES => {
             let factor = op.operands[1].small_imm() as u32;
             if factor % 2 == 1 && least_length(features) < BLOCK_BITS {

@@ -3,7 +3,7 @@
 use lanewright_isel::Active;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{InstId, Opcode, Operand, RegClass, Role};
+use lanewright_mir::{InstId, Opcode, Operand, RegClass};
 use smallvec::SmallVec;
 
 use super::convert::uncast;
@@ -111,11 +111,7 @@ fn structures(
     let (loads, kind) = (fields[0].is_def(), fields.len().checked_sub(2)?);
     let rows = if loads { [Z_LD2B, Z_LD3B, Z_LD4B] } else { [Z_ST2B, Z_ST3B, Z_ST4B] };
     let row = from_bytes(*rows.get(kind)?).for_elements(type_of(s, fields[0]));
-    let start = s.b.function.operands.len();
     s.emit(row, &[fields, &[under, address]].concat());
-    let role = if loads { Role::DEF } else { Role::empty() };
-    for field in &mut s.b.function.operands[start..start + fields.len()] {
-        *field = field.with_role(role).member_of(SEQUENCES[kind]);
-    }
+    s.mark_members(fields.len(), SEQUENCES[kind]);
     Some(())
 }

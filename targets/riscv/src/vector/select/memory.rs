@@ -2,7 +2,7 @@
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Opcode, Operand, RegClass, Role};
+use lanewright_mir::{Opcode, Operand, RegClass};
 use smallvec::SmallVec;
 
 use super::{emit, emit_under, limited, masked, scalar_operand, setting_of, type_of};
@@ -58,12 +58,8 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
                 bits,
             );
             let operands: SmallVec<[Operand; 10]> = inputs.iter().copied().chain(mask).collect();
-            let start = s.b.function.operands.len();
             emit(s, if mask.is_some() { masked(row) } else { row }, &operands, setting);
-            let role = if loads { Role::DEF } else { Role::empty() };
-            for field in &mut s.b.function.operands[start..start + fields] {
-                *field = field.with_role(role).member_of(class);
-            }
+            s.mark_members(fields, class);
             return Some(());
         }
     };
