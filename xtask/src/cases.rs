@@ -14,9 +14,9 @@ const ROUTES: [(&str, Option<Assembler>); 3] =
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let target = options.target;
     let mut tests = Vec::new();
-    for path in cache::files_in(&cache::repository().join("tests/cases"), &["ll", "c"])? {
+    for path in cache::files_in(&cache::repository().join("tests/cases"), &["ll", "c", "cpp"])? {
         let source = fs::read_to_string(&path)?;
-        let is_c = path.extension().is_some_and(|extension| extension == "c");
+        let is_c = path.extension().is_some_and(|extension| extension != "ll");
         let clang_flags = is_c.then(|| header(&source, "flags:").unwrap_or_default());
         let targets =
             if is_c { Some(vec![target.name.into()]) } else { header(&source, "targets:") };
@@ -64,7 +64,10 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         }
         let object = backend.object(target, Some(features), *level, *assembler, &input, work)?;
         let executable = work.join("test");
-        let link = target.link(Linker::Gnu, &[&object], &executable);
+        let is_cxx = path.extension().is_some_and(|extension| extension == "cpp")
+            || fs::read_to_string(path)?.contains("@__gxx_personality_v0");
+        let link =
+            target.link(Linker::Gnu, &[&object], &executable).args(is_cxx.then_some("-lstdc++"));
         if features.needs_bochs() && bochs::MISRUN_CASES.contains(&cache::stem(path).as_str()) {
             return link.run().map(|_| Verdict::NotExecuted);
         }

@@ -36,6 +36,20 @@ pub(crate) mod names {
         Name::Numbered("place", function.0, reference)
     }
 
+    /// The function's start, or the end of one of its calls.
+    pub fn site(function: GlobalId, number: u32) -> Name<'static> {
+        Name::Numbered("site", function.0, number)
+    }
+
+    pub fn handlers(function: GlobalId) -> Name<'static> {
+        Name::Numbered("handlers", function.0, 0)
+    }
+
+    /// A word that holds the address of a global.
+    pub fn pointer(global: GlobalId) -> Name<'static> {
+        Name::Numbered("pointer", global.0, 0)
+    }
+
     pub fn jump_table(function: GlobalId, reference: u32) -> Name<'static> {
         Name::Numbered("JTI", function.0, reference)
     }
@@ -44,6 +58,10 @@ pub(crate) mod names {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Reference {
     Global(GlobalId),
+    /// The same, but never through a private alias.
+    Exact(GlobalId),
+    /// A word that holds its address.
+    Pointer(GlobalId),
     /// A name in `data`.
     External(Span),
     Label {
@@ -70,6 +88,17 @@ pub(crate) struct Blob {
     pub labels: Span,
     /// Encoded rows, in `data`.
     pub unwind: Option<Span>,
+    pub handlers: Option<HandlerTable>,
+}
+
+/// What the function's personality reads.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HandlerTable {
+    /// A position among the function's references.
+    pub personality: u32,
+    /// Bytes or text, in `data`.
+    pub contents: Span,
+    pub fixups: Span,
 }
 
 /// The functions that one worker has emitted.
@@ -112,14 +141,19 @@ impl Recorder {
         Span::since(self.first, &self.references)
     }
 
+    /// Adds one, and returns its position among them.
+    pub fn add(&mut self, reference: Reference) -> u32 {
+        self.references.push(reference);
+        self.current().len - 1
+    }
+
     /// The position among them of `referent`, as a fixup at `offset` means it.
     pub fn refer(&mut self, function: &Function, referent: Referent, offset: u32) -> u32 {
         let next = self.current().len;
         let symbol = match referent {
             Referent::Symbol(symbol) => symbol,
             Referent::Earlier(distance) => {
-                self.references.push(Reference::Place(offset - u32::from(distance)));
-                return next;
+                return self.add(Reference::Place(offset - u32::from(distance)));
             }
             Referent::Runtime(name) => {
                 self.references.push(Reference::External(Span::push(&mut self.data, name.bytes())));

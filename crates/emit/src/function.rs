@@ -1,11 +1,12 @@
 //! Turns one finished function into a blob. Blocks go out in layout order, exactly as they are.
 
 use lanewright_mc::unwind::{Compactor, FrameAddress, Row};
-use lanewright_mc::{Fixup, Label};
-use lanewright_mir::{Function, FunctionFlags, Module, Opcode, Operand, Stage, opcode};
+use lanewright_mc::{Fixup, Label, Name};
+use lanewright_mir::{Function, FunctionFlags, GlobalId, Module, Opcode, Operand, Stage, opcode};
 use lanewright_support::Span;
 
-use crate::blob::{Blob, Reference, names};
+use crate::blob::{Blob, HandlerTable, Reference, names};
+use crate::handlers::{Handlers, Types};
 use crate::{Blobs, Code, Emission, FileType, Listing};
 
 /// One worker's emitter. It allocates only when one of its vectors grows.
@@ -17,6 +18,7 @@ pub struct Emitter<'a> {
     code: Code,
     compactor: Compactor,
     rows: Vec<(Label, Row)>,
+    handlers: Handlers<Label>,
 }
 
 impl<'a> Emitter<'a> {
@@ -29,6 +31,7 @@ impl<'a> Emitter<'a> {
             code: Code::default(),
             compactor: Compactor::default(),
             rows: Vec::new(),
+            handlers: Handlers::default(),
         }
     }
 
@@ -39,21 +42,23 @@ impl<'a> Emitter<'a> {
         blobs.recorder.start(function);
         blobs.features = blobs.features.with(function.features);
         self.compactor.reset(&self.target.format().unwind);
-        let unwind = match self.file_type {
-            FileType::Object => self.encode(function),
-            FileType::Assembly => {
-                self.print(function);
-                None
+        let (unwind, handlers) = match self.file_type {
+            FileType::Object => {
+                let unwind = self.encode(function);
+                (unwind, function.personality.map(|it| self.encode_handlers(function, it, unwind)))
             }
+            FileType::Assembly => (None, self.print(function)),
         };
         let blobs = &mut self.blobs;
+        let in_code = handlers.map_or(blobs.fixups.len(), |table| table.fixups.start as usize);
         blobs.functions.push(Blob {
             global: function.global,
             code: code..blobs.code.len(),
             references: blobs.recorder.current(),
-            fixups: Span::since(fixups, &blobs.fixups),
+            fixups: Span::since(fixups, &blobs.fixups[..in_code]),
             labels: Span::since(labels, &blobs.labels),
             unwind,
+            handlers,
         });
     }
 
@@ -63,7 +68,8 @@ impl<'a> Emitter<'a> {
 
     /// Returns the function's unwind rows, if it has a table.
     fn encode(&mut self, function: &Function) -> Option<Span> {
-        let Self { target, blobs, code, compactor, rows, .. } = self;
+        let Self { target, blobs, code, compactor, rows, handlers, .. } = self;
+        let has_handlers = function.personality.inspect(|_| handlers.start(function)).is_some();
         code.reset(function.block_count());
         rows.clear();
         let first_label = blobs.labels.len();
@@ -77,6 +83,9 @@ impl<'a> Emitter<'a> {
                     target.encode(function, opcode, operands, code);
                 } else if let Some(row) = unwind_row(*target, function, opcode, operands) {
                     rows.extend(compactor.compact(row).map(|row| (code.here(), row)));
+                }
+                if has_handlers {
+                    handlers.note(function, target.machine(), inst, || code.here());
                 }
             }
         }
@@ -116,7 +125,33 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    fn print(&mut self, function: &Function) {
+    /// An index's table starts with the routine and the `rows`.
+    fn encode_handlers(
+        &mut self,
+        function: &Function,
+        routine: GlobalId,
+        rows: Option<Span>,
+    ) -> HandlerTable {
+        let Self { target, blobs, code, handlers, .. } = self;
+        let (origin, first_fixup) = (blobs.recorder.data.len(), blobs.fixups.len());
+        let mut types = Types { target: *target, function, recorder: &mut blobs.recorder };
+        let personality = types.refer(routine);
+        if let (Some(format), Some(rows)) = (target.exception_index(), rows) {
+            let kind = format.distance;
+            blobs.fixups.push(Fixup { offset: 0, kind, symbol: personality, addend: 0 });
+            types.recorder.data.extend([0; 4]);
+            types.recorder.data.extend_from_within(rows.range());
+        }
+        let offset_of = |label| code.offset_of(label);
+        handlers.encode(types, origin, offset_of, |pad| offset_of(Label(pad.0)), &mut blobs.fixups);
+        HandlerTable {
+            personality,
+            contents: Span::since(origin, &blobs.recorder.data),
+            fixups: Span::since(first_fixup, &blobs.fixups),
+        }
+    }
+
+    fn print(&mut self, function: &Function) -> Option<HandlerTable> {
         let Self { target, module, blobs, compactor, .. } = self;
         let instructions = function.layout.iter().map(|&id| function.block(id).insts.len()).sum();
         let mut listing = Listing {
@@ -133,6 +168,19 @@ impl<'a> Emitter<'a> {
             false => target.index_directives(function),
         };
         listing.put(first);
+        let mut sites = 0..;
+        let mut next_site = |text: &mut Vec<u8>| {
+            let name = names::site(function.global, sites.next().unwrap_or_default());
+            name.print(text);
+            text.extend(b":\n");
+            name
+        };
+        let mut handlers = function.personality.map(|_| {
+            let mut handlers = Handlers::default();
+            handlers.start(function);
+            next_site(listing.text);
+            handlers
+        });
         for &id in &function.layout {
             let block = function.block(id);
             listing.block(id);
@@ -151,13 +199,49 @@ impl<'a> Emitter<'a> {
                 {
                     row.print(listing.text);
                 }
+                if let Some(handlers) = &mut handlers {
+                    handlers.note(function, target.machine(), inst, || next_site(listing.text));
+                }
             }
         }
         if ends_with_a_label(function) {
             target.print(target.trap(), &[], &mut listing);
         }
+        let table = handlers.zip(function.personality).and_then(|(handlers, routine)| {
+            print_handlers(*target, handlers, routine, &mut listing, blobs.fixups.len())
+        });
         listing.put(last);
+        table
     }
+}
+
+/// Names the personality. Returns its table, unless that is an index's and so stands right here.
+fn print_handlers(
+    target: &dyn Emission,
+    mut handlers: Handlers<Name<'static>>,
+    routine: GlobalId,
+    listing: &mut Listing,
+    next_fixup: usize,
+) -> Option<HandlerTable> {
+    let Listing { function, module, text, recorder, .. } = listing;
+    let mut types = Types { target, function, recorder };
+    let personality = types.refer(routine);
+    if target.exception_index().is_some() {
+        text.extend(b"\t.personality\t");
+        Name::Given(&module.globals[routine].name).print(text);
+        text.extend(b"\n\t.handlerdata\n");
+        handlers.print(types, module, text);
+        return None;
+    }
+    text.extend(b"\t.cfi_personality\t0x9b, ");
+    names::pointer(routine).print(text);
+    text.extend(b"\n\t.cfi_lsda\t0x1b, ");
+    names::handlers(function.global).print(text);
+    text.push(b'\n');
+    let mut lines = Vec::new();
+    handlers.print(types, module, &mut lines);
+    let fixups = Span { start: next_fixup as u32, len: 0 };
+    Some(HandlerTable { personality, contents: Span::push(&mut recorder.data, lines), fixups })
 }
 
 /// Whether the last block has no code, so that its address would be that of the next function.

@@ -9,6 +9,7 @@
 mod blob;
 mod function;
 mod globals;
+mod handlers;
 mod merge;
 mod sections;
 mod target;

@@ -3,17 +3,17 @@
 //! Everything is visited in module order. A global has the symbol of its own number.
 
 use lanewright_mc::{
-    Attributes, Binding, Fixup, Group, Name, Object, SectionId, SectionSpec, Symbol, SymbolId,
-    SymbolKind, Value, elf,
+    Attributes, Binding, Fixup, Group, Handler, Name, Object, SectionId, SectionSpec, Symbol,
+    SymbolId, SymbolKind, Value, elf,
 };
 use lanewright_mir::{
     Address, DataRelocation, Features, Global, GlobalId, GlobalKind, Linkage, Module, Structor,
     Unsupported, Variable, Visibility,
 };
-use lanewright_support::{Align, IdVec};
+use lanewright_support::{Align, IdVec, Span};
 use rustc_hash::FxHashMap;
 
-use crate::blob::{Blob, Reference, names};
+use crate::blob::{Blob, HandlerTable, Reference, names};
 use crate::{Blobs, Emission, FileType, Options, sections};
 
 /// The contents of the output file. `workers` must hold each of the module's functions once,
@@ -59,6 +59,7 @@ struct Merger<'a> {
     /// The private symbol at the start of each global that needs one.
     starts: IdVec<GlobalId, Option<SymbolId>>,
     externals: FxHashMap<&'a [u8], SymbolId>,
+    pointers: FxHashMap<GlobalId, SymbolId>,
     labels: FxHashMap<(GlobalId, u32), SymbolId>,
     constants: FxHashMap<(&'a [u8], Align), SymbolId>,
     /// The symbol for each reference of the current function.
@@ -69,6 +70,19 @@ struct Merger<'a> {
 
 fn symbol_of(global: GlobalId) -> SymbolId {
     SymbolId(global.0)
+}
+
+fn resolve(
+    worker: &Blobs,
+    fixups: Span,
+    symbols: &[SymbolId],
+) -> impl Iterator<Item = Fixup<SymbolId>> {
+    fixups.of(&worker.fixups).iter().map(|&Fixup { offset, kind, symbol, addend }| Fixup {
+        offset,
+        kind,
+        symbol: symbols[symbol as usize],
+        addend,
+    })
 }
 
 fn describe<'a>(module: &Module, global: &'a Global) -> Symbol<'a> {
@@ -142,6 +156,7 @@ impl<'a> Merger<'a> {
             homes,
             starts,
             externals: FxHashMap::default(),
+            pointers: FxHashMap::default(),
             labels: FxHashMap::default(),
             constants: FxHashMap::default(),
             resolved: Vec::new(),
@@ -192,9 +207,38 @@ impl<'a> Merger<'a> {
         symbol
     }
 
+    fn pointer(&mut self, global: GlobalId) -> SymbolId {
+        if let Some(&known) = self.pointers.get(&global) {
+            return known;
+        }
+        let (pointer, size) =
+            (self.temporary(names::pointer(global)), self.target.format().pointer_size);
+        self.pointers.insert(global, pointer);
+        self.enter(sections::RELRO, Align::covering(size.into()));
+        self.object.define(pointer);
+        self.object.value(Value { size, symbol: symbol_of(global), base: None, addend: 0 });
+        pointer
+    }
+
+    fn handlers(&mut self, worker: &'a Blobs, function: GlobalId, table: HandlerTable) -> Handler {
+        let usual = self.target.exception_index().map_or(sections::HANDLERS, |format| format.table);
+        let spec = sections::beside(self.options, &self.module.globals[function], usual);
+        let symbol = self.temporary(names::handlers(function));
+        self.enter(spec, Align::covering(4));
+        self.object.define(symbol);
+        let contents = table.contents.of(&worker.recorder.data);
+        match self.options.file_type {
+            FileType::Object => {
+                self.object.data(contents, resolve(worker, table.fixups, &self.resolved))
+            }
+            FileType::Assembly => self.object.text(contents),
+        }
+        Handler { personality: self.resolved[table.personality as usize], table: symbol }
+    }
+
     fn jump_table(&mut self, name: Name<'a>, function: GlobalId, targets: &[u32]) -> SymbolId {
         let table = self.temporary(name);
-        let spec = sections::of_jump_tables(self.options, &self.module.globals[function]);
+        let spec = sections::beside(self.options, &self.module.globals[function], sections::RODATA);
         self.enter(spec, Align::covering(4));
         self.object.define(table);
         for &target in targets {
@@ -228,6 +272,8 @@ impl<'a> Merger<'a> {
         for (number, &reference) in (0..).zip(blob.references.of(&recorder.references)) {
             let symbol = match reference {
                 Reference::Global(global) => self.near(global),
+                Reference::Exact(global) => symbol_of(global),
+                Reference::Pointer(global) => self.pointer(global),
                 Reference::External(name) => self.external(name.of(&recorder.data)),
                 Reference::Label { function, label } => self.label(function, label),
                 Reference::Constant(bytes, align) => {
@@ -263,17 +309,16 @@ impl<'a> Merger<'a> {
             self.object.define_inside(symbol, offset);
         }
         let code = &worker.code[blob.code.clone()];
-        let fixups = blob.fixups.of(&worker.fixups).iter().map(|fixup| {
-            let Fixup { offset, kind, symbol, addend } = *fixup;
-            Fixup { offset, kind, symbol: self.resolved[symbol as usize], addend }
-        });
         match self.options.file_type {
-            FileType::Object => self.object.code(code, fixups),
+            FileType::Object => {
+                self.object.code(code, resolve(worker, blob.fixups, &self.resolved))
+            }
             FileType::Assembly => self.object.text(code),
         }
         self.object.end(symbol_of(id));
+        let handler = blob.handlers.map(|table| self.handlers(worker, id, table));
         if let (Some(rows), Some(start)) = (blob.unwind, self.starts[id]) {
-            self.object.unwind(start, code.len() as u32, rows.of(&recorder.data));
+            self.object.unwind(start, code.len() as u32, rows.of(&recorder.data), handler);
         }
     }
 

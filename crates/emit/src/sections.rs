@@ -17,8 +17,9 @@ const WRITABLE: u32 = SHF_ALLOC | SHF_WRITE;
 const TEXT: SectionSpec = SectionSpec::new(b".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
 const DATA: SectionSpec = SectionSpec::new(b".data", SHT_PROGBITS, WRITABLE);
 const BSS: SectionSpec = SectionSpec::new(b".bss", SHT_NOBITS, WRITABLE);
-const RODATA: SectionSpec = SectionSpec::new(b".rodata", SHT_PROGBITS, SHF_ALLOC);
-const RELRO: SectionSpec = SectionSpec::new(b".data.rel.ro", SHT_PROGBITS, WRITABLE);
+pub const RODATA: SectionSpec = SectionSpec::new(b".rodata", SHT_PROGBITS, SHF_ALLOC);
+pub const HANDLERS: SectionSpec = SectionSpec::new(b".gcc_except_table", SHT_PROGBITS, SHF_ALLOC);
+pub const RELRO: SectionSpec = SectionSpec::new(b".data.rel.ro", SHT_PROGBITS, WRITABLE);
 const TDATA: SectionSpec = SectionSpec::new(b".tdata", SHT_PROGBITS, WRITABLE | SHF_TLS);
 const TBSS: SectionSpec = SectionSpec::new(b".tbss", SHT_NOBITS, WRITABLE | SHF_TLS);
 const PREINIT: SectionSpec = SectionSpec::new(b".preinit_array", SHT_PREINIT_ARRAY, WRITABLE);
@@ -125,12 +126,16 @@ fn explicit(name: &[u8], flags: u32) -> SectionSpec<'_> {
     SectionSpec::new(name, kind, flags | implied)
 }
 
-/// The section of a function's jump tables, which the linker must be able to drop with it.
-pub fn of_jump_tables<'a>(options: &Options, function: &'a Global) -> SectionSpec<'a> {
+/// The section like `usual` for a function's tables, which the linker must be able to drop with it.
+pub fn beside<'a>(
+    options: &Options,
+    function: &'a Global,
+    usual: SectionSpec<'a>,
+) -> SectionSpec<'a> {
     if options.function_sections || function.comdat.is_some() {
-        SectionSpec { group: group(function.comdat), ..own(RODATA, function) }
+        SectionSpec { group: group(function.comdat), ..own(usual, function) }
     } else {
-        RODATA
+        usual
     }
 }
 

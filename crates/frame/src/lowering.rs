@@ -1,6 +1,8 @@
 //! The pass. It reads each instruction once, and afterwards visits only what it noted.
 
-use lanewright_mir::opcode::{ARGUMENTS, CFI_REMEMBER_STATE, CFI_RESTORE_STATE, COPY, INLINEASM};
+use lanewright_mir::opcode::{
+    ARGUMENTS, CFI_REMEMBER_STATE, CFI_RESTORE_STATE, COPY, INLINEASM, INVOKE,
+};
 use lanewright_mir::{
     BlockId, Effects, Function, FunctionFlags, InstId, Location, Machine, Opcode, Operand,
     OperandKind, SlotId, Stage, UnitSet, Unsupported,
@@ -20,7 +22,7 @@ pub struct FrameLowering {
     folds: Vec<InstId>,
     /// The positions in the layout of the blocks that leave the function.
     exits: Vec<usize>,
-    /// The instructions that destroy the base pointer, by block and position.
+    /// Where the base pointer has just been destroyed, by block and position.
     base_pointer_losses: Vec<(BlockId, usize)>,
     sequence: Vec<InstId>,
 }
@@ -109,8 +111,10 @@ impl FrameLowering {
                     let destroyed = destroyed_by(function, machine, id);
                     usage.calls |= machine.effects(opcode).contains(Effects::CALL);
                     usage.clobbered |= destroyed;
+                    let pad = (opcode == INVOKE).then(|| unwrap_invoke(function, id));
                     if destroyed.meets(base_pointer) {
                         self.base_pointer_losses.push((block, kept + 1));
+                        self.base_pointer_losses.extend(pad.map(|pad| (pad, 0)));
                     }
                 }
                 insts[kept] = id;
@@ -161,8 +165,11 @@ impl FrameLowering {
     }
 
     fn recover_base_pointer(&mut self, function: &mut Function, target: &dyn Target) {
+        self.base_pointer_losses.sort_unstable();
+        self.base_pointer_losses.dedup();
         for &(block, after) in self.base_pointer_losses.iter().rev() {
-            let location = function.insts[function.block(block).insts[after - 1]].location;
+            let cause = function.block(block).insts[after.saturating_sub(1)];
+            let location = function.insts[cause].location;
             target.recover_base_pointer(function, &self.layout, location, &mut self.sequence);
             function.block_mut(block).insts.splice(after..after, self.sequence.drain(..));
         }
@@ -213,6 +220,14 @@ impl FrameLowering {
         target.prologue(function, &self.layout, &mut self.sequence);
         function.block_mut(entry).insts.splice(..moved, self.sequence.drain(..));
     }
+}
+
+/// Makes an invoke the call that it stands for, and returns its landing pad.
+fn unwrap_invoke(function: &mut Function, invoke: InstId) -> BlockId {
+    let &[.., pad, call] = function.operands_of(invoke) else { unreachable!("a verified invoke") };
+    let inst = &mut function.insts[invoke];
+    (inst.opcode, inst.operands.len) = (call.opcode(), inst.operands.len - 1);
+    pad.block()
 }
 
 fn last_inst(function: &Function, exit: BlockId) -> InstId {

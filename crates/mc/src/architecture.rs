@@ -55,6 +55,8 @@ pub struct ExceptionIndex {
     /// Changes nothing, and makes the linker include its symbol.
     pub dependency: FixupKind,
     pub routines: [&'static [u8]; 2],
+    /// How the table refers to a type that is caught, and what follows its name in text.
+    pub type_reference: (FixupKind, &'static str),
 }
 
 pub trait Architecture: Sync {

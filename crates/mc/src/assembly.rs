@@ -4,8 +4,6 @@ use crate::object_file::Item;
 use crate::symbol::Definition;
 use crate::{Binding, Object, SectionId, SymbolId, SymbolKind, Value, elf, text};
 
-const BYTES_PER_LINE: usize = 64;
-
 impl Object<'_> {
     pub fn write_assembly(&self) -> Vec<u8> {
         let size = |item: &Item| if let Item::Text(lines) = item { lines.len() } else { 32 };
@@ -83,12 +81,7 @@ impl Writer<'_> {
             Item::End(symbol) => {
                 self.put("\t.size\t").name(symbol).put(", .-").name(symbol).put("\n\n");
             }
-            Item::Bytes(_, bytes) => {
-                for line in bytes.chunks(BYTES_PER_LINE) {
-                    text::string(&mut self.put("\t.ascii\t").out, line);
-                    self.put("\n");
-                }
-            }
+            Item::Bytes(_, bytes) => text::bytes(&mut self.out, bytes),
             Item::Zeros(size) => {
                 self.put("\t.zero\t").number(size).put("\n");
             }

@@ -22,7 +22,7 @@ const FILE_ALIGN: Align = Align::covering(16);
 
 impl Object<'_> {
     pub fn write_elf(self) -> Result<Vec<u8>, Error> {
-        let mut table = unwind::Table::new(&self.architecture.format().unwind);
+        let mut table = unwind::Table::default();
         let mut object: Object<'_> = self;
         match object.architecture.exception_index() {
             Some(format) => object.add_exception_index(format),
@@ -58,11 +58,15 @@ impl<'a> Object<'a> {
         self.switch_to(section);
         self.align(Align::covering(format.pointer_size.into()));
         let start = self.sections.all[section].size;
-        self.fixups.extend(self.unwind.iter().map(|entry| {
-            let offset = start + u64::from(table.add(entry.size, entry.rows));
-            PlacedFixup { section, offset, kind, symbol: entry.start, addend: 0 }
+        self.unwind.iter().for_each(|entry| table.add(&format.unwind, entry));
+        self.fixups.extend(table.distances.iter().map(|&(offset, symbol)| PlacedFixup {
+            section,
+            offset: start + u64::from(offset),
+            kind,
+            symbol,
+            addend: 0,
         }));
-        self.bytes(&table.0);
+        self.bytes(&table.bytes);
     }
 }
 

@@ -16,13 +16,13 @@ impl Object<'_> {
             .routines
             .map(|name| self.symbols.push(Symbol::new(Name::Given(name), Binding::Global)));
         let mut indices = vec![SectionId::NONE; self.sections.all.len()];
-        for UnwindEntry { start, rows, .. } in std::mem::take(&mut self.unwind) {
+        for UnwindEntry { start, rows, handler, .. } in std::mem::take(&mut self.unwind) {
             let Definition::At(code, _) = self.symbols[start].definition else {
                 unreachable!("a function has a place")
             };
             let group = self.spec_of(code).group;
-            let mut words = None;
-            if rows.len() > 4 {
+            let mut words = handler.map(|handler| handler.table);
+            if words.is_none() && rows.len() > 4 {
                 let (table, symbol) = (
                     self.section(SectionSpec { group, ..format.table }),
                     Symbol::new(Name::Given(b""), Binding::Temporary),
@@ -39,7 +39,9 @@ impl Object<'_> {
             }
             self.switch_to(indices[code.index()]);
             self.align(WORD);
-            if let Some(&routine) = routines.get(usize::from(rows[3] ^ 0x80)) {
+            if handler.is_none()
+                && let Some(&routine) = routines.get(usize::from(rows[3] ^ 0x80))
+            {
                 self.fixup_here(format.dependency, routine);
             }
             for symbol in [start].into_iter().chain(words) {

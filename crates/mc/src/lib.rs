@@ -20,6 +20,6 @@ pub mod unwind;
 pub use architecture::{Architecture, Attributes, BranchForm, ExceptionIndex, FixupKind, Format};
 pub use code::{Code, Fixup, Label};
 pub use object::elf;
-pub use object_file::{Error, Object, Value};
+pub use object_file::{Error, Handler, Object, Value};
 pub use section::{Group, GroupId, SectionId, SectionName, SectionSpec};
 pub use symbol::{Binding, Name, Symbol, SymbolId, SymbolKind};

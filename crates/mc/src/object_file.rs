@@ -63,6 +63,17 @@ pub(crate) struct UnwindEntry<'a> {
     pub start: SymbolId,
     pub size: u32,
     pub rows: &'a [u8],
+    pub handler: Option<Handler>,
+}
+
+/// Whom the unwinder asks about a function.
+#[derive(Clone, Copy, Debug)]
+pub struct Handler {
+    /// A pointer to the routine.
+    pub personality: SymbolId,
+    /// What the routine reads. With an [`ExceptionIndex`](crate::ExceptionIndex), this starts with
+    /// the routine and the rows, and is all that counts.
+    pub table: SymbolId,
 }
 
 pub struct Object<'a> {
@@ -199,11 +210,16 @@ impl<'a> Object<'a> {
 
     /// Appends encoded instructions. An object that has any can only be written as ELF.
     pub fn code(&mut self, bytes: &'a [u8], fixups: impl Iterator<Item = Fixup<SymbolId>>) {
-        let (section, start) = (self.current, self.offset());
-        if let (0, Some(name)) = (start, self.architecture.format().code_symbol) {
+        if let (0, Some(name)) = (self.offset(), self.architecture.format().code_symbol) {
             let symbol = self.symbols.push(Symbol::new(Name::Given(name), Binding::Local));
             self.define_inside(symbol, 0);
         }
+        self.data(bytes, fixups);
+    }
+
+    /// The same for what is not executed.
+    pub fn data(&mut self, bytes: &'a [u8], fixups: impl Iterator<Item = Fixup<SymbolId>>) {
+        let (section, start) = (self.current, self.offset());
         self.fixups.extend(fixups.map(|Fixup { offset, kind, symbol, addend }| PlacedFixup {
             section,
             offset: start + u64::from(offset),
@@ -220,7 +236,7 @@ impl<'a> Object<'a> {
     }
 
     /// Describes how to unwind the `size` bytes of code at `start`.
-    pub fn unwind(&mut self, start: SymbolId, size: u32, rows: &'a [u8]) {
-        self.unwind.push(UnwindEntry { start, size, rows });
+    pub fn unwind(&mut self, start: SymbolId, size: u32, rows: &'a [u8], handler: Option<Handler>) {
+        self.unwind.push(UnwindEntry { start, size, rows, handler });
     }
 }

@@ -59,3 +59,12 @@ pub fn string(out: &mut Vec<u8>, bytes: &[u8]) {
     }
     out.push(b'"');
 }
+
+/// The lines that stand for these bytes.
+pub fn bytes(out: &mut Vec<u8>, bytes: &[u8]) {
+    for line in bytes.chunks(64) {
+        out.extend(b"\t.ascii\t");
+        string(out, line);
+        out.push(b'\n');
+    }
+}

@@ -3,7 +3,8 @@
 //! Registers have their DWARF numbers. The layout of `.eh_frame` is that of the Linux Standard
 //! Base, "Exception Frames".
 
-use crate::text;
+use crate::object_file::UnwindEntry;
+use crate::{SymbolId, text};
 
 const DW_CFA_ADVANCE_LOC: u8 = 0x40;
 const DW_CFA_OFFSET: u8 = 0x80;
@@ -21,6 +22,7 @@ const DW_CFA_OFFSET_EXTENDED_SF: u8 = 0x11;
 const DW_CFA_DEF_CFA_SF: u8 = 0x12;
 const DW_CFA_NEGATE_RA_STATE: u8 = 0x2d;
 const DW_EH_PE_PCREL_SDATA4: u8 = 0x1b;
+const DW_EH_PE_INDIRECT: u8 = 0x80;
 
 /// The canonical frame address: a register plus an offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,50 +165,73 @@ impl Row {
     }
 }
 
-/// The bytes of `.eh_frame`: one common entry, then an entry for each function.
-pub(crate) struct Table(pub Vec<u8>);
+/// The bytes of `.eh_frame`: an entry for each function, and a common one for each personality.
+#[derive(Default)]
+pub(crate) struct Table {
+    pub bytes: Vec<u8>,
+    /// The fields that hold the distance to a symbol.
+    pub distances: Vec<(u32, SymbolId)>,
+    /// Where the common entry is for each pointer to a personality, and for none.
+    commons: Vec<(Option<SymbolId>, u32)>,
+}
 
 impl Table {
-    pub fn new(convention: &Convention) -> Self {
-        let mut table = Self(Vec::new());
-        table.entry(0, |out| {
-            out.extend(b"\x01zR\0");
+    fn common(&mut self, convention: &Convention, personality: Option<SymbolId>) -> u32 {
+        if let Some(&(_, known)) = self.commons.iter().find(|common| common.0 == personality) {
+            return known;
+        }
+        let start = self.bytes.len() as u32;
+        self.commons.push((personality, start));
+        self.entry(0, |table| {
+            let out = &mut table.bytes;
+            out.extend(if personality.is_some() { &b"\x01zPLR\0"[..] } else { b"\x01zR\0" });
             uleb128(out, convention.code_factor.into());
             sleb128(out, convention.data_factor);
-            out.extend([convention.return_register as u8, 1, DW_EH_PE_PCREL_SDATA4]);
+            out.extend([convention.return_register as u8, 1 + 6 * u8::from(personality.is_some())]);
+            if let Some(pointer) = personality {
+                out.push(DW_EH_PE_INDIRECT | DW_EH_PE_PCREL_SDATA4);
+                table.distance(pointer);
+                table.bytes.push(DW_EH_PE_PCREL_SDATA4);
+            }
+            let out = &mut table.bytes;
+            out.push(DW_EH_PE_PCREL_SDATA4);
             Row::FrameAddress(convention.frame_address).encode(convention, 0, out);
             if let Some(offset) = convention.return_offset {
                 let register = convention.return_register;
                 Row::Saved { register, offset }.encode(convention, 0, out);
             }
         });
-        table
+        start
     }
 
-    /// Adds a function of `size` bytes, and returns where the distance to it belongs.
-    pub fn add(&mut self, size: u32, rows: &[u8]) -> u32 {
-        let start = self.0.len() as u32;
-        self.entry(start + 4, |out| {
-            out.extend([0; 4]);
-            out.extend(size.to_le_bytes());
-            out.push(0);
-            out.extend_from_slice(rows);
+    pub fn add(&mut self, convention: &Convention, function: &UnwindEntry) {
+        let common = self.common(convention, function.handler.map(|handler| handler.personality));
+        self.entry(self.bytes.len() as u32 + 4 - common, |table| {
+            table.distance(function.start);
+            table.bytes.extend(function.size.to_le_bytes());
+            table.bytes.push(4 * u8::from(function.handler.is_some()));
+            function.handler.into_iter().for_each(|handler| table.distance(handler.table));
+            table.bytes.extend_from_slice(function.rows);
         });
-        start + 8
     }
 
-    fn entry(&mut self, distance_to_common: u32, body: impl FnOnce(&mut Vec<u8>)) {
-        let start = self.0.len();
-        self.0.extend([0; 4]);
-        self.0.extend(distance_to_common.to_le_bytes());
-        body(&mut self.0);
-        self.0.resize(self.0.len().next_multiple_of(4), 0);
-        let length = (self.0.len() - start - 4) as u32;
-        self.0[start..start + 4].copy_from_slice(&length.to_le_bytes());
+    fn distance(&mut self, symbol: SymbolId) {
+        self.distances.push((self.bytes.len() as u32, symbol));
+        self.bytes.extend([0; 4]);
+    }
+
+    fn entry(&mut self, distance_to_common: u32, body: impl FnOnce(&mut Self)) {
+        let start = self.bytes.len();
+        self.bytes.extend([0; 4]);
+        self.bytes.extend(distance_to_common.to_le_bytes());
+        body(self);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        let length = (self.bytes.len() - start - 4) as u32;
+        self.bytes[start..start + 4].copy_from_slice(&length.to_le_bytes());
     }
 }
 
-fn uleb128(out: &mut Vec<u8>, mut value: u64) {
+pub fn uleb128(out: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
         value >>= 7;
@@ -214,7 +239,7 @@ fn uleb128(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
-fn sleb128(out: &mut Vec<u8>, mut value: i64) {
+pub fn sleb128(out: &mut Vec<u8>, mut value: i64) {
     while !(-0x40..0x40).contains(&value) {
         out.push(value as u8 | 0x80);
         value >>= 7;

@@ -107,6 +107,10 @@ pub struct Function {
     pub convention: CallingConv,
     pub features: Features,
     pub frame: Frame,
+    /// The routine that the unwinder asks what to do in this function.
+    pub personality: Option<GlobalId>,
+    /// What the [clauses](crate::Clause) of landing pads refer to. `None` matches any exception.
+    pub caught_types: Vec<Option<GlobalId>>,
     /// The blocks in the order of emission, the entry first. The entry has no predecessor.
     pub layout: Vec<BlockId>,
     /// Longer than `block_count`: the rest are kept for their memory.
@@ -137,6 +141,8 @@ impl Default for Function {
             convention: CallingConv::C,
             features: Features::default(),
             frame: Frame::default(),
+            personality: None,
+            caught_types: Vec::new(),
             layout: Vec::new(),
             blocks: Vec::new(),
             block_count: 0,
@@ -163,6 +169,8 @@ impl Function {
         self.convention = CallingConv::C;
         self.features = Features::default();
         self.frame.clear();
+        self.personality = None;
+        self.caught_types.clear();
         self.layout.clear();
         self.block_count = 0;
         self.insts.clear();

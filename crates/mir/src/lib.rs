@@ -6,6 +6,7 @@
 //!
 //! Internal to Lanewright, with no stable interface.
 
+mod clause;
 mod error;
 mod frame;
 mod function;
@@ -21,6 +22,7 @@ pub mod text;
 mod types;
 mod verify;
 
+pub use clause::Clause;
 pub use error::Unsupported;
 pub use frame::{Frame, FramePointer, Slot, SlotId, SlotKind};
 pub use function::{

@@ -75,7 +75,8 @@ shared_opcodes! {
     PHI "*";
     /// Defines a register with no particular value.
     IMPLICIT_DEF "*";
-    /// The first instruction of a function: defines the pinned registers that it is entered with.
+    /// The first instruction of a function or a landing pad: defines the pinned registers that it
+    /// is entered with. In a pad, its [clauses](crate::Clause) follow.
     ARGUMENTS "*" SIDE_EFFECTS;
     /// Inline assembly with no instructions: all that is left of it is its constraints.
     INLINEASM "*" SIDE_EFFECTS LOADS STORES;
@@ -89,6 +90,9 @@ shared_opcodes! {
     CFI_TOGGLE_SIGNED "=" SIDE_EFFECTS;
     CFI_REMEMBER_STATE "=" SIDE_EFFECTS;
     CFI_RESTORE_STATE "=" SIDE_EFFECTS;
+    /// A call that may unwind: the operands of the target's call, the landing pad, and that call's
+    /// opcode. Frame lowering makes it the call, whose last operand is then the pad.
+    INVOKE "*" CALL LOADS STORES TERMINATOR;
     /// Control never gets here. It emits nothing.
     UNREACHABLE "=" TERMINATOR BARRIER;
 

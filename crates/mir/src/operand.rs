@@ -4,7 +4,8 @@
 //! constraints no table knows, then look like any other instruction to every pass.
 
 use crate::{
-    BlockId, FloatPredicate, IntPredicate, PhysReg, RegClass, SlotId, SymbolId, UnitSetId, VirtReg,
+    BlockId, FloatPredicate, IntPredicate, Opcode, PhysReg, RegClass, SlotId, SymbolId, UnitSetId,
+    VirtReg,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +26,7 @@ pub enum OperandKind {
     /// Units that the instruction destroys after it reads its uses and before it writes its
     /// definitions.
     Clobbers,
+    Opcode,
 }
 
 bitflags::bitflags! {
@@ -227,6 +229,11 @@ impl Operand {
     }
 
     #[inline]
+    pub fn opcode(self) -> Opcode {
+        Opcode(self.payload(OperandKind::Opcode) as u16)
+    }
+
+    #[inline]
     pub fn int_predicate(self) -> IntPredicate {
         IntPredicate::ALL[self.payload(OperandKind::IntPredicate) as usize]
     }
@@ -254,6 +261,7 @@ operand_from! {
     BlockId => Block, |block| block.0;
     SlotId => Slot, |slot| slot.0;
     SymbolId => Symbol, |symbol| symbol.0;
+    Opcode => Opcode, |opcode| opcode.0.into();
     IntPredicate => IntPredicate, |predicate| predicate as u32;
     FloatPredicate => FloatPredicate, |predicate| predicate as u32;
 }

@@ -9,7 +9,7 @@ use lanewright_mir::opcode::G_ZEXT;
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
 use lanewright_support::Align;
 
-use crate::reg::{D0, Q0, X0, X8, X15, X17};
+use crate::reg::{D0, Q0, X0, X1, X8, X15, X17};
 use crate::{AArch64, feature, inst, sve, unit_set, variadic};
 
 /// How many registers of either kind carry arguments, and results.
@@ -188,6 +188,10 @@ impl Abi for AArch64 {
     /// A `bti c` accepts a jump only through x16 or x17.
     fn tail_call_register(&self) -> PhysReg {
         X17
+    }
+
+    fn exception_registers(&self) -> [PhysReg; 2] {
+        [X0, X1]
     }
 
     fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {

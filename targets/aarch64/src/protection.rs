@@ -5,7 +5,9 @@
 
 use lanewright_isel::{Requests, Result};
 use lanewright_mc::elf;
-use lanewright_mir::{Effects, Features, Function, FunctionFlags, InstId, Location, Unsupported};
+use lanewright_mir::{
+    BlockFlags, Effects, Features, Function, FunctionFlags, InstId, Location, Unsupported,
+};
 
 use crate::feature::*;
 use crate::{MACHINE, inst};
@@ -66,7 +68,8 @@ pub(crate) fn mark_jump_targets(function: &mut Function) {
     };
     for position in 0..function.layout.len() {
         let (block, mut insts) = (function.layout[position], Vec::new());
-        if is_target[block.index()] || function.block(block).label.is_some() {
+        let is_pad = function.block(block).flags.contains(BlockFlags::LANDING_PAD);
+        if is_pad || is_target[block.index()] || function.block(block).label.is_some() {
             insts.push(mark(function));
         }
         for id in std::mem::take(&mut function.block_mut(block).insts) {

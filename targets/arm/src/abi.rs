@@ -169,6 +169,15 @@ impl Abi for Arm {
         R12
     }
 
+    fn exception_registers(&self) -> [PhysReg; 2] {
+        [R0, R1]
+    }
+
+    /// C++ finds the exception by itself there.
+    fn end_of_cleanup(&self, personality: &[u8]) -> Option<&'static str> {
+        (personality == b"__gxx_personality_v0").then_some("__cxa_end_cleanup")
+    }
+
     fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
         Pinned::new()
     }

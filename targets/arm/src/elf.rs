@@ -39,6 +39,7 @@ static EXCEPTION_INDEX: ExceptionIndex = ExceptionIndex {
     distance: FixupKind(R_ARM_PREL31),
     dependency: FixupKind(R_ARM_NONE),
     routines: [b"__aeabi_unwind_cpp_pr0", b"__aeabi_unwind_cpp_pr1"],
+    type_reference: (FixupKind(R_ARM_TARGET2), "(target2)"),
 };
 
 const ATTRIBUTES: SectionSpec = SectionSpec::new(b".ARM.attributes", SHT_ARM_ATTRIBUTES, 0);

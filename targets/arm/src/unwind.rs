@@ -61,18 +61,23 @@ fn opcodes(function: &Function) -> Opcodes {
     opcodes
 }
 
-/// Appends one word for the index itself, or several for the table.
+/// Appends one word for the index itself, or those for the table, which follow any personality.
 pub(crate) fn entry(function: &Function, out: &mut Vec<u8>) {
     if !function.flags.contains(FunctionFlags::UNWIND_TABLE) {
         return out.extend(CANNOT_UNWIND.to_le_bytes());
     }
     let mut bytes = opcodes(function);
-    let is_short = bytes.len() <= 3;
-    let head: &[u8] = if is_short { &[0x80] } else { &[0x81, (bytes.len() - 2).div_ceil(4) as u8] };
+    let (is_short, is_compact) = (bytes.len() <= 3, function.personality.is_none());
+    let further_words = |in_first| bytes.len().saturating_sub(in_first).div_ceil(4) as u8;
+    let head: &[u8] = match (is_compact, is_short) {
+        (false, _) => &[further_words(3)],
+        (true, true) => &[0x80],
+        (true, false) => &[0x81, further_words(2)],
+    };
     bytes.insert_from_slice(0, head);
     bytes.resize(bytes.len().next_multiple_of(4), FINISH);
     out.extend(bytes.chunks(4).flat_map(|word| word.iter().rev()));
-    if !is_short {
+    if is_compact && !is_short {
         // No descriptors of handlers follow.
         out.extend([0; 4]);
     }

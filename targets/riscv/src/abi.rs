@@ -162,6 +162,10 @@ impl Abi for RiscV {
         T1
     }
 
+    fn exception_registers(&self) -> [PhysReg; 2] {
+        [A0, A1]
+    }
+
     fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
         Pinned::new()
     }

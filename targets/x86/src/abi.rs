@@ -154,6 +154,10 @@ impl Abi for X86 {
         R11
     }
 
+    fn exception_registers(&self) -> [PhysReg; 2] {
+        [RAX, RDX]
+    }
+
     fn push_result(&self, b: &mut Builder, value: VirtReg) {
         let slot = x87::new_slot(b);
         x87::push(b, slot, value);

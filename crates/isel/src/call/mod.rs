@@ -158,6 +158,15 @@ pub trait Abi {
     /// Holds the callee of an indirect tail call: no argument's, and not restored before the jump.
     fn tail_call_register(&self) -> PhysReg;
 
+    /// Where a landing pad finds the exception, and the number of the clause that it matched.
+    fn exception_registers(&self) -> [PhysReg; 2];
+
+    /// The routine without arguments that goes on unwinding for this personality, if it is not
+    /// `_Unwind_Resume`.
+    fn end_of_cleanup(&self, _personality: &[u8]) -> Option<&'static str> {
+        None
+    }
+
     /// Hands over a result whose place is special. The last one is pushed first.
     fn push_result(&self, _: &mut Builder, _: VirtReg) {
         unreachable!("the target gives no result a special place")

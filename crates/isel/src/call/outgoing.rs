@@ -3,8 +3,10 @@
 //! The frame keeps one area for the stack arguments of all its calls, so the stack pointer does
 //! not move around them.
 
-use lanewright_mir::opcode::{G_CALL, G_GLOBAL_VALUE, G_SEXT, G_TAIL_CALL};
-use lanewright_mir::{CallingConv, FunctionFlags, Operand, SlotKind, Type, Unsupported, VirtReg};
+use lanewright_mir::opcode::{G_CALL, G_GLOBAL_VALUE, G_INVOKE, G_SEXT, G_TAIL_CALL};
+use lanewright_mir::{
+    BlockId, CallingConv, FunctionFlags, Operand, SlotKind, Type, Unsupported, VirtReg,
+};
 use lanewright_support::ByteSize;
 use smallvec::{SmallVec, smallvec};
 
@@ -19,6 +21,8 @@ pub(crate) struct Call<'c> {
     pub variadic: bool,
     pub parameters: &'c [Parameter],
     pub arguments: &'c [VirtReg],
+    /// The landing pad. With one, the call ends its block and another begins.
+    pub pad: Option<BlockId>,
 }
 
 impl Builder<'_> {
@@ -55,7 +59,14 @@ impl Builder<'_> {
         if call.variadic {
             operands.extend(pin(&target.variadic_extras(self, usage)));
         }
-        self.emit(G_CALL, &operands);
+        if let Some(pad) = call.pad {
+            let [returned] = self.new_blocks();
+            operands.extend([returned, pad].map(Operand::from));
+            self.emit(G_INVOKE, &operands);
+            self.begin(returned);
+        } else {
+            self.emit(G_CALL, &operands);
+        }
         for (part, value) in results.iter().zip(&mut registers) {
             if part.place == Place::Special {
                 *value = target.pop_result(self, part.ty);
@@ -199,6 +210,7 @@ impl Builder<'_> {
             variadic: false,
             parameters: &parameters,
             arguments,
+            pad: None,
         };
         let mut values = Vec::new();
         self.call(&call, &results, &mut values)?;

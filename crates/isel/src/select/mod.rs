@@ -14,7 +14,7 @@ use lanewright_mir::{
 use lanewright_support::IdVec;
 use smallvec::SmallVec;
 
-use crate::builder::Step;
+use crate::builder::{Operands, Step};
 use crate::{Builder, Context, Result};
 
 /// What the sweep knows about a virtual register.
@@ -186,6 +186,11 @@ impl Selector<'_> {
                 G_PHI => self.b.function.insts[id].opcode = PHI,
                 G_IMPLICIT_DEF => self.b.function.insts[id].opcode = IMPLICIT_DEF,
                 G_FREEZE | G_PTRTOINT | G_INTTOPTR => self.b.function.insts[id].opcode = COPY,
+                G_INVOKE => {
+                    self.select_invoke(id)?;
+                    pending.extend(self.b.steps.drain(..).map(Step::inst));
+                    continue;
+                }
                 _ if opcode.is_generic() => {
                     (self.b.location, self.b.flags) =
                         (inst.location, inst.flags & InstFlags::STRICT);
@@ -226,6 +231,27 @@ impl Selector<'_> {
         }
         pending.extend(selected.iter().rev());
         self.b.function.block_mut(block).insts = pending;
+        Ok(())
+    }
+
+    /// Has the target select a plain call, and wraps that in a terminator.
+    fn select_invoke(&mut self, id: InstId) -> Result<()> {
+        let &[.., returned, pad] = self.b.function.operands_of(id) else {
+            unreachable!("an invoke names two blocks")
+        };
+        let inst = &mut self.b.function.insts[id];
+        (inst.opcode, inst.operands.len) = (G_CALL, inst.operands.len - 2);
+        (self.b.location, self.b.flags) = (inst.location, InstFlags::empty());
+        self.memory = MemAccess::NONE;
+        if !self.b.context.target.select(self, id) {
+            return Err(self.refuse(id));
+        }
+        let call = self.b.steps.pop().expect("a call is selected").inst();
+        let mut operands = Operands::from_slice(self.b.function.operands_of(call));
+        operands.extend([pad, self.opcode(call).into()]);
+        self.b.emit(INVOKE, &operands);
+        self.b.jump(returned.block());
+        self.usage.grow(self.b.function.registers.len(), Usage::default());
         Ok(())
     }
 

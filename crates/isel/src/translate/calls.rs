@@ -5,7 +5,7 @@ use lanewright_ir::{
     TypeKind, Value,
 };
 use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
-use lanewright_mir::{BlockFlags, FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
+use lanewright_mir::{BlockFlags, BlockId, FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
 use smallvec::SmallVec;
 
 use super::{Flow, Translation, start_of};
@@ -141,8 +141,14 @@ impl Translation<'_, '_> {
         self.b.return_values(&self.entry, self.returns.as_deref().unwrap_or_default(), &values)
     }
 
-    /// `rest` is what follows the call in its block.
-    pub(super) fn call(&mut self, inst: &Inst, call: &ir::Call, rest: &[Inst]) -> Result<Flow> {
+    /// `rest` is what follows the call in its block, and `pad` is where it unwinds to.
+    pub(super) fn call(
+        &mut self,
+        inst: &Inst,
+        call: &ir::Call,
+        rest: &[Inst],
+        pad: Option<BlockId>,
+    ) -> Result<Flow> {
         let direct = self.ir.as_global(call.callee).map(|global| &self.ir.module.globals[global]);
         if let Some(intrinsic) = direct.and_then(|global| global.function()?.intrinsic) {
             return self.intrinsic(intrinsic, inst, call).map(|()| Flow::Continues);
@@ -216,6 +222,7 @@ impl Translation<'_, '_> {
             variadic: signature.vararg,
             parameters: &parameters,
             arguments: &arguments,
+            pad,
         };
 
         let must = call.tail == TailKind::MustTail;

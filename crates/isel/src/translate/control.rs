@@ -2,7 +2,7 @@
 
 use lanewright_ir::{Inst, InstKind, Value};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{InstId, Operand, Type, Unsupported};
+use lanewright_mir::{InstId, Operand, Type};
 use lanewright_support::Span;
 use smallvec::smallvec;
 
@@ -48,12 +48,11 @@ impl Translation<'_, '_> {
                 }
                 self.b.jump(start_of(default));
             }
-            _ => {
-                return Err(Unsupported::new(format_args!(
-                    "exception handling ({})",
-                    inst.kind.name()
-                )));
+            InstKind::Invoke { call, normal, unwind } => {
+                self.invoke(inst, &body.calls[call], normal, unwind)?
             }
+            InstKind::Resume(value) => self.resume(value)?,
+            _ => unreachable!("{} is no terminator", inst.kind.name()),
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use lanewright_ir::{self as ir, BinaryOp, CastOp, Inst, InstKind, TypeId, TypeKind, Value};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    FloatPredicate, FunctionFlags, InstFlags, Opcode, Operand, SlotKind, Type, Unsupported, VirtReg,
+    FloatPredicate, FunctionFlags, InstFlags, Opcode, Operand, SlotKind, Type, VirtReg,
 };
 use lanewright_support::{Align, ByteSize, ElementCount};
 
@@ -102,7 +102,7 @@ impl Translation<'_, '_> {
                 self.ty(ty)?;
                 self.tables.locals[inst.result] = self.alloca(object, count, align)?;
             }
-            InstKind::Call(call) => return self.call(inst, &body.calls[call], rest),
+            InstKind::Call(call) => return self.call(inst, &body.calls[call], rest, None),
             InstKind::Phi { incoming } => self.phi(inst, incoming)?,
             InstKind::ExtractValue { aggregate, indices } => {
                 self.extract_value(inst, aggregate, indices.of(&body.indices))?;
@@ -136,7 +136,7 @@ impl Translation<'_, '_> {
                 self.tables.locals[inst.result] =
                     self.b.cast(if op == CastOp::ZExt { G_SEXT } else { G_SITOFP }, ty, value);
             }
-            InstKind::LandingPad { .. } => return Err(Unsupported::new("exception handling")),
+            InstKind::LandingPad { .. } => self.landing_pad(inst)?,
             ref kind if kind.is_terminator() => self.terminator(inst)?,
             ref kind => {
                 let ty = self.ty(ty)?;

@@ -10,6 +10,7 @@ mod atomics;
 mod calls;
 mod constants;
 mod control;
+mod exceptions;
 mod instructions;
 mod intrinsics;
 mod options;
@@ -48,6 +49,8 @@ struct Tables {
     module_constants: Vec<(GlobalId, VirtReg)>,
     /// Phis that wait for their operands: their block, their instructions' first id, their edges.
     phis: Vec<(BlockId, InstId, TypeId, Span)>,
+    /// The same for the two phis that stand for a `landingpad`.
+    pad_phis: Vec<(BlockId, InstId)>,
     /// The IR block that each machine block is part of.
     origins: IdVec<BlockId, ir::BlockId>,
     incoming: IdVec<ir::BlockId, Value>,
@@ -94,6 +97,7 @@ impl Translator {
         tables.locals.reset(ir.body.locals.len(), VirtReg::NONE);
         tables.leaves.clear();
         tables.phis.clear();
+        tables.pad_phis.clear();
         tables.body_constants.clear();
         tables.body_constants.resize(ir.body.constants.len(), VirtReg::NONE);
         let b = Builder::new(function, context, &mut self.steps);
@@ -125,6 +129,9 @@ impl Translation<'_, '_> {
             let start = self.b.function.add_block();
             self.b.function.block_mut(start).label = block.address_taken.then_some(id.0);
         }
+        if let Some(personality) = self.ir.function().personality {
+            self.choose_personality(personality)?;
+        }
         for &block in body.order() {
             self.block = block;
             self.b.begin(start_of(block));
@@ -147,6 +154,7 @@ impl Translation<'_, '_> {
         }
         self.fill_blocks();
         connect_blocks(self.b.function);
+        self.complete_pad_phis();
         self.complete_phis()
     }
 

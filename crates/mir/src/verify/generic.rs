@@ -5,7 +5,10 @@
 
 use super::{Complaint, Verifier, require};
 use crate::opcode::*;
-use crate::{AtomicOrdering, Inst, InstId, Operand, OperandKind, Role, Stage, SymbolTarget, Type};
+use crate::{
+    AtomicOrdering, Clause, Effects, Inst, InstId, Operand, OperandKind, Role, Stage, SymbolTarget,
+    Type,
+};
 
 const MISSHAPEN: &str = "has the wrong number or kinds of operands";
 const MISTYPED: &str = "cannot have these types";
@@ -129,7 +132,18 @@ impl Verifier<'_> {
                     && operands.iter().all(is_plain)
             }
             (IMPLICIT_DEF, [result]) => result.is_def(),
-            (ARGUMENTS, _) => operands.iter().all(|each| is_placed(each) && each.is_def()),
+            (ARGUMENTS, _) => {
+                let count = operands.iter().take_while(|each| each.is_def()).count();
+                operands[..count].iter().all(is_placed) && self.are_clauses(&operands[count..])
+            }
+            (INVOKE, [.., pad, call]) => {
+                let call = (call.kind == OperandKind::Opcode).then(|| call.opcode());
+                is_block(pad)
+                    && self.function.personality.is_some()
+                    && call.and_then(|call| self.machine.info(call)).is_some_and(|info| {
+                        info.effects.contains(Effects::CALL | Effects::VARIADIC)
+                    })
+            }
             (INLINEASM, _) => true,
             (CFI_DEF_CFA | CFI_OFFSET, [register, offset]) => {
                 register.kind == OperandKind::Phys && is_immediate(offset)
@@ -141,12 +155,23 @@ impl Verifier<'_> {
                     && rest.iter().all(is_call_operand)
                     && is_block(normal)
                     && is_block(unwind)
+                    && self.function.personality.is_some()
             }
             (G_TAIL_CALL, [callee, rest @ ..]) => is_callee(callee) && rest.iter().all(is_argument),
             (G_RETURN, _) => operands.iter().all(|each| is_argument(each) || is_immediate(each)),
             _ => false,
         };
         require(fits, MISSHAPEN)
+    }
+
+    fn are_clauses(&self, operands: &[Operand]) -> bool {
+        let types = 1..=self.function.caught_types.len() as i32;
+        operands.iter().all(|each| each.kind == OperandKind::Imm)
+            && Clause::read(operands).all(|clause| match clause {
+                Some(Clause::Catch(number)) => types.contains(&(number as i32)),
+                Some(Clause::Filter(all)) => all.iter().all(|it| types.contains(&it.small_imm())),
+                other => other.is_some(),
+            })
     }
 
     fn may_copy(&self, to: Operand, from: Operand) -> bool {

@@ -14,7 +14,7 @@ use std::fmt;
 
 use lanewright_support::IdVec;
 
-use crate::opcode::{COPY, G_PHI, PHI};
+use crate::opcode::{COPY, G_PHI, INVOKE, PHI};
 use crate::{BlockId, Effects, Function, InstId, Machine, Module, Stage};
 
 /// A broken invariant, and where it is.
@@ -159,7 +159,7 @@ impl Verifier<'_> {
         let (opcode, stage) = (self.function.insts[id].opcode, self.function.stage);
         require(stage < Stage::Selected || !opcode.is_generic(), "remains after selection")?;
         require(stage < Stage::Allocated || opcode != PHI, "remains after allocation")?;
-        require(stage < Stage::Final || opcode != COPY, "remains in final code")?;
+        require(stage < Stage::Final || !matches!(opcode, COPY | INVOKE), "remains in final code")?;
         self.check_operands(id)?;
         match self.machine.info(opcode) {
             Some(info) => self.check_row(id, info),

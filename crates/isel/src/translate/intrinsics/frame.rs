@@ -42,6 +42,10 @@ impl Translation<'_, '_> {
                 let frame = self.frame_address(0);
                 one(self.b.offset(frame, return_address))
             }
+            EhTypeIdFor => {
+                let number = self.type_number(call.arguments[0])?;
+                one(self.b.constant(Type::I32, number.into()))
+            }
             EhDwarfCfa => one(self.b.frame_area(SlotKind::Incoming)),
             StackGuard => one(self.load_guard()),
             ReadRegister | ReadVolatileRegister => {

@@ -132,6 +132,13 @@ impl FunctionParser<'_, '_> {
                     self.function.features.0 |= 1 << bit;
                 }
             }
+            "personality" => self.function.personality = Some(self.parser.global()?),
+            "caught-types" => {
+                self.function.caught_types = self.list(|this| {
+                    let is_null = this.parser.scanner.eat_word("null");
+                    (!is_null).then(|| this.parser.global()).transpose()
+                })?;
+            }
             "written" => {
                 for units in self.list(Self::units)? {
                     self.function.written_units |= units;

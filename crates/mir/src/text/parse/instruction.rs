@@ -155,6 +155,11 @@ impl FunctionParser<'_, '_> {
                 let predicate = scanner.keyword::<FloatPredicate>()?;
                 scanner.expect(")").map(|()| predicate.into())?
             }
+            _ if scanner.eat("opcode(") => {
+                let opcodes = &self.parser.opcodes;
+                let opcode = scanner.named("an opcode", |word| opcodes.get(word).copied())?;
+                scanner.expect(")").map(|()| opcode.into())?
+            }
             _ if scanner.eat("clobbers(") => self.clobbers()?,
             _ => self.symbol().map(|symbol| self.function.add_symbol(symbol).into())?,
         };

@@ -7,9 +7,9 @@ use lanewright_support::{Align, Id, IdVec};
 use super::{Printer, write_addend, write_name, write_setting, write_string};
 use crate::text::keywords::{Keyword, flag_words};
 use crate::{
-    Address, AtomicOrdering, BlockId, Effects, Function, Inst, InstId, JumpTableId, Machine,
-    MemAccess, Modifier, Operand, OperandInfo, OperandKind, PhysReg, RegisterFile, Role, Symbol,
-    SymbolTarget, Type, UnitSet, VirtReg,
+    Address, AtomicOrdering, BlockId, Effects, Function, GlobalId, Inst, InstId, JumpTableId,
+    Machine, MemAccess, Modifier, Operand, OperandInfo, OperandKind, PhysReg, RegisterFile, Role,
+    Symbol, SymbolTarget, Type, UnitSet, VirtReg,
 };
 
 /// Numbers things in the order in which they are first asked for.
@@ -113,7 +113,21 @@ impl Writer<'_> {
             "features",
             enabled.map(|(_, &name)| self.machine.text(name).into()).collect(),
         )?;
+        write_list(
+            out,
+            "personality",
+            function.personality.map(|it| self.name(it)).into_iter().collect(),
+        )?;
+        let caught = function.caught_types.iter();
+        let caught = caught.map(|each| each.map_or_else(|| "null".into(), |it| self.name(it)));
+        write_list(out, "caught-types", caught.collect())?;
         write_list(out, "written", self.cover(function.written_units))
+    }
+
+    fn name(&self, global: GlobalId) -> String {
+        let mut name = String::new();
+        self.printer.write_reference(&mut name, global).expect("a string has room");
+        name
     }
 
     /// The widest registers that make up `units`, and any unit that is left over.
@@ -263,6 +277,9 @@ impl Writer<'_> {
             OperandKind::IntPredicate => write!(out, "intpred({})", operand.int_predicate().name()),
             OperandKind::FloatPredicate => {
                 write!(out, "floatpred({})", operand.float_predicate().name())
+            }
+            OperandKind::Opcode => {
+                write!(out, "opcode({})", self.machine.name_of(operand.opcode()))
             }
             OperandKind::Clobbers => {
                 let set = operand.unit_set().0;
