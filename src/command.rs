@@ -94,3 +94,9 @@ pub fn register_listing(options: &Options) -> Result<String, Error> {
     let (target, _) = crate::settings::find_target(options, "")?;
     Ok(crate::register_listing::list(&target.hooks.machine().registers))
 }
+
+/// The intrinsics of the target that `options` name, with a line for each signature.
+pub fn intrinsic_listing(options: &Options) -> Result<String, Error> {
+    let (target, _) = crate::settings::find_target(options, "")?;
+    Ok(target.hooks.intrinsics().listing(target.hooks.machine()))
+}

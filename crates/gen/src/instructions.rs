@@ -118,7 +118,11 @@ impl Instructions {
     }
 
     pub fn row(&self, name: &str) -> Option<&Row> {
-        self.by_name.get(name).map(|&index| &self.rows[index])
+        self.position(name).map(|index| &self.rows[index])
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
     }
 
     /// The bit of a feature.

@@ -6,6 +6,7 @@
 //! Internal to Lanewright, with no stable interface.
 
 pub mod instructions;
+mod intrinsics;
 pub mod lines;
 pub mod registers;
 pub mod rules;
@@ -49,7 +50,7 @@ impl Description {
         }
     }
 
-    /// Writes what a target includes: its tables, its syntax, `encodings` and its matchers.
+    /// Writes what a target includes: its tables, its syntax, `encodings`, matchers and intrinsics.
     pub fn write_sources(&self, encodings: String) -> Result<(), Box<dyn std::error::Error>> {
         let output = PathBuf::from(std::env::var("OUT_DIR")?);
         let rules = rules::compile(&lines::read(Path::new("select.rules"))?, &self.instructions)?;
@@ -58,6 +59,10 @@ impl Description {
             ("syntax.rs", self.syntax_source()),
             ("encodings.rs", encodings),
             ("rules.rs", rules),
+            (
+                "intrinsics.rs",
+                intrinsics::compile(&lines::read(Path::new("intrinsics.def"))?, self)?,
+            ),
         ] {
             std::fs::write(output.join(name), source)?;
         }

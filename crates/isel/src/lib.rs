@@ -9,6 +9,7 @@
 mod builder;
 pub mod call;
 mod combine;
+pub mod intrinsics;
 pub mod legalize;
 mod regbank;
 mod renames;
@@ -21,7 +22,7 @@ pub use combine::Combiner;
 pub use legalize::Legalizer;
 pub use regbank::select_banks;
 pub use select::InstructionSelector;
-pub use target::{Context, Target, TargetIntrinsic};
+pub use target::{Context, Target};
 pub use translate::{FunctionOptions, Requests, Translator};
 
 pub type Result<T> = std::result::Result<T, lanewright_mir::Unsupported>;

@@ -3,6 +3,7 @@
 use lanewright_mir::{Features, InstId, Machine, Module, Operand, PhysReg, Type, VirtReg};
 
 use crate::call::Abi;
+use crate::intrinsics::Intrinsics;
 use crate::legalize::Legality;
 use crate::select::Selector;
 use crate::{Builder, Op, Requests, Result, Results};
@@ -16,11 +17,8 @@ pub trait Target: Abi + Sync {
         Ok(Features::default())
     }
 
-    /// Translates a call of an `llvm.*` function that no target shares, into generic or target
-    /// instructions. `None` makes it an error.
-    fn translate_intrinsic(&self, _: &mut Builder, _: &TargetIntrinsic) -> Option<Results> {
-        None
-    }
+    /// The `llvm.*` functions that no other target has.
+    fn intrinsics(&self) -> &'static Intrinsics;
 
     /// Rewrites an operation for which the rules say "custom", into generic or target
     /// instructions. `None` leaves it to the generic lowering, and its own outputs keep it.
@@ -49,15 +47,6 @@ pub trait Target: Abi + Sync {
 
     /// The value of a register that `llvm.read_register` names.
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg>;
-}
-
-/// A call of a target's own intrinsic. Nothing has checked its signature.
-pub struct TargetIntrinsic<'a> {
-    /// With `llvm.` before it and its types after it.
-    pub name: &'a str,
-    /// The members of an aggregate stand for it, here and among the results.
-    pub arguments: &'a [VirtReg],
-    pub results: &'a [Type],
 }
 
 /// What stays the same while one function is compiled.

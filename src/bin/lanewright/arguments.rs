@@ -19,6 +19,7 @@ pub enum Action {
     /// The processors and features of every target.
     ListTargets,
     ListRegisters,
+    ListIntrinsics,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

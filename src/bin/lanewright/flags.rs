@@ -68,6 +68,7 @@ pub const FLAGS: &[Flag] = &[
     Flag("print-after-all", "print machine IR after every pass",
         Switch(|to, on| to.extras.print_after.extend((0..pass_names().len()).filter(|_| on)))),
     Flag("registers", "after `targets`: list the registers of this target", Value("TRIPLE", list_registers)),
+    Flag("intrinsics", "after `targets`: list the intrinsics of this target", Value("TRIPLE", list_intrinsics)),
     Flag("version", "print the version and the targets",
         Switch(|to, _| to.action = Action::Version)),
     Flag("help", "print this", Switch(|to, _| to.action = Action::Help)),
@@ -148,6 +149,11 @@ fn register_limit(to: &mut Invocation, value: &str) -> Outcome {
 
 fn list_registers(to: &mut Invocation, triple: &str) -> Outcome {
     to.action = Action::ListRegisters;
+    name(&mut to.options.triple, triple)
+}
+
+fn list_intrinsics(to: &mut Invocation, triple: &str) -> Outcome {
+    to.action = Action::ListIntrinsics;
     name(&mut to.options.triple, triple)
 }
 

@@ -30,6 +30,8 @@ fn main() {
         Action::ListCpus => list_cpus(&invocation.options),
         Action::ListRegisters => command::register_listing(&invocation.options)
             .unwrap_or_else(|error| fail(error.message())),
+        Action::ListIntrinsics => command::intrinsic_listing(&invocation.options)
+            .unwrap_or_else(|error| fail(error.message())),
         Action::ListTargets => {
             let list = |name: &&str| {
                 let mut options = Options::default();

@@ -6,28 +6,38 @@ use crate::feature::*;
 
 const NONE: Features = Features(0);
 
-const V8_1: Features = NEON.with(LSE);
-const V8_4: Features = V8_1.with(DOTPROD);
+const CRYPTO: Features = NEON.with(AES).with(SHA2);
+const V8_1: Features = NEON.with(LSE).with(CRC).with(RDM);
+const V8_3: Features = V8_1.with(COMPLXNUM).with(JSCONV);
+const V8_4: Features = V8_3.with(DOTPROD);
+const V8_5: Features = V8_4.with(FPTOINT);
+const V8_6: Features = V8_5.with(I8MM).with(BF16);
+/// What the cores of version 8.2 have.
+const V8_2_CORE: Features = V8_1.with(CRYPTO).with(FULLFP16).with(DOTPROD);
 const TO_SVE: Features = NEON.with(FULLFP16).with(SVE);
 const TO_SVE2: Features = TO_SVE.with(SVE2);
 
 #[rustfmt::skip]
 pub static PROCESSORS: Processors = Processors {
     cpus: &[
-        (NEON, "generic apple-a7 apple-a8 apple-a9 apple-a10 cortex-a34 cortex-a35 cortex-a53 \
-            cortex-a57 cortex-a72 cortex-a73 cyclone exynos-m3 falkor kryo thunderx thunderxt81 \
-            thunderxt83 thunderxt88"),
-        (V8_1, "saphira thunderx2t99 thunderx3t110"),
-        (V8_1.with(FULLFP16), "apple-a11 apple-a12 apple-s4 apple-s5 carmel"),
-        (V8_4, "oryon-1"),
-        (V8_4.with(FULLFP16), "ampere1 ampere1a ampere1b apple-a13 apple-a14 apple-a15 apple-a16 \
-            apple-a17 apple-a18 apple-a19 apple-m1 apple-m2 apple-m3 apple-m4 apple-m5 apple-s6 \
-            apple-s7 apple-s8 apple-s9 apple-s10 cortex-a55 cortex-a65 cortex-a65ae cortex-a75 \
-            cortex-a76 cortex-a76ae cortex-a77 cortex-a78 cortex-a78ae cortex-a78c cortex-r82 \
-            cortex-r82ae cortex-x1 cortex-x1c exynos-m4 exynos-m5 neoverse-e1 neoverse-n1 tsv110"),
-        (V8_1.with(TO_SVE), "a64fx"),
-        (V8_4.with(TO_SVE), "neoverse-512tvb neoverse-v1"),
-        (V8_4.with(TO_SVE2), "ampere1c c1-nano c1-premium c1-pro c1-ultra cobalt-100 cortex-a320 \
+        (NEON, "generic"),
+        (CRYPTO, "apple-a7 apple-a8 apple-a9 cyclone"),
+        (CRYPTO.with(CRC), "apple-a10 cortex-a34 cortex-a35 cortex-a53 cortex-a57 cortex-a72 \
+            cortex-a73 exynos-m3 falkor kryo thunderx thunderxt81 thunderxt83 thunderxt88"),
+        (V8_1.with(CRYPTO), "saphira thunderx2t99 thunderx3t110"),
+        (V8_1.with(CRYPTO).with(FULLFP16), "apple-a11 apple-a12 apple-s4 apple-s5 carmel"),
+        (V8_2_CORE, "cortex-a55 cortex-a65 cortex-a65ae cortex-a75 cortex-a76 cortex-a76ae \
+            cortex-a77 cortex-a78 cortex-a78ae cortex-a78c cortex-r82 cortex-r82ae cortex-x1 \
+            cortex-x1c exynos-m4 exynos-m5 neoverse-e1 neoverse-n1 tsv110"),
+        (V8_2_CORE.with(V8_4).with(SHA3).with(FP16FML), "apple-a13 apple-a14 apple-m1 apple-s6 \
+            apple-s7 apple-s8"),
+        (V8_2_CORE.with(V8_6).with(SHA3).with(FP16FML), "ampere1 ampere1a ampere1b apple-a15 \
+            apple-a16 apple-a17 apple-a18 apple-a19 apple-m2 apple-m3 apple-m4 apple-m5 apple-s9 \
+            apple-s10 oryon-1"),
+        (V8_1.with(CRYPTO).with(TO_SVE), "a64fx"),
+        (V8_2_CORE.with(V8_4).with(TO_SVE).with(SHA3).with(SM4).with(FP16FML).with(I8MM).with(BF16),
+            "neoverse-512tvb neoverse-v1"),
+        (V8_6.with(TO_SVE2).with(FP16FML), "ampere1c c1-nano c1-premium c1-pro c1-ultra cobalt-100 cortex-a320 \
             cortex-a510 cortex-a520 cortex-a520ae cortex-a710 cortex-a715 cortex-a720 \
             cortex-a720ae cortex-a725 cortex-x2 cortex-x3 cortex-x4 cortex-x925 fujitsu-monaka \
             gb10 grace neoverse-n2 neoverse-n3 neoverse-v2 neoverse-v3 neoverse-v3ae olympus"),
@@ -40,22 +50,37 @@ pub static PROCESSORS: Processors = Processors {
         (OUTLINE_ATOMICS, NONE, "outline-atomics"),
         (SVE, TO_SVE, "sve"),
         (SVE2, TO_SVE, "sve2"),
-        (NONE, LSE, "lse128 v8.1a v8.2a v8.3a"),
-        (NONE, FULLFP16, "fp16fml"),
-        (NONE, V8_4, "v8.4a v8.5a v8.6a v8.7a v8.8a v8.9a v9a v9.1a v9.2a v9.3a v9.4a v9.5a \
-            v9.6a v9.7a"),
+        (CRC, NONE, "crc"),
+        (AES, NEON, "aes"),
+        (SHA2, NEON, "sha2"),
+        (SHA3, NEON.with(SHA2), "sha3"),
+        (SM4, NEON, "sm4"),
+        (RDM, NEON, "rdm"),
+        (FP16FML, NEON.with(FULLFP16), "fp16fml"),
+        (COMPLXNUM, NEON, "complxnum"),
+        (JSCONV, NEON, "jsconv"),
+        (FPTOINT, NEON, "fptoint"),
+        (I8MM, NEON, "i8mm"),
+        (BF16, NEON, "bf16"),
+        (NONE, CRYPTO, "crypto"),
+        (NONE, LSE, "lse128"),
+        (NONE, V8_1, "v8.1a v8.2a"),
+        (NONE, V8_3, "v8.3a"),
+        (NONE, V8_4, "v8.4a"),
+        (NONE, V8_5, "v8.5a v9a"),
+        (NONE, V8_6, "v8.6a v8.7a v8.8a v8.9a v9.1a v9.2a v9.3a v9.4a v9.5a v9.6a v9.7a"),
         (NONE, TO_SVE, "f32mm f64mm"),
         (NONE, TO_SVE2, "sve2-aes sve2-bitperm sve2-sha3 sve2-sm4 sve2p1 sve2p2 sve2p3"),
         (NONE, NONE, "\
-            addr-lsl-slow-14 aes aggressive-fma altnzcv alu-lsl-fast am amvs arith-bcc-fusion \
-            arith-cbz-fusion ascend-store-address balance-fp-ops bf16 brbe bti ccdp ccidx ccpp \
-            chk clrbhb cmp-bcc-fusion cmpbr complxnum cpa crc crypto cssc d128 dit ecv el2vmsa \
+            addr-lsl-slow-14 aggressive-fma altnzcv alu-lsl-fast am amvs arith-bcc-fusion \
+            arith-cbz-fusion ascend-store-address balance-fp-ops brbe bti ccdp ccidx ccpp \
+            chk clrbhb cmp-bcc-fusion cmpbr cpa cssc d128 dit ecv el2vmsa \
             el3 enable-select-opt ete faminmax fgt flagm fmv fp8 fp8dot2 fp8dot4 fp8fma fpac \
-            fprcvt fptoint fuse-address fuse-adrp-add fuse-aes fuse-arith-logic fuse-crypto-eor \
-            fuse-csel fuse-literals gcs hbc hcx i8mm ite jsconv lor ls64 lse2 lsfe lsui lut mec \
+            fprcvt fuse-address fuse-adrp-add fuse-aes fuse-arith-logic fuse-crypto-eor \
+            fuse-csel fuse-literals gcs hbc hcx ite lor ls64 lse2 lsfe lsui lut mec \
             mops mpam mte nmi nv pan pan-rwv pauth pauth-lr perfmon \
-            predictable-select-expensive predres rand ras rasv2 rcpc rcpc-immo rcpc3 rdm \
-            reserve-x18 rme sb sel2 sha2 sha3 sm4 sme sme-b16b16 sme-f16f16 sme-f64f64 sme-fa64 \
+            predictable-select-expensive predres rand ras rasv2 rcpc rcpc-immo rcpc3 \
+            reserve-x18 rme sb sel2 sme sme-b16b16 sme-f16f16 sme-f64f64 sme-fa64 \
             sme-i16i64 sme2 sme2p1 spe spe-eef specres2 specrestrict ssbs sve-aes sve-b16b16 \
             sve-bitperm sve-sha3 sve-sm4 the tlb-rmi tracev8.4 trbe uaops use-postra-scheduler \
             v8a v8r vh wfxt xs"),
@@ -79,10 +104,20 @@ pub fn switch_features(
 
 /// The operand of the directive `.arch`.
 pub(crate) fn architecture(features: Features) -> String {
-    let extensions =
-        [(LSE, "+lse"), (FULLFP16, "+fp16"), (DOTPROD, "+dotprod"), (SVE, "+sve"), (SVE2, "+sve2")];
+    #[rustfmt::skip]
+    let extensions = [
+        (LSE, "+lse"), (FULLFP16, "+fp16"), (DOTPROD, "+dotprod"), (CRC, "+crc"), (AES, "+aes"),
+        (SHA2, "+sha2"), (SHA3, "+sha3"), (SM4, "+sm4"), (RDM, "+rdma"), (FP16FML, "+fp16fml"),
+        (I8MM, "+i8mm"), (BF16, "+bf16"), (SVE, "+sve"), (SVE2, "+sve2"),
+    ];
     let present = extensions.into_iter().filter(|&(feature, _)| features.has(feature));
-    // GNU as takes dot products only on top of the version that brought them.
-    let version = if features.has(DOTPROD) { "armv8.2-a" } else { "armv8-a" };
+    // GNU as takes some extensions only on top of the version that brought them.
+    let has_any = |wanted: &[Features]| wanted.iter().any(|&each| features.has(each));
+    let version = match () {
+        _ if features.has(FPTOINT) => "armv8.5-a",
+        _ if has_any(&[COMPLXNUM, JSCONV]) => "armv8.3-a",
+        _ if has_any(&[DOTPROD, SHA3, SM4, FP16FML, I8MM, BF16]) => "armv8.2-a",
+        _ => "armv8-a",
+    };
     present.fold(version.to_owned(), |all, (_, name)| all + name)
 }

@@ -1,5 +1,6 @@
 //! AArch64 as the target of instruction selection.
 
+use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
@@ -31,6 +32,10 @@ impl Target for AArch64 {
 
     fn requested_features(&self, requests: Requests) -> Result<Features> {
         protection::requested(requests)
+    }
+
+    fn intrinsics(&self) -> &'static Intrinsics {
+        &crate::intrinsics::INTRINSICS
     }
 
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {

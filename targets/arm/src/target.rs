@@ -1,12 +1,13 @@
 //! ARM as the target of instruction selection.
 
+use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
-use lanewright_isel::{Builder, Op, Result, Results, Target, TargetIntrinsic};
+use lanewright_isel::{Builder, Op, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Operand, PhysReg, Role, Type, VirtReg};
 
-use crate::{Arm, MACHINE, class, legalize, neon, reg, select};
+use crate::{Arm, MACHINE, class, legalize, reg, select};
 
 /// The register that inline assembly means by `name`.
 fn named(name: &str) -> Option<PhysReg> {
@@ -30,8 +31,8 @@ impl Target for Arm {
         legalize::legality(features)
     }
 
-    fn translate_intrinsic(&self, b: &mut Builder, call: &TargetIntrinsic) -> Option<Results> {
-        neon::intrinsics::translate(b, call)
+    fn intrinsics(&self) -> &'static Intrinsics {
+        &crate::intrinsics::INTRINSICS
     }
 
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {

@@ -1,5 +1,6 @@
 //! RISC-V as the target of instruction selection.
 
+use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Result, Results, Target};
@@ -28,6 +29,10 @@ fn is_reserved(register: PhysReg) -> bool {
 impl Target for RiscV {
     fn legality(&self, features: Features) -> Legality {
         legalize::legality(features)
+    }
+
+    fn intrinsics(&self) -> &'static Intrinsics {
+        &crate::intrinsics::INTRINSICS
     }
 
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {

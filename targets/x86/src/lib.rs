@@ -9,6 +9,7 @@ mod elf;
 mod encode;
 pub mod forms;
 mod frame;
+mod intrinsics;
 mod legalize;
 mod operands;
 mod print;

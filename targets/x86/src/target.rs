@@ -1,5 +1,6 @@
 //! x86-64 as the target of instruction selection.
 
+use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Result, Results, Target};
@@ -19,6 +20,10 @@ fn named(name: &str) -> Option<PhysReg> {
 impl Target for X86 {
     fn legality(&self, features: Features) -> Legality {
         legalize::legality(features)
+    }
+
+    fn intrinsics(&self) -> &'static Intrinsics {
+        &crate::intrinsics::INTRINSICS
     }
 
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {

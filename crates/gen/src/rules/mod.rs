@@ -9,6 +9,7 @@ mod order;
 mod parse;
 
 use lanewright_mir::{Opcode, Type};
+pub(crate) use parse::simple_type;
 
 use crate::{Error, Instructions, Line};
 

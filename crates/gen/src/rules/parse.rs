@@ -35,7 +35,7 @@ pub(super) fn matchers(lines: &[Line], instructions: &Instructions) -> Result<Ve
 }
 
 /// `i32`, `f64`, `bf16`, `v4i32` or `nxv2f64`.
-fn simple_type(name: &str) -> Option<Type> {
+pub(crate) fn simple_type(name: &str) -> Option<Type> {
     if let Some(rest) = name.strip_prefix("nxv").or(name.strip_prefix('v')) {
         let (lanes, element) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
         let count = ElementCount { min: lanes.parse().ok()?, scalable: name.starts_with("nx") };

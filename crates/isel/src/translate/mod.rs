@@ -54,6 +54,8 @@ struct Tables {
     /// The IR block that each machine block is part of.
     origins: IdVec<BlockId, ir::BlockId>,
     incoming: IdVec<ir::BlockId, Value>,
+    /// By the number of a global, the forms of a target's intrinsic that was called.
+    intrinsics: Vec<Vec<crate::intrinsics::Form>>,
     parameters: Vec<Parameter>,
     arguments: Vec<VirtReg>,
 }

@@ -4,11 +4,10 @@
 //! type `half` name a register and which half of it, so a half is read where it is.
 
 mod doublewords;
-pub(crate) mod intrinsics;
 pub(crate) mod legalize;
 pub(crate) mod select;
 mod shuffle;
-mod structures;
+pub(crate) mod structures;
 
 use lanewright_arm_family::neon::Rows;
 use lanewright_isel::Builder;

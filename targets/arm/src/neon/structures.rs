@@ -42,7 +42,7 @@ pub(super) fn emit_with_members(
 
 /// An access to as many registers of one type.
 #[derive(Clone, Copy)]
-pub(super) struct Access<'a> {
+pub(crate) struct Access<'a> {
     /// What a store writes, or a load fills.
     pub registers: &'a [VirtReg],
     pub stores: bool,

@@ -1,5 +1,6 @@
 //! Calls of `llvm.*` functions. Most are one generic opcode, or nothing at all.
 
+mod declared;
 mod frame;
 mod integer;
 mod lengthwise;
@@ -14,14 +15,14 @@ pub(super) use scalable::computed_length;
 
 use lanewright_ir::{self as ir, Constant, Inst, Intrinsic, Value};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{InstFlags, Opcode, Operand, Type, Unsupported, VirtReg};
-use smallvec::{SmallVec, smallvec};
+use lanewright_mir::{InstFlags, Opcode, Operand, Unsupported, VirtReg};
+use smallvec::smallvec;
 
 use super::Translation;
 use super::aggregates::{Leaves, Shape};
 use super::instructions::machine_flags;
+use crate::Result;
 use crate::builder::Operands;
-use crate::{Result, TargetIntrinsic};
 
 /// A call whose arguments the verifier has checked against the intrinsic's signature.
 struct IntrinsicCall<'c> {
@@ -148,7 +149,7 @@ impl Translation<'_, '_> {
         if let Some(opcode) = direct_opcode(call.intrinsic) {
             return self.direct(opcode, call);
         } else if call.intrinsic == Intrinsic::Unknown {
-            return Ok(self.target_intrinsic(call));
+            return self.declared_intrinsic(call);
         }
         let families = [
             Self::memory_intrinsic,
@@ -159,22 +160,6 @@ impl Translation<'_, '_> {
             Self::vector_intrinsic,
         ];
         families.into_iter().find_map(|family| family(self, call).transpose()).transpose()
-    }
-
-    fn target_intrinsic(&mut self, call: &IntrinsicCall) -> Option<Leaves> {
-        let name = &self.ir.module.globals[self.ir.as_global(call.call.callee)?].name;
-        let mut arguments = Leaves::new();
-        for &argument in call.arguments {
-            self.shape(self.ir.type_of(argument)).ok()?;
-            arguments.extend(self.leaves(argument).ok()?);
-        }
-        let results: SmallVec<[Type; 4]> = call.results.iter().map(|&(ty, _)| ty).collect();
-        let call = TargetIntrinsic {
-            name: str::from_utf8(name).ok()?,
-            arguments: &arguments,
-            results: &results,
-        };
-        Some(self.b.context.target.translate_intrinsic(&mut self.b, &call)?.into_iter().collect())
     }
 
     /// Gives `opcode` as many of the call's arguments as its shape has uses.

@@ -1,0 +1,5 @@
+//! The table that is generated from `intrinsics.def`, and the Rust that it names.
+
+mod memory;
+
+include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));

@@ -1,0 +1,3 @@
+//! The table that is generated from `intrinsics.def`, and the Rust that it names.
+
+include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
