@@ -146,7 +146,7 @@ impl Task<'_> {
 
     fn callee_saved(&self, function: &Function) -> UnitSet {
         let registers = &self.context.machine.registers;
-        !(registers.unit_set(self.hooks.clobbers(function.convention, function.features))
+        !(registers.unit_set(self.hooks.scratch_registers(function.convention, function.features))
             | registers.reserved)
     }
 }

@@ -5,6 +5,7 @@ mod aarch64;
 mod allocation;
 #[cfg(feature = "arm")]
 mod arm;
+mod placement;
 mod registers;
 #[cfg(feature = "riscv")]
 mod riscv;
@@ -137,7 +138,7 @@ fn mistakes_get_suggestions() {
         ("other.ll", "more than one input"),
         ("-regalloc=linear", "unknown register allocator"),
         ("-target-abi=lp64d", "unknown ABI"),
-        ("-code-model=large", "the large code model"),
+        ("-code-model=kernel", "the kernel code model"),
         ("-mattr=-sse2", "without SSE2"),
         ("-mtriple=x86_64-apple-darwin", "only Linux"),
         ("-mtriple=x86_64-linux-gnux32", "only Linux"),

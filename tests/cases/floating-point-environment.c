@@ -5,6 +5,8 @@
 
 static volatile double one = 1, three = 3, zero = 0;
 
+void set_rounding(int) __asm__("llvm.set.rounding");
+
 int main(void) {
     fesetround(FE_UPWARD);
     double up = one / three;
@@ -13,6 +15,12 @@ int main(void) {
     double down = one / three;
     if (__builtin_flt_rounds() != 3 || !(down < up)) return 2;
     if ((long)(long double)(-up * 7) != -2) return 3;
+
+    static const int modes[] = {FE_TOWARDZERO, FE_TONEAREST, FE_UPWARD, FE_DOWNWARD};
+    for (int mode = 0; mode < 4; mode++) {
+        set_rounding(mode);
+        if (fegetround() != modes[mode] || one / three != (mode == 2 ? up : down)) return 7;
+    }
 
     feclearexcept(FE_ALL_EXCEPT);
     (void)(one / zero);

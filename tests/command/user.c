@@ -9,7 +9,8 @@ int dispatch(int), computed(int), main(void);
 static int reached_main;
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *unused) {
-  reached_main |= _Unwind_GetRegionStart(context) == (uintptr_t)main;
+  // The lowest bit of a pointer marks Thumb code.
+  reached_main |= _Unwind_GetRegionStart(context) == ((uintptr_t)main & -2);
   return _URC_NO_REASON;
 }
 

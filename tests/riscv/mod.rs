@@ -119,7 +119,7 @@ fn what_cannot_be_compiled_is_refused() {
     refuses("-target-abi=lp64e", "unknown ABI");
     refuses("-target-abi=lp64d -mattr=-d", "the ABI lp64d without");
     refuses("-mattr=+zfinx", "the feature zfinx");
-    refuses("-code-model=large", "the large code model");
+    refuses("-code-model=kernel", "the kernel code model");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod bless;
 mod bochs;
 mod cache;
 mod cases;
+mod conventions;
 mod corpus;
 mod loops;
 mod matrix;
@@ -38,6 +39,7 @@ tasks:
   programs   SQLite, Lua, zstd and zlib, against gcc's build
   torture    GCC's c-torture/execute  [--sample] [--prepare]
   abi        calls to and from gcc over random signatures  [--seed N] [--count N]
+  conventions  calls to and from llc-22's code under LLVM's own conventions
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
   loops      vectorised C loops: results against gcc's, instructions against llc-22's  [--executed]
@@ -53,7 +55,7 @@ options:
   --backend PATH   test this compiler instead of building lanewright
   --flag FLAG      give the back end this flag too
   --level O0|O2    only this level
-  --target NAME    x86_64 (the default), riscv64 or aarch64
+  --target NAME    x86_64 (the default), aarch64, riscv64 or armv7
   --jobs N         tests at a time, 2 by default
   --exact          a filter is a whole name, not a part of one
   --resume         skip what this build of the back end has passed";
@@ -88,6 +90,7 @@ fn dispatch() -> Result<bool> {
         "programs" => programs::run,
         "torture" => torture::run,
         "abi" => abi::run,
+        "conventions" => conventions::run,
         "matrix" => matrix::run,
         "vector-calls" => matrix::run_calls,
         "loops" => loops::run,
@@ -109,6 +112,7 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
         programs::run,
         torture::run,
         abi::run,
+        conventions::run,
         matrix::run,
         matrix::run_calls,
         loops::check,
@@ -133,6 +137,7 @@ const RISCV_SLICE: Slice = &[
     (matrix::run, &["/vlen256", "i32/zve"]),
     (loops::check, &[]),
     (torture::run, &["pr"]),
+    (conventions::run, &["27/O2", "8/O2"]),
     (abi::run, &["batch-0/", "batch-1/", "batch-2/", "batch-3/"]),
 ];
 
@@ -144,6 +149,7 @@ const AARCH64_SLICE: Slice = &[
     (matrix::run, &["i32/sve256", "i8/sve512", "float/sve128"]),
     (matrix::run_calls, &["/armv8-a", "/sve256"]),
     (loops::check, &["/armv8-a", "/sve512"]),
+    (conventions::run, &["27/O2", "8/O2"]),
     (abi::run, &["batch-0/", "batch-1/", "batch-2/"]),
 ];
 
@@ -152,6 +158,7 @@ const ARMV7_SLICE: Slice = &[
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
     (matrix::run, &["i16/neon", "i64/cortex-a15"]),
     (loops::check, &["/neon"]),
+    (conventions::run, &["27/O2", "8/O2"]),
     (abi::run, &["batch-0/", "batch-1/", "batch-2/"]),
 ];
 

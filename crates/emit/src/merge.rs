@@ -35,7 +35,7 @@ pub fn merge(
         .collect();
     functions.sort_by_key(|(_, blob)| blob.global);
     for (worker, blob) in functions {
-        merger.function(worker, blob);
+        merger.function(worker, blob)?;
     }
     for (id, global) in module.globals.iter() {
         merger.global(id, global)?;
@@ -137,8 +137,19 @@ impl<'a> Merger<'a> {
             let signature = signature.unwrap_or_else(|| object.symbols.push(own));
             object.groups.push(Group { signature, deduplicate: comdat.deduplicate });
         }
-        let home = |global| sections::of_global(module, options, global).map(|s| object.section(s));
-        let homes = globals.values().iter().map(home).collect();
+        let large_flag = target.large_section_flag().map(|(flag, _)| flag);
+        let mut homes = IdVec::default();
+        homes.reset(globals.len(), None);
+        for (id, global) in globals.iter() {
+            // A prefix has its function's already.
+            if homes[id].is_none() {
+                let spec = sections::of_global(module, options, large_flag, global);
+                homes[id] = spec.map(|spec| object.section(spec));
+            }
+            if let Some(prefix) = global.prefix {
+                homes[prefix] = homes[id];
+            }
+        }
         let start = |(id, global): (GlobalId, &Global)| {
             // Jump tables and unwind entries count from the start of their own function, whichever
             // definition its symbol ends up naming.
@@ -266,7 +277,7 @@ impl<'a> Merger<'a> {
         }
     }
 
-    fn function(&mut self, worker: &'a Blobs, blob: &Blob) {
+    fn function(&mut self, worker: &'a Blobs, blob: &Blob) -> Result<(), Unsupported> {
         let (id, recorder) = (blob.global, &worker.recorder);
         self.resolved.clear();
         for (number, &reference) in (0..).zip(blob.references.of(&recorder.references)) {
@@ -299,8 +310,16 @@ impl<'a> Merger<'a> {
             self.resolved.push(symbol);
         }
 
-        let align = self.module.globals[id].align.max(self.target.format().function_align);
-        self.begin(id, self.homes[id].expect("only a function definition has code"), align);
+        let function = &self.module.globals[id];
+        let mut align = function.align.max(self.target.format().function_align);
+        let section = self.homes[id].expect("only a function definition has code");
+        if let Some(prefix) = function.prefix {
+            // It is the prefix that is aligned.
+            self.object.switch_to(section);
+            self.object.align(std::mem::replace(&mut align, Align::ONE));
+            self.global(prefix, &self.module.globals[prefix])?;
+        }
+        self.begin(id, section, align);
         for &(label, offset) in blob.labels.of(&worker.labels) {
             let symbol = self.label(id, label);
             self.object.define_inside(symbol, offset);
@@ -320,11 +339,13 @@ impl<'a> Merger<'a> {
         if let (Some(rows), Some(start)) = (blob.unwind, self.starts[id]) {
             self.object.unwind(start, code.len() as u32, rows.of(&recorder.data), handler);
         }
+        Ok(())
     }
 
     fn global(&mut self, id: GlobalId, global: &'a Global) -> Result<(), Unsupported> {
         let symbol = symbol_of(id);
         match (&global.kind, self.homes[id]) {
+            _ if self.object.symbols[symbol].is_defined() => {}
             (GlobalKind::Variable(variable), Some(section)) => {
                 self.begin(id, section, global.align);
                 self.contents(variable, section).map_err(|construct| {

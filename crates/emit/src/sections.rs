@@ -38,12 +38,14 @@ fn group(comdat: Option<ComdatId>) -> Option<GroupId> {
 pub fn of_global<'a>(
     module: &Module,
     options: &Options,
+    large_flag: Option<u32>,
     global: &'a Global,
 ) -> Option<SectionSpec<'a>> {
     let (usual, separate) = match &global.kind {
         GlobalKind::Function => (TEXT, options.function_sections),
         GlobalKind::Variable(variable) if global.linkage != Linkage::Common => {
             let usual = of_variable(module, global, variable);
+            let usual = large_flag.filter(|_| global.large).map_or(usual, |flag| far(usual, flag));
             (usual, options.data_sections && usual.flags & SHF_MERGE == 0)
         }
         _ => return None,
@@ -56,6 +58,17 @@ pub fn of_global<'a>(
     };
     spec.flags |= if global.retained { SHF_GNU_RETAIN } else { 0 };
     Some(SectionSpec { group: group(global.comdat), ..spec })
+}
+
+/// The section like `usual` that the linker puts beyond all that must be near the code.
+fn far(usual: SectionSpec<'static>, flag: u32) -> SectionSpec<'static> {
+    let name: &[u8] = match usual {
+        BSS => b".lbss",
+        DATA => b".ldata",
+        RELRO => b".ldata.rel.ro",
+        _ => b".lrodata",
+    };
+    SectionSpec::new(name, usual.kind, usual.flags & WRITABLE | flag)
 }
 
 fn own<'a>(usual: SectionSpec<'a>, global: &'a Global) -> SectionSpec<'a> {

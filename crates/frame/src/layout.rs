@@ -193,7 +193,10 @@ impl Layout {
                 return Err(too_large());
             }
             let rank = match slot.kind {
-                SlotKind::Incoming => continue,
+                SlotKind::Incoming => {
+                    self.places[id].1 = frame.tail_room.into();
+                    continue;
+                }
                 SlotKind::Outgoing | SlotKind::Dynamic => {
                     let offset = if slot.kind == SlotKind::Dynamic { outgoing } else { 0 };
                     self.places[id] = (Anchor::StackPointer, offset as i64);

@@ -7,13 +7,16 @@
 //! Internal to Lanewright, with no stable interface.
 
 mod addresses;
+mod jump_targets;
 mod layout;
 mod lowering;
+mod popping;
 mod shape;
 mod target;
 mod writer;
 
 pub use addresses::lower_addresses;
+pub use jump_targets::mark_jump_targets;
 pub use layout::{Anchor, Layout};
 pub use lowering::FrameLowering;
 pub use shape::Shape;

@@ -9,7 +9,8 @@ use lanewright_mir::{
 };
 use lanewright_support::IdVec;
 
-use crate::{Layout, Result, Shape, Target};
+use crate::popping::{PoppingCall, take_popped_bytes};
+use crate::{Layout, Result, Shape, Target, Writer};
 
 /// One worker's frame lowering.
 #[derive(Debug, Default)]
@@ -24,6 +25,7 @@ pub struct FrameLowering {
     exits: Vec<usize>,
     /// Where the base pointer has just been destroyed, by block and position.
     base_pointer_losses: Vec<(BlockId, usize)>,
+    popping_calls: Vec<PoppingCall>,
     sequence: Vec<InstId>,
 }
 
@@ -52,9 +54,15 @@ impl FrameLowering {
         self.fold_spills(function, machine, target)?;
 
         let written = function.written_units | usage.clobbered | base_pointer;
-        let mut saved = written & callee_saved & !frame_pointer;
+        let mut saved = written & callee_saved & !frame_pointer & !target.saved_elsewhere(function);
         for &position in &self.exits {
-            saved &= !target.results(function, last_inst(function, function.layout[position]));
+            let exit = last_inst(function, function.layout[position]);
+            if function.insts[exit].opcode == target.return_opcode() {
+                saved &= !named_units(function, machine, exit);
+            }
+        }
+        if function.flags.contains(FunctionFlags::OTHER_CONVENTIONS) {
+            check_anchors(function, machine, frame_pointer, base_pointer)?;
         }
         (self.layout.shape, self.layout.saved) = (shape, saved);
         self.layout.calls = usage.calls || function.flags.contains(FunctionFlags::CALLS);
@@ -69,6 +77,9 @@ impl FrameLowering {
         // This goes by positions in blocks, which resolving slots may shift.
         self.recover_base_pointer(function, target);
         target.resolve_slots(function, &self.layout, &self.slot_uses)?;
+        for call in self.popping_calls.drain(..) {
+            call.repair(function, &self.layout, target)?;
+        }
         self.insert_epilogues(function, machine, target)?;
         self.insert_prologue(function, target);
         target.finish(function);
@@ -91,6 +102,7 @@ impl FrameLowering {
         self.slot_uses.clear();
         self.exits.clear();
         self.folds.clear();
+        self.popping_calls.clear();
         self.base_pointer_losses.clear();
         for position in 0..function.layout.len() {
             let block = function.layout[position];
@@ -112,6 +124,12 @@ impl FrameLowering {
                     usage.calls |= machine.effects(opcode).contains(Effects::CALL);
                     usage.clobbered |= destroyed;
                     let pad = (opcode == INVOKE).then(|| unwrap_invoke(function, id));
+                    if function.flags.contains(FunctionFlags::OTHER_CONVENTIONS)
+                        && opcode != INLINEASM
+                        && let Some(bytes) = take_popped_bytes(function, id)
+                    {
+                        self.popping_calls.push(PoppingCall { block, call: id, bytes, pad });
+                    }
                     if destroyed.meets(base_pointer) {
                         self.base_pointer_losses.push((block, kept + 1));
                         self.base_pointer_losses.extend(pad.map(|pad| (pad, 0)));
@@ -170,7 +188,8 @@ impl FrameLowering {
         for &(block, after) in self.base_pointer_losses.iter().rev() {
             let cause = function.block(block).insts[after.saturating_sub(1)];
             let location = function.insts[cause].location;
-            target.recover_base_pointer(function, &self.layout, location, &mut self.sequence);
+            Writer::in_body(target, function, &self.layout, location, &mut self.sequence)
+                .recover_base_pointer();
             function.block_mut(block).insts.splice(after..after, self.sequence.drain(..));
         }
     }
@@ -184,17 +203,27 @@ impl FrameLowering {
         for &position in &self.exits {
             let block = function.layout[position];
             let exit = last_inst(function, block);
-            let read = function.operands_of(exit).iter().filter_map(|operand| operand.as_phys());
-            if read
-                .map(|register| machine.registers.units(register))
-                .any(|units| units.meets(self.layout.saved))
-            {
+            if named_units(function, machine, exit).meets(self.layout.saved) {
                 return Err(Unsupported::new(
                     "a tail call with an operand in a callee-saved register",
                 ));
             }
             let location = function.insts[exit].location;
             target.epilogue(function, &self.layout, location, &mut self.sequence);
+            if function.flags.contains(FunctionFlags::OTHER_CONVENTIONS)
+                && let Some(popped) = take_popped_bytes(function, exit)
+            {
+                let bytes = popped + i64::from(function.frame.tail_room);
+                let w = &mut Writer::in_body(
+                    target,
+                    function,
+                    &self.layout,
+                    location,
+                    &mut self.sequence,
+                );
+                w.depth = 0;
+                target.pop_arguments(w, exit, bytes)?;
+            }
             let changes_rules = |&id: &InstId| function.insts[id].opcode.0 < Opcode::FIRST_TARGET;
             // Unwind rules follow addresses, not control flow, so the next block needs its own back.
             if let Some(&next) = function.layout.get(position + 1)
@@ -219,6 +248,34 @@ impl FrameLowering {
         let moved = self.sequence.len();
         target.prologue(function, &self.layout, &mut self.sequence);
         function.block_mut(entry).insts.splice(..moved, self.sequence.drain(..));
+    }
+}
+
+fn named_units(function: &Function, machine: &Machine, inst: InstId) -> UnitSet {
+    let registers = function.operands_of(inst).iter().filter_map(|operand| operand.as_phys());
+    registers.fold(UnitSet::EMPTY, |units, register| units | machine.registers.units(register))
+}
+
+/// Refuses a convention that needs the registers by which the frame is found.
+#[cold]
+fn check_anchors(
+    function: &Function,
+    machine: &Machine,
+    frame_pointer: UnitSet,
+    base_pointer: UnitSet,
+) -> Result<()> {
+    let mut insts = function.layout.iter().flat_map(|&block| &function.block(block).insts);
+    let collides = insts.any(|&inst| {
+        let opcode = function.insts[inst].opcode;
+        let passes = opcode == ARGUMENTS
+            || machine.effects(opcode).intersects(Effects::CALL | Effects::RETURN);
+        passes
+            && (named_units(function, machine, inst).meets(frame_pointer | base_pointer)
+                || destroyed_by(function, machine, inst).meets(frame_pointer))
+    });
+    match collides {
+        true => Err(Unsupported::new("a calling convention that uses the frame or base pointer")),
+        false => Ok(()),
     }
 }
 

@@ -1,9 +1,9 @@
 //! What frame lowering needs from a target.
 
-use lanewright_mir::{Function, InstId, Location, PhysReg, UnitSet};
+use lanewright_mir::{Function, InstId, Location, Opcode, PhysReg, UnitSet};
 use lanewright_support::Align;
 
-use crate::{Layout, Result};
+use crate::{Layout, Result, StackCode, Writer};
 
 /// A target's stack, which grows down.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ pub struct Stack {
 }
 
 /// Instructions that a method appends to `out` are in no block yet.
-pub trait Target {
+pub trait Target: StackCode {
     fn stack(&self) -> &'static Stack;
 
     /// Makes a `COPY` between physical registers an instruction of the target.
@@ -39,8 +39,13 @@ pub trait Target {
     /// Only the `shape`, `saved` and `calls` of `layout` are known yet.
     fn save_area_size(&self, function: &Function, layout: &Layout) -> u64;
 
-    /// The units in which a returning instruction hands over results, which are not restored.
-    fn results(&self, function: &Function, returning: InstId) -> UnitSet;
+    /// The instruction that returns. Its operands are results, which are not restored.
+    fn return_opcode(&self) -> Opcode;
+
+    /// The units that the target saves by other means than its prologue.
+    fn saved_elsewhere(&self, _function: &Function) -> UnitSet {
+        UnitSet::EMPTY
+    }
 
     /// Replaces the slots at these positions of the function's operand pool with addresses.
     fn resolve_slots(&self, function: &mut Function, layout: &Layout, uses: &[u32]) -> Result<()>;
@@ -57,14 +62,11 @@ pub trait Target {
         out: &mut Vec<InstId>,
     );
 
-    /// Computes the base pointer again, after a call or inline assembly that destroys it.
-    fn recover_base_pointer(
-        &self,
-        function: &mut Function,
-        layout: &Layout,
-        at: Location,
-        out: &mut Vec<InstId>,
-    );
+    /// After the epilogue, takes `bytes` more off the stack before or by the instruction `exit`.
+    fn pop_arguments(&self, w: &mut Writer, _exit: InstId, bytes: i64) -> Result<()> {
+        w.push(-bytes);
+        Ok(())
+    }
 
     /// The least that eight times `vscale` can be, if the function may have scalable slots.
     fn least_scalable_bytes(&self, _function: &Function) -> Option<u64> {

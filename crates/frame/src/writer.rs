@@ -84,7 +84,17 @@ impl<'a> Writer<'a> {
 
     /// The layout keeps the frame small enough for any `offset` inside it.
     pub fn rule(&mut self, opcode: Opcode, register: PhysReg, offset: i64) {
+        let room = i64::from(self.function.frame.tail_room);
+        let offset = if opcode == CFI_DEF_CFA { offset + room } else { offset - room };
         self.unwind(opcode, &[register.into(), Operand::imm(offset as i32)]);
+    }
+
+    /// Starts a prologue by making the room that tail calls need.
+    pub fn take_tail_room(&mut self) {
+        let room = self.function.frame.tail_room;
+        if self.lower_stack_pointer(room.into()) {
+            self.pushed(0);
+        }
     }
 
     /// Whether the frame address is found from the frame pointer. That holds below the saves.

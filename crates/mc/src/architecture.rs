@@ -2,7 +2,7 @@
 
 use lanewright_support::Align;
 
-use crate::{SectionSpec, unwind};
+use crate::{SectionSpec, elf, unwind};
 
 /// How a field is filled in once a symbol has an address: the target's ELF relocation type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,23 @@ pub struct Attributes {
     pub directives: String,
 }
 
+impl Attributes {
+    /// With a note for 64-bit ELF that gives a GNU property these `bits`, unless there are none.
+    pub fn with_property(mut self, property: u32, bits: u32) -> Self {
+        if bits != 0 {
+            let spec = SectionSpec::new(b".note.gnu.property", elf::SHT_NOTE, elf::SHF_ALLOC);
+            let owner = u32::from_le_bytes(*b"GNU\0");
+            let note = [4, 16, elf::NT_GNU_PROPERTY_TYPE_0, owner, property, 4, bits, 0];
+            self.section = Some((spec, note.map(u32::to_le_bytes).concat()));
+            self.directives += &format!(
+                "\t.pushsection\t.note.gnu.property,\"a\",@note\n\t.p2align\t3\n\t.long\t{}\n\t.popsection\n",
+                note.map(|word| format!("{word:#x}")).join(", ")
+            );
+        }
+        self
+    }
+}
+
 /// How functions are unwound where a sorted index takes the place of `.eh_frame`.
 ///
 /// An entry is the distance to a function, and then either the one word that says how to unwind it
@@ -63,6 +80,11 @@ pub trait Architecture: Sync {
     fn format(&self) -> &'static Format;
 
     fn exception_index(&self) -> Option<&'static ExceptionIndex> {
+        None
+    }
+
+    /// The flag, and its letter in text, of sections that the linker keeps away from the code.
+    fn large_section_flag(&self) -> Option<(u32, &'static str)> {
         None
     }
 

@@ -172,7 +172,11 @@ impl Writer<'_> {
         let name = self.out.split_off(start);
         text::name(&mut self.out, &name);
         self.put(",\"");
-        for (_, letter) in LETTERS.iter().filter(|(flag, _)| spec.flags & flag != 0) {
+        for (_, letter) in LETTERS
+            .into_iter()
+            .chain(self.object.architecture.large_section_flag())
+            .filter(|(flag, _)| spec.flags & flag != 0)
+        {
             self.put(letter);
         }
         self.put(if spec.group.is_some() { "G\"" } else { "\"" }).type_name(match spec.kind {

@@ -210,7 +210,9 @@ impl<'a> Object<'a> {
 
     /// Appends encoded instructions. An object that has any can only be written as ELF.
     pub fn code(&mut self, bytes: &'a [u8], fixups: impl Iterator<Item = Fixup<SymbolId>>) {
-        if let (0, Some(name)) = (self.offset(), self.architecture.format().code_symbol) {
+        if let Some(name) = self.architecture.format().code_symbol
+            && !std::mem::replace(&mut self.sections.all[self.current].has_code, true)
+        {
             let symbol = self.symbols.push(Symbol::new(Name::Given(name), Binding::Local));
             self.define_inside(symbol, 0);
         }

@@ -80,6 +80,7 @@ pub(crate) struct Section<'a> {
     pub unique: bool,
     pub align: Align,
     pub size: u64,
+    pub has_code: bool,
     /// The section whose place in the output decides this one's, or `NONE`.
     pub linked: SectionId,
 }
@@ -94,12 +95,25 @@ pub(crate) struct Sections<'a> {
 
 impl<'a> Sections<'a> {
     pub fn add_linked(&mut self, spec: SectionSpec<'a>, linked: SectionId) -> SectionId {
-        self.all.push(Section { spec, unique: true, align: Align::ONE, size: 0, linked })
+        self.all.push(Section {
+            spec,
+            unique: true,
+            align: Align::ONE,
+            size: 0,
+            has_code: false,
+            linked,
+        })
     }
 
     pub fn intern(&mut self, spec: SectionSpec<'a>) -> SectionId {
-        let new =
-            |unique| Section { spec, unique, align: Align::ONE, size: 0, linked: SectionId::NONE };
+        let new = |unique| Section {
+            spec,
+            unique,
+            align: Align::ONE,
+            size: 0,
+            has_code: false,
+            linked: SectionId::NONE,
+        };
         if !spec.contradicts_assembler() {
             let first = self.by_name.entry((spec.name, spec.group));
             let first = *first.or_insert_with(|| self.all.push(new(false)));

@@ -48,6 +48,8 @@ pub struct Frame {
     /// The largest size and alignment of any call's stack arguments.
     pub outgoing_size: u32,
     pub outgoing_align: Align,
+    /// The most by which a tail call's stack arguments exceed the function's own.
+    pub tail_room: u32,
     /// The largest alignment of a dynamic allocation, if there is any.
     pub dynamic_align: Option<Align>,
     /// The alignment that the function asks for beyond what its objects need.

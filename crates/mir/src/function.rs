@@ -96,6 +96,9 @@ bitflags::bitflags! {
         const EXPOSES_FRAME = 16;
         /// Has slots of scalable size or may get some, so the registers to reach them are reserved.
         const SCALABLE = 32;
+        /// Has, or calls with, a convention that pops arguments or passes them in the frame's
+        /// own registers.
+        const OTHER_CONVENTIONS = 64;
     }
 }
 

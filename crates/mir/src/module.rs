@@ -161,6 +161,8 @@ pub struct Global<'a> {
     pub visibility: Visibility,
     /// Known to resolve inside this linkage unit, so that pc-relative addressing is right.
     pub local: bool,
+    /// May be beyond the reach of such addressing, and is then not `local`.
+    pub large: bool,
     /// Kept by the linker even if nothing refers to it.
     pub retained: bool,
     /// A function that takes or keeps registers which lazy binding would destroy.
@@ -170,6 +172,8 @@ pub struct Global<'a> {
     /// For a function, what it asks for beyond the target's own alignment.
     pub align: Align,
     pub comdat: Option<ComdatId>,
+    /// For a function, a private variable that lies right before it and nowhere else.
+    pub prefix: Option<GlobalId>,
     pub kind: GlobalKind<'a>,
 }
 

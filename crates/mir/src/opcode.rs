@@ -337,11 +337,13 @@ shared_opcodes! {
     G_THREAD_POINTER "a=";
     /// The rounding mode, numbered as C's `FLT_ROUNDS` is.
     G_GET_ROUNDING "a=" SIDE_EFFECTS;
+    G_SET_ROUNDING "=a" SIDE_EFFECTS;
     G_READCYCLECOUNTER "a=" SIDE_EFFECTS;
     G_TRAP "=" SIDE_EFFECTS;
     G_DEBUGTRAP "=" SIDE_EFFECTS;
 
-    /// The callee (a symbol or a register), the clobbers, then pinned results and arguments.
+    /// The callee (a symbol or a register), the clobbers, then pinned results and arguments. Where
+    /// callees pop their arguments, calls and returns end with the bytes that the stack loses.
     G_CALL "*" CALL LOADS STORES;
     /// Like a call, then the block to return to and the landing pad. Its results are defined on
     /// the edge to the first of them, which has no other predecessor.

@@ -3,14 +3,16 @@
 //! The front end has already classified C's aggregates: one that may go in registers is an array,
 //! which gets consecutive registers or none.
 
-use lanewright_isel::call::{Abi, Entry, Part, Pinned, Place, Purpose, Usage};
+use lanewright_isel::call::{
+    Abi, Entry, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists, refuse_convention,
+};
 use lanewright_isel::{Builder, Result};
 use lanewright_mir::opcode::G_ZEXT;
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
 use lanewright_support::Align;
 
-use crate::reg::{D0, Q0, X0, X1, X8, X15, X17};
-use crate::{AArch64, feature, inst, sve, unit_set, variadic};
+use crate::reg::*;
+use crate::{AArch64, MACHINE, feature, inst, sve, unit_set, variadic};
 
 /// How many registers of either kind carry arguments, and results.
 pub(crate) const REGISTERS: u8 = 8;
@@ -104,6 +106,34 @@ fn place_block(block: &mut [Part], usage: &mut Usage) {
     usage.stack_size = SLOT.round_up(usage.stack_size.into()) as u32;
 }
 
+fn haskell_registers(ty: Type) -> &'static [PhysReg] {
+    match ty.min_bits() {
+        _ if ty.is_scalable() => &[],
+        _ if is_general(ty) => &[X19, X20, X21, X22, X23, X24, X25, X26, X27, X28],
+        ..=32 => &[D8, D9, D10, D11],
+        ..=64 => &[D12, D13, D14, D15],
+        _ => &[Q4, Q5],
+    }
+}
+
+/// For `preserve_none`, which hands out nearly all general registers, one at a time.
+fn place_many(parts: &mut [Part]) -> Result<Usage> {
+    let numbers = (20..=28).chain(0..=7).chain(10..=14).chain([9, 15]);
+    let mut general = numbers.map(|number| Place::Register(PhysReg(X0.0 + number)));
+    let mut usage = Usage::default();
+    for part in parts {
+        if part.ty.is_scalable()
+            || !matches!(part.whole.purpose, Purpose::Value | Purpose::ResultAddress)
+        {
+            return Err(Unsupported::new("a scalable or special argument with preserve_nonecc"));
+        }
+        let place = if is_general(part.ty) { general.next() } else { take(&mut usage, part.ty, 1) };
+        let size = SLOT.round_up(part.ty.store_size().fixed as u64);
+        part.place = place.unwrap_or_else(|| push(&mut usage, size as u32, Align::covering(size)));
+    }
+    Ok(usage)
+}
+
 impl Abi for AArch64 {
     fn place_arguments(
         &self,
@@ -111,14 +141,16 @@ impl Abi for AArch64 {
         features: Features,
         mut parts: &mut [Part],
     ) -> Result<Usage> {
-        use CallingConv::{AArch64SveVector, C, Cold, Fast, PreserveMost};
-        if !(matches!(convention, C | Fast | Cold | PreserveMost)
-            || convention == AArch64SveVector && features.has(feature::SVE))
-        {
-            let name = convention.name();
-            return Err(Unsupported::new(format_args!("the calling convention {name}")));
-        }
+        use CallingConv::*;
         parts.iter_mut().for_each(adjust);
+        match convention {
+            C | Fast | Cold | PreserveMost | PreserveAll | AArch64Vector => {}
+            Tail | Swift | SwiftTail => {}
+            AArch64SveVector if features.has(feature::SVE) => {}
+            PreserveNone => return place_many(parts),
+            Ghc => return place_in_lists(&MACHINE.registers, parts, haskell_registers),
+            _ => return refuse_convention(convention),
+        }
         let mut usage = Usage::default();
         while !parts.is_empty() {
             let block;
@@ -132,6 +164,9 @@ impl Abi for AArch64 {
                 Purpose::Value => place_block(block, &mut usage),
                 Purpose::ResultAddress => block[0].place = Place::Register(X8),
                 Purpose::Nest => block[0].place = Place::Register(X15),
+                Purpose::SwiftSelf => block[0].place = Place::Register(X20),
+                Purpose::SwiftError => block[0].place = Place::Register(X21),
+                Purpose::SwiftAsync => block[0].place = Place::Register(X22),
                 Purpose::ByValue(size, align) => {
                     usage.stack_align = usage.stack_align.max(align);
                     let size = SLOT.round_up(size.max(1).into()) as u32;
@@ -139,10 +174,13 @@ impl Abi for AArch64 {
                 }
             }
         }
+        if callee_pops(convention) {
+            usage.stack_size = STACK.round_up(usage.stack_size.into()) as u32;
+        }
         Ok(usage)
     }
 
-    fn place_results(&self, _: Features, parts: &mut [Part]) -> Result<bool> {
+    fn place_results(&self, _: CallingConv, _: Features, parts: &mut [Part]) -> Result<bool> {
         let mut usage = Usage::default();
         for part in parts {
             adjust(part);
@@ -165,9 +203,23 @@ impl Abi for AArch64 {
         }
     }
 
-    fn clobbers(&self, convention: CallingConv, _: Features) -> UnitSetId {
+    fn clobbers(&self, convention: CallingConv, features: Features) -> UnitSetId {
+        // These keep only the low 128 bits of a scalable register.
+        let relied_on = match convention {
+            CallingConv::PreserveAll if features.has(feature::SVE) => CallingConv::PreserveMost,
+            CallingConv::AArch64Vector if features.has(feature::SVE) => CallingConv::C,
+            _ => convention,
+        };
+        self.scratch_registers(relied_on, features)
+    }
+
+    fn scratch_registers(&self, convention: CallingConv, _: Features) -> UnitSetId {
         match convention {
             CallingConv::PreserveMost => unit_set::CLOBBERED_MOST,
+            CallingConv::PreserveAll => unit_set::CLOBBERED_FEW,
+            CallingConv::PreserveNone | CallingConv::Ghc => unit_set::CLOBBERED_ALL,
+            CallingConv::SwiftTail => unit_set::CLOBBERED_SWIFT_TAIL,
+            CallingConv::AArch64Vector => unit_set::CLOBBERED_VECTOR,
             CallingConv::AArch64SveVector => unit_set::CLOBBERED_SVE,
             _ => unit_set::CLOBBERED_C,
         }
@@ -181,12 +233,12 @@ impl Abi for AArch64 {
         Type::I32
     }
 
-    fn result_address_register(&self) -> Option<PhysReg> {
+    fn result_address_register(&self, _: CallingConv) -> Option<PhysReg> {
         None
     }
 
     /// A `bti c` accepts a jump only through x16 or x17.
-    fn tail_call_register(&self) -> PhysReg {
+    fn tail_call_register(&self, _: CallingConv) -> PhysReg {
         X17
     }
 

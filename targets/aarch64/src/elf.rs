@@ -3,7 +3,7 @@
 use lanewright_emit::{Code, Emission, Listing};
 use lanewright_mc::elf::*;
 use lanewright_mc::unwind::{Convention, FrameAddress};
-use lanewright_mc::{Architecture, Attributes, FixupKind, Format, SectionSpec};
+use lanewright_mc::{Architecture, Attributes, FixupKind, Format};
 use lanewright_mir::{Features, Function, Machine, Opcode, Operand};
 use lanewright_support::Align;
 
@@ -29,7 +29,6 @@ static FORMAT: Format = Format {
 };
 
 const STO_AARCH64_VARIANT_PCS: u8 = 0x80;
-const PROPERTIES: SectionSpec = SectionSpec::new(b".note.gnu.property", SHT_NOTE, SHF_ALLOC);
 
 impl Architecture for AArch64 {
     fn format(&self) -> &'static Format {
@@ -84,18 +83,8 @@ impl Emission for AArch64 {
 
     fn attributes(&self, features: Features) -> Attributes {
         let directives = format!("\t.arch\t{}\n", cpu::architecture(features));
-        let mut attributes = Attributes { directives, ..Attributes::default() };
-        if let marks @ 1.. = protection::marks(features) {
-            let (owner, property) =
-                (u32::from_le_bytes(*b"GNU\0"), GNU_PROPERTY_AARCH64_FEATURE_1_AND);
-            let note = [4, 16, NT_GNU_PROPERTY_TYPE_0, owner, property, 4, marks, 0];
-            attributes.section = Some((PROPERTIES, note.map(u32::to_le_bytes).concat()));
-            attributes.directives += &format!(
-                "\t.pushsection\t.note.gnu.property,\"a\",@note\n\t.p2align\t3\n\t.long\t{}\n\t.popsection\n",
-                note.map(|word| format!("{word:#x}")).join(", ")
-            );
-        }
-        attributes
+        Attributes { directives, ..Attributes::default() }
+            .with_property(GNU_PROPERTY_AARCH64_FEATURE_1_AND, protection::marks(features))
     }
 
     fn trap(&self) -> Opcode {

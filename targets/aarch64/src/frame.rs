@@ -9,7 +9,8 @@ use lanewright_mir::opcode::{
     CFI_DEF_CFA, CFI_OFFSET, CFI_RESTORE, CFI_TOGGLE_SIGNED, IMPLICIT_DEF,
 };
 use lanewright_mir::{
-    Function, FunctionFlags, InstId, Location, Machine, Operand, PhysReg, UnitSet, Unsupported,
+    Function, FunctionFlags, InstId, Location, Machine, Opcode, Operand, PhysReg, UnitSet,
+    Unsupported,
 };
 use lanewright_support::Align;
 use smallvec::SmallVec;
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 use crate::operands::{bitmask, register_number, sibling};
 use crate::print::LONGEST_ROW;
 use crate::reg::{D0, D31, SP, X16, X17, X19, X29, X30, XZR};
+use crate::whole_vectors::{kept_whole, save_in_slots};
 use crate::{AArch64, MACHINE, abi, class, feature, inst, protection, sve, unit_set};
 
 const STACK: Stack = Stack {
@@ -98,9 +100,15 @@ impl lanewright_frame::Target for AArch64 {
         PAIR as u64 * saves(layout).len() as u64
     }
 
-    /// No result is in a register that a callee saves. Scalable registers are saved in slots.
-    fn results(&self, _: &Function, _: InstId) -> UnitSet {
-        MACHINE.registers.unit_set(unit_set::KEPT_SCALABLE)
+    fn return_opcode(&self) -> Opcode {
+        inst::RET
+    }
+
+    fn saved_elsewhere(&self, function: &Function) -> UnitSet {
+        match kept_whole(function) {
+            Some(_) => MACHINE.registers.unit_set(unit_set::KEPT_WHOLE),
+            None => UnitSet::EMPTY,
+        }
     }
 
     fn least_scalable_bytes(&self, _: &Function) -> Option<u64> {
@@ -108,8 +116,8 @@ impl lanewright_frame::Target for AArch64 {
     }
 
     fn start(&self, function: &mut Function) {
-        if sve::frame::keeps_whole_vectors(function) {
-            sve::frame::save_registers(function);
+        if let Some(classes) = kept_whole(function) {
+            save_in_slots(function, classes);
         }
     }
 
@@ -119,6 +127,9 @@ impl lanewright_frame::Target for AArch64 {
             && lengths.sum::<usize>() * LONGEST_ROW >= LARGEST_FUNCTION
         {
             return Err(Unsupported::new("a body of more than four million instructions"));
+        }
+        if function.frame.tail_room > 0 && protection::signs(function, saves_link(layout)) {
+            return Err(Unsupported::new("a signed return address below a tail call's arguments"));
         }
         let (shape, scalable) = (layout.shape, layout.scalable_uses(function, uses));
         for at in uses.iter().map(|&at| at as usize) {
@@ -156,6 +167,7 @@ impl lanewright_frame::Target for AArch64 {
         } else if w.function.features.has(feature::GUARD_BRANCHES) {
             w.add(inst::BTI_C, &[]);
         }
+        w.take_tail_room();
         save_registers(w);
         if layout.shape.frame_pointer {
             self.offset(w, X29, SP, w.depth - FRAME_RECORD);
@@ -183,22 +195,12 @@ impl lanewright_frame::Target for AArch64 {
         }
     }
 
-    fn recover_base_pointer(
-        &self,
-        function: &mut Function,
-        layout: &Layout,
-        at: Location,
-        out: &mut Vec<InstId>,
-    ) {
-        Writer::in_body(self, function, layout, at, out).recover_base_pointer();
-    }
-
     fn finish(&self, function: &mut Function) {
         if function.flags.contains(FunctionFlags::SCALABLE) {
             sve::frame::prefix_moves(function);
         }
         if function.features.has(feature::GUARD_BRANCHES) {
-            protection::mark_jump_targets(function);
+            lanewright_frame::mark_jump_targets(function, &MACHINE, inst::BTI_J);
         }
     }
 }
@@ -261,7 +263,7 @@ fn save_registers(w: &mut Writer) {
 
 fn restore_registers(w: &mut Writer) {
     // Loading d8 would clear the rest of z8, which is back already.
-    let skips_floats = sve::frame::keeps_whole_vectors(w.function);
+    let skips_floats = kept_whole(w.function).is_some();
     let restored =
         placed_saves(w.layout).rev().filter(|(pair, _)| !skips_floats || pair[0].0 < D0.0);
     for (pair, offset) in restored {

@@ -20,6 +20,7 @@ mod spill;
 mod sve;
 mod target;
 mod variadic;
+mod whole_vectors;
 
 include!(concat!(env!("OUT_DIR"), "/machine.rs"));
 

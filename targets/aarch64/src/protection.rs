@@ -5,12 +5,9 @@
 
 use lanewright_isel::{Requests, Result};
 use lanewright_mc::elf;
-use lanewright_mir::{
-    BlockFlags, Effects, Features, Function, FunctionFlags, InstId, Location, Unsupported,
-};
+use lanewright_mir::{Features, Function, Unsupported};
 
 use crate::feature::*;
-use crate::{MACHINE, inst};
 
 const GNU_PROPERTY_AARCH64_FEATURE_1_GCS: u32 = 4;
 
@@ -55,29 +52,4 @@ pub(crate) fn marks(features: Features) -> u32 {
 
 pub(crate) fn signs(function: &Function, saves_link: bool) -> bool {
     function.features.has(SIGN_ALL) || saves_link && function.features.has(SIGN_NON_LEAF)
-}
-
-/// Puts a `bti j` wherever an indirect jump may land. `longjmp` makes one to after a call.
-#[cold]
-pub(crate) fn mark_jump_targets(function: &mut Function) {
-    let mut is_target = vec![false; function.block_count()];
-    function.jump_targets.iter().for_each(|block| is_target[block.index()] = true);
-    let returns_twice = function.flags.contains(FunctionFlags::RETURNS_TWICE);
-    let mark = |function: &mut Function| -> InstId {
-        function.add_target_inst(&MACHINE, inst::BTI_J, Location::default(), &[])
-    };
-    for position in 0..function.layout.len() {
-        let (block, mut insts) = (function.layout[position], Vec::new());
-        let is_pad = function.block(block).flags.contains(BlockFlags::LANDING_PAD);
-        if is_pad || is_target[block.index()] || function.block(block).label.is_some() {
-            insts.push(mark(function));
-        }
-        for id in std::mem::take(&mut function.block_mut(block).insts) {
-            insts.push(id);
-            if returns_twice && MACHINE.effects(function.insts[id].opcode).contains(Effects::CALL) {
-                insts.push(mark(function));
-            }
-        }
-        function.block_mut(block).insts = insts;
-    }
 }

@@ -34,6 +34,14 @@ pub fn rounding_mode(b: &mut Builder, control: VirtReg) -> VirtReg {
     b.and(next, 3)
 }
 
+/// `control` with the rounding mode that C numbers `mode`.
+pub fn with_rounding_mode(b: &mut Builder, control: VirtReg, mode: VirtReg) -> VirtReg {
+    let previous = b.sub(mode, 1);
+    let field = b.and(previous, 3);
+    let (rest, field) = (b.and(control, !(3 << 22)), b.shl(field, 22));
+    b.or(rest, field)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

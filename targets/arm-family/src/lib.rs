@@ -7,4 +7,4 @@ mod float;
 pub mod neon;
 
 pub use condition::Condition;
-pub use float::{float_immediate, float_immediate_value, rounding_mode};
+pub use float::{float_immediate, float_immediate_value, rounding_mode, with_rounding_mode};

@@ -2,13 +2,15 @@
 //!
 //! A variadic function follows the base standard, in which floats and vectors travel as integers.
 
-use lanewright_isel::call::{Abi, Entry, Part, Pinned, Place, Purpose, Usage};
+use lanewright_isel::call::{
+    Abi, Entry, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists, refuse_convention,
+};
 use lanewright_isel::{Builder, Result};
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
 use lanewright_support::Align;
 
-use crate::reg::{D0, Q0, R0, R1, R2, R3, R12, S0};
-use crate::{Arm, inst, unit_set};
+use crate::reg::*;
+use crate::{Arm, MACHINE, inst, unit_set};
 
 pub(crate) const STACK: Align = Align::covering(8);
 const WORD: Align = Align::covering(4);
@@ -112,6 +114,15 @@ fn block_length(parts: &[Part]) -> usize {
     }
 }
 
+fn haskell_registers(ty: Type) -> &'static [PhysReg] {
+    match ty.min_bits() {
+        _ if is_core(ty) => &[R4, R5, R6, R7, R8, R9, R10, R11],
+        ..=32 => &[S16, S17, S18, S19, S20, S21, S22, S23],
+        ..=64 => &[D8, D9, D10, D11],
+        _ => &[Q4, Q5],
+    }
+}
+
 impl Abi for Arm {
     fn place_arguments(
         &self,
@@ -119,25 +130,39 @@ impl Abi for Arm {
         _: Features,
         mut parts: &mut [Part],
     ) -> Result<Usage> {
-        use CallingConv::{ArmAapcs, ArmAapcsVfp, C, Cold, Fast};
-        if !matches!(convention, C | Fast | Cold | ArmAapcs | ArmAapcsVfp) {
-            let name = convention.name();
-            return Err(Unsupported::new(format_args!("the calling convention {name}")));
+        use CallingConv::*;
+        match convention {
+            C | Fast | Cold | ArmAapcs | ArmAapcsVfp | PreserveMost | PreserveAll => {}
+            Tail | Swift | SwiftTail => {}
+            Ghc => return place_in_lists(&MACHINE.registers, parts, haskell_registers),
+            _ => return refuse_convention(convention),
         }
         let mut places = Places::default();
         while !parts.is_empty() {
             let block;
             (block, parts) = parts.split_at_mut(block_length(parts));
             match block[0].whole.purpose {
-                Purpose::Value | Purpose::ResultAddress => places.place(block),
+                Purpose::Value | Purpose::ResultAddress | Purpose::SwiftAsync => {
+                    places.place(block)
+                }
                 Purpose::Nest => block[0].place = Place::Register(R12),
+                Purpose::SwiftSelf => block[0].place = Place::Register(R10),
+                Purpose::SwiftError => block[0].place = Place::Register(R8),
+                Purpose::ByValue(..) if callee_pops(convention) => {
+                    return Err(Unsupported::new(
+                        "an object passed by value to a callee that pops it",
+                    ));
+                }
                 Purpose::ByValue(size, align) => block[0].place = places.place_object(size, align),
             }
+        }
+        if callee_pops(convention) {
+            places.usage.stack_size = STACK.round_up(places.usage.stack_size.into()) as u32;
         }
         Ok(places.usage)
     }
 
-    fn place_results(&self, _: Features, parts: &mut [Part]) -> Result<bool> {
+    fn place_results(&self, _: CallingConv, _: Features, parts: &mut [Part]) -> Result<bool> {
         let mut places = Places::default();
         parts
             .chunk_by_mut(|_, next| next.index > 0 && is_core(next.ty))
@@ -146,11 +171,16 @@ impl Abi for Arm {
     }
 
     fn passes_only_integers(&self, convention: CallingConv, variadic: bool) -> bool {
-        variadic || convention == CallingConv::ArmAapcs
+        use CallingConv::{ArmAapcs, PreserveAll, PreserveMost};
+        variadic || matches!(convention, ArmAapcs | PreserveMost | PreserveAll)
     }
 
-    fn clobbers(&self, _: CallingConv, _: Features) -> UnitSetId {
-        unit_set::CLOBBERED_C
+    fn clobbers(&self, convention: CallingConv, _: Features) -> UnitSetId {
+        match convention {
+            CallingConv::Ghc => unit_set::CLOBBERED_GHC,
+            CallingConv::SwiftTail => unit_set::CLOBBERED_SWIFT_TAIL,
+            _ => unit_set::CLOBBERED_C,
+        }
     }
 
     fn all_registers(&self) -> UnitSetId {
@@ -161,11 +191,11 @@ impl Abi for Arm {
         Type::I32
     }
 
-    fn result_address_register(&self) -> Option<PhysReg> {
+    fn result_address_register(&self, _: CallingConv) -> Option<PhysReg> {
         None
     }
 
-    fn tail_call_register(&self) -> PhysReg {
+    fn tail_call_register(&self, _: CallingConv) -> PhysReg {
         R12
     }
 

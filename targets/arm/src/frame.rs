@@ -8,7 +8,7 @@
 use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
 use lanewright_mir::opcode::IMPLICIT_DEF;
 use lanewright_mir::{
-    Function, InstId, Location, Machine, Operand, PhysReg, SlotKind, UnitSet, Unsupported,
+    Function, InstId, Location, Machine, Opcode, Operand, PhysReg, SlotKind, Unsupported,
 };
 use lanewright_support::{Align, Span};
 
@@ -105,9 +105,8 @@ impl lanewright_frame::Target for Arm {
         (saves.argument_bytes + saves.core_bytes() + 8 * i64::from(saves.doubles)) as u64
     }
 
-    /// No result is in a register that a callee saves.
-    fn results(&self, _: &Function, _: InstId) -> UnitSet {
-        UnitSet::EMPTY
+    fn return_opcode(&self) -> Opcode {
+        inst::RET
     }
 
     fn resolve_slots(&self, function: &mut Function, layout: &Layout, uses: &[u32]) -> Result<()> {
@@ -150,7 +149,8 @@ impl lanewright_frame::Target for Arm {
                 w.unwind(opcode, &[Operand::imm(number as i32)]);
             }
         };
-        note(w, inst::UNWIND_PAD, saves.argument_bytes);
+        note(w, inst::UNWIND_PAD, saves.argument_bytes + i64::from(w.function.frame.tail_room));
+        w.take_tail_room();
         w.push(saves.argument_bytes);
         for (row, noted, operand, bytes) in [
             (inst::PUSH, inst::UNWIND_SAVE, saves.core, saves.core_bytes()),
@@ -188,16 +188,6 @@ impl lanewright_frame::Target for Arm {
             }
         }
         w.push(-saves.argument_bytes);
-    }
-
-    fn recover_base_pointer(
-        &self,
-        function: &mut Function,
-        layout: &Layout,
-        at: Location,
-        out: &mut Vec<InstId>,
-    ) {
-        Writer::in_body(self, function, layout, at, out).recover_base_pointer();
     }
 
     /// Pops the return address straight into the program counter.

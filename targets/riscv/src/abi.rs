@@ -4,14 +4,16 @@
 //! The front end has already flattened C's aggregates. What is left is to hand out registers in
 //! order, and to put the rest on the stack.
 
-use lanewright_isel::call::{Abi, Entry, Part, Pinned, Place, Purpose, Usage};
+use lanewright_isel::call::{
+    Abi, Entry, Part, Pinned, Place, Purpose, Usage, place_in_lists, refuse_convention,
+};
 use lanewright_isel::{Builder, Result};
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
 use lanewright_support::Align;
 
 use crate::reg::*;
 use crate::vector::abi::place_vectors;
-use crate::{RiscV, XLEN, XLEN_BYTES, XLEN_INT, feature, inst, unit_set};
+use crate::{MACHINE, RiscV, XLEN, XLEN_BYTES, XLEN_INT, feature, inst, unit_set};
 
 pub(crate) const GENERAL_ARGUMENTS: [PhysReg; 8] = [A0, A1, A2, A3, A4, A5, A6, A7];
 const FLOAT_ARGUMENTS: [PhysReg; 8] = [FA0, FA1, FA2, FA3, FA4, FA5, FA6, FA7];
@@ -86,6 +88,15 @@ fn place_argument(features: Features, part: &mut Part, usage: &mut Usage) -> Pla
     })
 }
 
+fn haskell_registers(ty: Type) -> &'static [PhysReg] {
+    match ty {
+        Type::F32 => &[FS0, FS1, FS2, FS3, FS4, FS5],
+        Type::F64 => &[FS6, FS7, FS8, FS9, FS10, FS11],
+        _ if ty.is_vector() || ty.is_float() => &[],
+        _ => &[S1, S2, S3, S4, S5, S6, S7, S8, S9, S10, S11],
+    }
+}
+
 impl Abi for RiscV {
     fn place_arguments(
         &self,
@@ -93,12 +104,14 @@ impl Abi for RiscV {
         features: Features,
         parts: &mut [Part],
     ) -> Result<Usage> {
-        if !matches!(
-            convention,
-            CallingConv::C | CallingConv::Fast | CallingConv::Cold | CallingConv::RiscvVector
-        ) {
-            let name = convention.name();
-            return Err(Unsupported::new(format_args!("the calling convention {name}")));
+        use CallingConv::{C, Cold, Fast, Ghc, PreserveMost, RiscvVector};
+        match convention {
+            C | Fast | Cold | PreserveMost | RiscvVector => {}
+            Ghc => return place_in_lists(&MACHINE.registers, parts, haskell_registers),
+            _ => return refuse_convention(convention),
+        }
+        if parts.iter().any(|part| part.whole.purpose == Purpose::SwiftError) {
+            return Err(Unsupported::new("a swifterror argument"));
         }
         if features.has(feature::ZVE32X) {
             place_vectors(features, parts);
@@ -118,7 +131,12 @@ impl Abi for RiscV {
         Ok(usage)
     }
 
-    fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool> {
+    fn place_results(
+        &self,
+        _: CallingConv,
+        features: Features,
+        parts: &mut [Part],
+    ) -> Result<bool> {
         if features.has(feature::ZVE32X) && !place_vectors(features, parts) {
             return Ok(false);
         }
@@ -139,6 +157,8 @@ impl Abi for RiscV {
 
     fn clobbers(&self, convention: CallingConv, features: Features) -> UnitSetId {
         match (features.has(feature::ABI_SINGLE), convention == CallingConv::RiscvVector) {
+            _ if convention == CallingConv::PreserveMost => unit_set::CLOBBERED_MOST,
+            _ if convention == CallingConv::Ghc => unit_set::CLOBBERED_ALL,
             (true, false) => unit_set::CLOBBERED_HARD,
             (false, false) => unit_set::CLOBBERED_SOFT,
             (true, true) => unit_set::CLOBBERED_HARD_VECTOR,
@@ -154,11 +174,11 @@ impl Abi for RiscV {
         XLEN_INT
     }
 
-    fn result_address_register(&self) -> Option<PhysReg> {
+    fn result_address_register(&self, _: CallingConv) -> Option<PhysReg> {
         None
     }
 
-    fn tail_call_register(&self) -> PhysReg {
+    fn tail_call_register(&self, _: CallingConv) -> PhysReg {
         T1
     }
 

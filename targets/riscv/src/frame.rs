@@ -7,8 +7,8 @@
 use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
 use lanewright_mir::opcode::{CFI_DEF_CFA, CFI_OFFSET, CFI_RESTORE};
 use lanewright_mir::{
-    Function, FunctionFlags, InstId, Location, Machine, Operand, OperandKind, PhysReg, RegClass,
-    SlotKind, UnitSet, Unsupported,
+    CallingConv, Function, FunctionFlags, InstId, Location, Machine, Opcode, Operand, OperandKind,
+    PhysReg, RegClass, SlotKind, UnitSet, Unsupported,
 };
 use lanewright_support::Align;
 use smallvec::SmallVec;
@@ -46,6 +46,7 @@ fn saves(function: &Function, layout: &Layout) -> SmallVec<[(PhysReg, RegClass);
     let mut saves = SmallVec::new();
     saves.extend((layout.calls || has_record).then_some((RA, class::GPR)));
     saves.extend(has_record.then_some((S0, class::GPR)));
+    saves.extend((function.convention == CallingConv::PreserveMost).then_some((T6, class::GPR)));
     for class in [class::GPR, float_class(function)] {
         saves.extend(layout.saved_in(registers, class).map(|register| (register, class)));
     }
@@ -93,8 +94,12 @@ impl lanewright_frame::Target for RiscV {
         STACK.align.round_up(variadic) + SAVE_SIZE as u64 * saves(function, layout).len() as u64
     }
 
-    /// No result is in a register that a callee saves. Vector registers are saved as values.
-    fn results(&self, _: &Function, _: InstId) -> UnitSet {
+    fn return_opcode(&self) -> Opcode {
+        inst::RET
+    }
+
+    /// Vector registers are saved as values.
+    fn saved_elsewhere(&self, _: &Function) -> UnitSet {
         MACHINE.registers.class(class::VR).units
     }
 
@@ -160,16 +165,6 @@ impl lanewright_frame::Target for RiscV {
         out: &mut Vec<InstId>,
     ) {
         epilogue(&mut Writer::in_body(self, function, layout, at, out));
-    }
-
-    fn recover_base_pointer(
-        &self,
-        function: &mut Function,
-        layout: &Layout,
-        at: Location,
-        out: &mut Vec<InstId>,
-    ) {
-        Writer::in_body(self, function, layout, at, out).recover_base_pointer();
     }
 }
 

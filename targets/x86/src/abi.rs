@@ -3,18 +3,21 @@
 //! The front end has already classified C's aggregates. What is left is to hand out registers in
 //! order, and to put the rest on the stack.
 
-use lanewright_isel::call::{Abi, Entry, Part, Pinned, Place, Purpose, Usage};
+use lanewright_isel::call::{
+    Abi, Entry, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists, refuse_convention,
+};
 use lanewright_isel::{Builder, Result};
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
 use lanewright_support::Align;
 
 use crate::cpu::AVX512;
 use crate::reg::*;
-use crate::{SEGMENT_FS, X86, feature, inst, unit_set, variadic, x87};
+use crate::{MACHINE, SEGMENT_FS, X86, feature, inst, unit_set, variadic, x87};
 
 pub(crate) const GENERAL_ARGUMENTS: [PhysReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 pub(crate) const FLOAT_ARGUMENTS: [PhysReg; 8] = [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7];
-const GENERAL_RESULTS: [PhysReg; 3] = [RAX, RDX, RCX];
+/// Only Swift uses the last.
+const GENERAL_RESULTS: [PhysReg; 4] = [RAX, RDX, RCX, R8];
 
 const SLOT: Align = Align::covering(8);
 const STACK: Align = Align::covering(16);
@@ -44,6 +47,27 @@ fn vector_registers(ty: Type) -> &'static [PhysReg; 8] {
     }
 }
 
+fn haskell_registers(ty: Type) -> &'static [PhysReg] {
+    match ty {
+        Type::F80 => &[],
+        _ if is_general(ty) => &[R13, RBP, R12, RBX, R14, RSI, RDI, R8, R9, R15],
+        _ => &vector_registers(ty)[1..7],
+    }
+}
+
+/// A register that holds no argument and that no caller relies on.
+pub(crate) fn scratch_register(convention: CallingConv) -> PhysReg {
+    match convention {
+        CallingConv::PreserveNone => R10,
+        CallingConv::Cold => RAX,
+        _ => R11,
+    }
+}
+
+fn is_swift(convention: CallingConv) -> bool {
+    matches!(convention, CallingConv::Swift | CallingConv::SwiftTail)
+}
+
 fn take(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
     let register = registers.get(usize::from(*used))?;
     *used += 1;
@@ -70,12 +94,13 @@ impl Abi for X86 {
         parts: &mut [Part],
     ) -> Result<Usage> {
         use CallingConv::*;
-        if !matches!(convention, C | Fast | Cold | X86_64SysV | PreserveMost | PreserveAll) {
-            return Err(Unsupported::new(format_args!(
-                "the calling convention {}",
-                convention.name()
-            )));
-        }
+        let general = match convention {
+            C | Fast | Cold | X86_64SysV | PreserveMost | PreserveAll | Tail | Swift
+            | SwiftTail => &GENERAL_ARGUMENTS[..],
+            PreserveNone => &[R12, R13, R14, R15, RDI, RSI, RDX, RCX, R8, R9, R11, RAX],
+            Ghc => return place_in_lists(&MACHINE.registers, parts, haskell_registers),
+            _ => return refuse_convention(convention),
+        };
         let mut usage = Usage::default();
         // An `i128` is never split between registers and the stack.
         let mut pair_on_stack = false;
@@ -83,17 +108,18 @@ impl Abi for X86 {
             refuse_long_vector(features, part.whole.ty)?;
             let starts_pair = part.whole.ty == Type::I128 && part.index == 0;
             pair_on_stack = match part.index {
-                0 => {
-                    starts_pair
-                        && usize::from(usage.general_registers) + 2 > GENERAL_ARGUMENTS.len()
-                }
+                0 => starts_pair && usize::from(usage.general_registers) + 2 > general.len(),
                 _ => pair_on_stack,
             };
             let register = match part.whole.purpose {
                 Purpose::ByValue(size, align) => Some(on_stack(&mut usage, size.max(1), align)?),
                 Purpose::Nest => Some(Place::Register(R10)),
+                Purpose::SwiftSelf => Some(Place::Register(R13)),
+                Purpose::SwiftError => Some(Place::Register(R12)),
+                Purpose::SwiftAsync => Some(Place::Register(R14)),
+                Purpose::ResultAddress if is_swift(convention) => Some(Place::Register(RAX)),
                 _ if pair_on_stack || part.ty == Type::F80 => None,
-                _ if is_general(part.ty) => take(&GENERAL_ARGUMENTS, &mut usage.general_registers),
+                _ if is_general(part.ty) => take(general, &mut usage.general_registers),
                 // The save area of a variadic function has room for 128 bits of each register.
                 _ if part.whole.unnamed && part.ty.min_bits() > 128 => None,
                 _ => take(vector_registers(part.ty), &mut usage.float_registers),
@@ -104,23 +130,33 @@ impl Abi for X86 {
                 None => on_stack(&mut usage, part.ty.natural_align().bytes() as u32, align)?,
             };
         }
+        if callee_pops(convention) {
+            // LLVM aligns them together with the return address, and the caller's area likewise.
+            usage.stack_size = (usage.stack_size + 8).next_multiple_of(16) - 8;
+        }
         Ok(usage)
     }
 
-    fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool> {
+    fn place_results(
+        &self,
+        convention: CallingConv,
+        features: Features,
+        parts: &mut [Part],
+    ) -> Result<bool> {
         let (mut general, mut float, mut extended) = (0, 0, 0);
+        let (integers, scalars) = if is_swift(convention) { (4, 4) } else { (3, 2) };
         for part in parts {
             refuse_long_vector(features, part.whole.ty)?;
             let place = match part.ty {
                 // The psABI stops at two scalars. Beyond that, these are the places that LLVM uses.
-                Type::F32 | Type::F64 | Type::F128 if float < 2 => {
+                Type::F32 | Type::F64 | Type::F128 if float < scalars => {
                     take(&FLOAT_ARGUMENTS, &mut float)
                 }
                 Type::F128 => None,
                 Type::F32 | Type::F64 | Type::F80 => {
                     take(&[X87; 2], &mut extended).map(|_| Place::Special)
                 }
-                ty if is_general(ty) => take(&GENERAL_RESULTS, &mut general),
+                ty if is_general(ty) => take(&GENERAL_RESULTS[..integers], &mut general),
                 ty => take(&vector_registers(ty)[..4], &mut float),
             };
             let Some(place) = place else { return Ok(false) };
@@ -134,7 +170,17 @@ impl Abi for X86 {
             CallingConv::PreserveMost => unit_set::CLOBBERED_MOST,
             CallingConv::PreserveAll => unit_set::CLOBBERED_ALL,
             CallingConv::PreserveNone => unit_set::CLOBBERED_NONE,
+            CallingConv::Ghc => unit_set::CLOBBERED_GHC,
+            CallingConv::SwiftTail => unit_set::CLOBBERED_SWIFT_TAIL,
             _ => unit_set::CLOBBERED_C,
+        }
+    }
+
+    /// LLVM's cold functions keep only 128 bits of each vector register.
+    fn scratch_registers(&self, convention: CallingConv, features: Features) -> UnitSetId {
+        match convention {
+            CallingConv::Cold => unit_set::CLOBBERED_COLD,
+            _ => self.clobbers(convention, features),
         }
     }
 
@@ -146,12 +192,12 @@ impl Abi for X86 {
         Type::I32
     }
 
-    fn result_address_register(&self) -> Option<PhysReg> {
-        Some(RAX)
+    fn result_address_register(&self, convention: CallingConv) -> Option<PhysReg> {
+        (!is_swift(convention)).then_some(RAX)
     }
 
-    fn tail_call_register(&self) -> PhysReg {
-        R11
+    fn tail_call_register(&self, convention: CallingConv) -> PhysReg {
+        scratch_register(convention)
     }
 
     fn exception_registers(&self) -> [PhysReg; 2] {

@@ -4,15 +4,17 @@
 use lanewright_emit::{Code, Emission, Listing};
 use lanewright_mc::elf::*;
 use lanewright_mc::unwind::{Convention, FrameAddress};
-use lanewright_mc::{Architecture, BranchForm, FixupKind, Format};
-use lanewright_mir::{Function, Machine, Modifier, Opcode, Operand};
+use lanewright_mc::{Architecture, Attributes, BranchForm, FixupKind, Format};
+use lanewright_mir::{Features, Function, Machine, Modifier, Opcode, Operand};
 use lanewright_support::Align;
 
-use crate::{MACHINE, X86, encode, inst, modifier, print};
+use crate::{MACHINE, X86, encode, inst, modifier, print, protection};
 
 /// The kinds of branch.
 pub(crate) const JUMP: u8 = 0;
 pub(crate) const CONDITIONAL_BRANCH: u8 = 1;
+
+const SHF_X86_64_LARGE: u32 = 0x1000_0000;
 
 const SHORT: BranchForm = BranchForm { size: 2, reach: (2 - 128, 2 + 127) };
 
@@ -103,6 +105,10 @@ impl Architecture for X86 {
         Some(FixupKind(if relative { distance } else { absolute }))
     }
 
+    fn large_section_flag(&self) -> Option<(u32, &'static str)> {
+        Some((SHF_X86_64_LARGE, "l"))
+    }
+
     fn needs_symbol(&self, kind: FixupKind) -> bool {
         matches!(kind.0, R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX)
     }
@@ -119,6 +125,10 @@ impl Architecture for X86 {
 impl Emission for X86 {
     fn machine(&self) -> &'static Machine {
         &MACHINE
+    }
+
+    fn attributes(&self, features: Features) -> Attributes {
+        protection::attributes(features)
     }
 
     fn trap(&self) -> Opcode {

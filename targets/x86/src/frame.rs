@@ -6,15 +6,14 @@
 use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
 use lanewright_mir::opcode::{CFI_DEF_CFA, CFI_OFFSET};
 use lanewright_mir::{
-    Features, Function, InstId, Location, Machine, Opcode, Operand, PhysReg, RegClass, UnitSet,
-    Unsupported,
+    Features, Function, InstId, Location, Machine, Opcode, Operand, PhysReg, RegClass, Unsupported,
 };
-use lanewright_support::Align;
+use lanewright_support::{Align, Span};
 
 use crate::forms::for_features;
 use crate::operands::vector_bits;
-use crate::reg::{K0, K7, R11, RAX, RBP, RBX, RSP};
-use crate::{MACHINE, X86, class, feature, inst, upper_halves};
+use crate::reg::{K0, K7, RAX, RBP, RBX, RIP, RSP};
+use crate::{MACHINE, X86, abi, class, feature, inst, protection, upper_halves};
 
 const STACK: Stack = Stack {
     align: Align::from_log2(4),
@@ -116,13 +115,8 @@ impl lanewright_frame::Target for X86 {
         lowest.map_or(pushed, |(_, offset)| -offset) as u64
     }
 
-    fn results(&self, function: &Function, returning: InstId) -> UnitSet {
-        if !matches!(function.insts[returning].opcode, inst::RET | inst::RETI) {
-            return UnitSet::EMPTY;
-        }
-        let registers =
-            function.operands_of(returning).iter().filter_map(|operand| operand.as_phys());
-        registers.fold(UnitSet::EMPTY, |units, register| units | MACHINE.registers.units(register))
+    fn return_opcode(&self) -> Opcode {
+        inst::RET
     }
 
     fn resolve_slots(&self, function: &mut Function, layout: &Layout, uses: &[u32]) -> Result<()> {
@@ -152,24 +146,43 @@ impl lanewright_frame::Target for X86 {
         epilogue(&mut Writer::in_body(self, function, layout, at, out));
     }
 
-    fn recover_base_pointer(
-        &self,
-        function: &mut Function,
-        layout: &Layout,
-        at: Location,
-        out: &mut Vec<InstId>,
-    ) {
-        Writer::in_body(self, function, layout, at, out).recover_base_pointer();
+    fn pop_arguments(&self, w: &mut Writer, exit: InstId, bytes: i64) -> Result<()> {
+        if w.function.insts[exit].opcode == inst::RET && bytes <= u16::MAX.into() {
+            let results = w.function.operands_of(exit).to_vec();
+            let operands = [Operand::imm(bytes as i32)].into_iter().chain(results);
+            w.function.insts[exit].operands = Span::push(&mut w.function.operands, operands);
+            w.function.insts[exit].opcode = inst::RETI;
+        } else if bytes > 0 {
+            // The address is that after the pop.
+            w.add(inst::POP64M, &memory(RSP, bytes - 8));
+            w.pushed(0);
+            w.rule(CFI_OFFSET, RIP, bytes - 8);
+            update(w, inst::ADD64RI, RSP, bytes - 8);
+            w.pushed(8 - bytes);
+        }
+        Ok(())
     }
 
     fn finish(&self, function: &mut Function) {
         upper_halves::clear(function);
+        if function.features.has(feature::GUARD_BRANCHES) {
+            protection::guard_branches(function);
+        }
     }
 }
 
 fn prologue(w: &mut Writer) {
     let layout = w.layout;
     w.depth = 8;
+    let room = i64::from(w.function.frame.tail_room);
+    if room > 0 {
+        // The return address moves down to where the longest tail call needs it.
+        update(w, inst::SUB64RI, RSP, room - 8);
+        w.rule(CFI_DEF_CFA, RSP, 0);
+        w.add(inst::PUSH64M, &memory(RSP, room - 8));
+        w.pushed(0);
+        w.rule(CFI_OFFSET, RIP, -8);
+    }
     if layout.shape.frame_pointer {
         w.add(inst::PUSH64R, &[RBP.into()]);
         w.pushed(8);
@@ -274,15 +287,15 @@ impl StackCode for X86 {
         for (from, to) in [(entry, again), (again, again), (again, body)] {
             w.function.add_edge(from, to);
         }
-        // No convention passes an argument in %r11 or promises to keep it.
-        self.offset(w, R11, RSP, -size);
-        w.will_reach(R11, size);
+        let end = abi::scratch_register(w.function.convention);
+        self.offset(w, end, RSP, -size);
+        w.will_reach(end, size);
         w.add(inst::JMP, &[again.into()]);
         w.function.block_mut(entry).insts.append(w.out);
 
         update(w, inst::SUB64RI, RSP, interval);
         self.probe(w);
-        w.add(inst::CMP64RR, &[RSP.into(), R11.into()]);
+        w.add(inst::CMP64RR, &[RSP.into(), end.into()]);
         w.add(inst::JCC, &[again.into(), Operand::imm(NOT_EQUAL)]);
         w.add(inst::JMP, &[body.into()]);
         w.function.block_mut(again).insts.append(w.out);

@@ -13,6 +13,7 @@ mod intrinsics;
 mod legalize;
 mod operands;
 mod print;
+mod protection;
 mod select;
 mod spill;
 mod target;

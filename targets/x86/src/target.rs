@@ -26,6 +26,10 @@ impl Target for X86 {
         &crate::intrinsics::INTRINSICS
     }
 
+    fn requested_features(&self, requests: lanewright_isel::Requests) -> Result<Features> {
+        Ok(crate::protection::requested(requests))
+    }
+
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         Ok(legalize::custom(b, op))
     }

@@ -47,7 +47,7 @@ fn wants_them_clear(function: &Function, id: InstId) -> bool {
         (MACHINE.effects(function.insts[id].opcode), function.operands_of(id));
     let registers = &MACHINE.registers;
     let may_destroy = if effects.contains(Effects::RETURN) {
-        function.convention != CallingConv::PreserveAll
+        !matches!(function.convention, CallingConv::PreserveAll | CallingConv::Cold)
     } else {
         let vectors = registers.class(class::VR128).units;
         let mut clobbers = operands.iter().filter(|each| each.kind == OperandKind::Clobbers);

@@ -69,3 +69,18 @@ pub(crate) fn control_word(b: &mut Builder, slot: SlotId) -> VirtReg {
     with_slot(b, MOVZX32RM16, &[word.into()], (slot, 8), &[]);
     word
 }
+
+/// Changes a control register, which instructions only store to memory and load from it.
+pub(crate) fn change_state(
+    b: &mut Builder,
+    slot: SlotId,
+    [store, load]: [Opcode; 2],
+    change: impl FnOnce(&mut Builder, VirtReg) -> VirtReg,
+) {
+    let old = b.register(Type::I32);
+    with_slot(b, store, &[], (slot, 0), &[]);
+    with_slot(b, MOV32RM, &[old.into()], (slot, 0), &[]);
+    let new = change(b, old);
+    with_slot(b, MOV32MR, &[], (slot, 0), &[new.into()]);
+    with_slot(b, load, &[], (slot, 0), &[]);
+}

@@ -18,15 +18,19 @@ pub fn lower<'a>(
     declared: &ir::Variable,
     value: Value,
 ) -> Result<Variable<'a>, Refusal> {
-    let size = module.types.alloc_size(global.value_type).fixed().ok_or("a scalable type")? as u64;
-    let variable = Variable { size, constant: declared.constant, ..Variable::default() };
-    let mut writer = Writer { module, variable };
-    writer.value(value, 0)?;
-    let mut variable = writer.variable;
+    let mut variable = Variable { constant: declared.constant, ..constant(module, value)? };
     if declared.constant && global.unnamed_addr == UnnamedAddr::Global {
         variable.merge = string_width(module, value).map_or(Merge::Whole, Merge::String);
     }
     Ok(variable)
+}
+
+pub fn constant<'a>(module: &'a ir::Module, value: Value) -> Result<Variable<'a>, Refusal> {
+    let size = module.types.alloc_size(module.type_of(value)).fixed().ok_or("a scalable type")?;
+    let variable = Variable { size: size as u64, constant: true, ..Variable::default() };
+    let mut writer = Writer { module, variable };
+    writer.value(value, 0)?;
+    Ok(writer.variable)
 }
 
 /// The bytes of each character, if `value` is an array of them whose only zero is the last.

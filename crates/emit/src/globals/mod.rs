@@ -45,9 +45,18 @@ pub fn lower_module<'a>(
     module.globals.reserve(source.globals.len());
     for (id, global) in source.globals.iter() {
         let lowered = lower_global(source, id, relocation_model);
-        module.globals.push(lowered.map_err(|construct| refuse(global, construct))?);
+        let mut lowered = lowered.map_err(|construct| refuse(global, construct))?;
+        lowered.large = lowered.tls.is_none() && is_large(source, global, code_model);
+        lowered.local &= !lowered.large;
+        module.globals.push(lowered);
     }
-    for global in source.globals.values() {
+    for (id, global) in source.globals.iter() {
+        if let Some(value) = global.function().and_then(|function| function.prefix)
+            && global.is_emitted()
+        {
+            let prefix = lower_prefix(source, id, value).map_err(|it| refuse(global, it))?;
+            module.globals[id].prefix = Some(module.globals.push(prefix));
+        }
         if global.linkage == ir::Linkage::Appending {
             lower_list(source, global, &mut module)
                 .map_err(|construct| refuse(global, construct))?;
@@ -97,6 +106,33 @@ fn lower_global<'a>(
     lowered.local = is_local(global, &lowered, model);
     lowered.tls = global.thread_local.map(|asked| tls_model(asked, lowered.local, model));
     Ok(lowered)
+}
+
+/// The medium model has a limit on what lies near the code. An array of unknown size may exceed it.
+#[inline]
+fn is_large(source: &ir::Module, global: &ir::Global, model: CodeModel) -> bool {
+    match (global.variable().and_then(|variable| variable.code_model), model) {
+        (Some(own), _) => own == "large",
+        (None, CodeModel::Medium) if global.function().is_none() => {
+            let limit = source.int_flag("Large Data Threshold").unwrap_or(1 << 16);
+            let size = source.types.alloc_size(global.value_type).fixed as u64;
+            size > limit || size == 0 && global.is_declaration()
+        }
+        (None, model) => model == CodeModel::Large,
+    }
+}
+
+fn lower_prefix<'a>(
+    source: &'a ir::Module,
+    function: GlobalId,
+    value: Value,
+) -> Result<Global<'a>, Refusal> {
+    Ok(Global {
+        name: format!(".L__prefix_{}", function.0).into_bytes().into(),
+        linkage: Linkage::Private,
+        kind: GlobalKind::Variable(initializer::constant(source, value)?),
+        ..Global::default()
+    })
 }
 
 fn has_variant_convention(source: &ir::Module, global: &ir::Global) -> bool {
@@ -150,9 +186,7 @@ fn lower_kind<'a>(source: &'a ir::Module, global: &ir::Global) -> Result<GlobalK
         ir::GlobalKind::Function(function) => match function.body {
             None if function.intrinsic.is_some() => GlobalKind::Omitted,
             None => GlobalKind::Declaration,
-            Some(_) if function.prefix.is_some() || function.prologue.is_some() => {
-                return Err("prefix or prologue data");
-            }
+            Some(_) if function.prologue.is_some() => return Err("prologue data"),
             Some(_) => GlobalKind::Function,
         },
         ir::GlobalKind::Variable(variable) => match variable.initializer {

@@ -1,9 +1,10 @@
 //! The callee's side: receiving arguments and returning.
 
 use lanewright_mir::opcode::{ARGUMENTS, G_RETURN};
-use lanewright_mir::{Operand, SlotKind, VirtReg};
+use lanewright_mir::{Operand, PhysReg, SlotKind, VirtReg};
 use smallvec::SmallVec;
 
+use super::conventions::{callee_pops, error_register};
 use super::parts::ArgumentParts;
 use super::{Parameter, Part, Pinned, Place, Purpose, Usage};
 use crate::builder::Operands;
@@ -20,6 +21,8 @@ pub struct Entry {
     pub save_area: Option<VirtReg>,
     /// The argument that points to where the result goes.
     pub result_address: Option<VirtReg>,
+    /// The register of a `swifterror` argument, and the address of the object that stands for it.
+    pub error: Option<(PhysReg, VirtReg)>,
 }
 
 impl Builder<'_> {
@@ -36,6 +39,7 @@ impl Builder<'_> {
         let usage =
             target.place_arguments(self.function.convention, self.function.features, &mut parts)?;
         let mut entry = Entry { usage, ..Entry::default() };
+        self.note_convention(self.function.convention, variadic)?;
         if variadic {
             entry.variadic = target.variadic_registers(self, usage);
         }
@@ -91,6 +95,10 @@ impl Builder<'_> {
         let result =
             parameters.iter().position(|parameter| parameter.purpose == Purpose::ResultAddress);
         entry.result_address = result.map(|position| values[first + position]);
+        if let Some((position, register)) = error_register(&parts) {
+            let (address, _) = self.spill(values[first + position]);
+            (values[first + position], entry.error) = (address, Some((register, address)));
+        }
         if variadic {
             entry.save_area = Some(target.save_variadic_registers(self, &entry));
         }
@@ -119,9 +127,15 @@ impl Builder<'_> {
         if let (true, Some(address)) = (parts.is_empty(), entry.result_address) {
             operands.extend(
                 target
-                    .result_address_register()
+                    .result_address_register(self.function.convention)
                     .map(|register| Operand::from(address).pinned_to(register)),
             );
+        }
+        if let Some((register, address)) = entry.error {
+            operands.push(Operand::from(self.load_error(address)).pinned_to(register));
+        }
+        if callee_pops(self.function.convention) {
+            operands.push(Operand::imm(entry.usage.stack_size as i32));
         }
         self.emit(G_RETURN, &operands);
         Ok(())

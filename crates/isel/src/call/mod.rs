@@ -4,6 +4,7 @@
 //! each part a [`Place`], and shared code moves it there. A register is a pinned operand of the
 //! call itself, so nothing here copies into physical registers.
 
+mod conventions;
 mod incoming;
 mod outgoing;
 mod parts;
@@ -11,6 +12,8 @@ mod reference;
 mod split;
 mod variadic;
 
+pub(crate) use conventions::guarantees_tail_calls;
+pub use conventions::{callee_pops, place_in_lists, refuse_convention};
 pub use incoming::Entry;
 pub(crate) use outgoing::Call;
 pub(crate) use parts::ResultParts;
@@ -33,6 +36,10 @@ pub enum Purpose {
     ResultAddress,
     /// The static chain of a nested function.
     Nest,
+    SwiftSelf,
+    /// The error, which the callee hands back in the same register.
+    SwiftError,
+    SwiftAsync,
 }
 
 /// A scalar or a vector that crosses a call.
@@ -131,7 +138,12 @@ pub trait Abi {
     ) -> Result<Usage>;
 
     /// The same for results. `false` if there are too many, and they go through memory.
-    fn place_results(&self, features: Features, parts: &mut [Part]) -> Result<bool>;
+    fn place_results(
+        &self,
+        convention: CallingConv,
+        features: Features,
+        parts: &mut [Part],
+    ) -> Result<bool>;
 
     /// Whether a function's floats and vectors travel as integers.
     fn passes_only_integers(&self, _: CallingConv, _variadic: bool) -> bool {
@@ -146,6 +158,12 @@ pub trait Abi {
     /// What a call destroys.
     fn clobbers(&self, convention: CallingConv, features: Features) -> UnitSetId;
 
+    /// What a function of the convention may destroy. That is less where its callers cannot rely
+    /// on all of a register.
+    fn scratch_registers(&self, convention: CallingConv, features: Features) -> UnitSetId {
+        self.clobbers(convention, features)
+    }
+
     /// Every register that can hold a value, as a call's clobbers.
     fn all_registers(&self) -> UnitSetId;
 
@@ -153,10 +171,10 @@ pub trait Abi {
     fn extended_type(&self) -> Type;
 
     /// Where a function returns the address of a result that went through memory, if it does.
-    fn result_address_register(&self) -> Option<PhysReg>;
+    fn result_address_register(&self, convention: CallingConv) -> Option<PhysReg>;
 
     /// Holds the callee of an indirect tail call: no argument's, and not restored before the jump.
-    fn tail_call_register(&self) -> PhysReg;
+    fn tail_call_register(&self, convention: CallingConv) -> PhysReg;
 
     /// Where a landing pad finds the exception, and the number of the clause that it matched.
     fn exception_registers(&self) -> [PhysReg; 2];

@@ -5,11 +5,13 @@
 
 use lanewright_mir::opcode::{G_CALL, G_GLOBAL_VALUE, G_INVOKE, G_SEXT, G_TAIL_CALL};
 use lanewright_mir::{
-    BlockId, CallingConv, FunctionFlags, Operand, SlotKind, Type, Unsupported, VirtReg,
+    BlockId, CallingConv, FramePointer, FunctionFlags, Operand, SlotKind, Type, Unsupported,
+    VirtReg,
 };
 use lanewright_support::ByteSize;
 use smallvec::{SmallVec, smallvec};
 
+use super::conventions::{callee_pops, error_register};
 use super::parts::ArgumentParts;
 use super::{Entry, Parameter, Part, Pinned, Place, Purpose, Usage};
 use crate::builder::Operands;
@@ -36,6 +38,7 @@ impl Builder<'_> {
         let target = self.context.target;
         let mut parts = ArgumentParts::new();
         let usage = self.place(call, &mut parts)?;
+        self.note_convention(call.convention, call.variadic)?;
         self.function.flags |= FunctionFlags::CALLS;
         let frame = &mut self.function.frame;
         frame.outgoing_size = frame.outgoing_size.max(usage.stack_size);
@@ -55,9 +58,19 @@ impl Builder<'_> {
                 operands.push(Operand::def(*value).pinned_to(register));
             }
         }
-        self.pass(&parts, call.arguments, SlotKind::Outgoing, &mut operands)?;
+        let error = error_register(&parts).map(|(position, register)| {
+            let returned = self.register(self.pointer_type());
+            operands.push(Operand::def(returned).pinned_to(register));
+            (returned, call.arguments[position])
+        });
+        self.pass(&parts, call.arguments, (SlotKind::Outgoing, 0), &mut operands)?;
         if call.variadic {
             operands.extend(pin(&target.variadic_extras(self, usage)));
+        }
+        if callee_pops(call.convention) {
+            // After the callee's tail calls, an unwinder no longer finds the stack pointer.
+            self.function.frame.frame_pointer = FramePointer::All;
+            operands.push(Operand::imm(usage.stack_size as i32));
         }
         if let Some(pad) = call.pad {
             let [returned] = self.new_blocks();
@@ -72,14 +85,23 @@ impl Builder<'_> {
                 *value = target.pop_result(self, part.ty);
             }
         }
+        if let Some((returned, address)) = error {
+            self.store(returned, address, self.error_access());
+        }
         self.reassemble(results, &registers, values)
     }
 
-    /// Whether all the arguments of `call` go in registers.
+    /// Whether all the arguments of `call` go in registers that this function need not restore.
     pub(crate) fn passes_in_registers(&self, call: &Call) -> Result<bool> {
         let mut parts = ArgumentParts::new();
         let usage = self.place(call, &mut parts)?;
-        Ok(usage.stack_size == 0 && !parts.iter().any(|part| part.by_reference))
+        let (file, function) = (&self.context.machine.registers, &self.function);
+        let free = self.context.target.scratch_registers(function.convention, function.features);
+        let is_free = |part: &Part| match part.place {
+            Place::Register(register) => file.unit_set(free).covers(file.units(register)),
+            _ => true,
+        };
+        Ok(usage.stack_size == 0 && parts.iter().all(|part| !part.by_reference && is_free(part)))
     }
 
     /// Ends the block with a call that reuses the frame's own arguments. With `forwards`, the
@@ -88,7 +110,14 @@ impl Builder<'_> {
         let target = self.context.target;
         let mut parts = ArgumentParts::new();
         let usage = self.place(call, &mut parts)?;
-        if usage.stack_size > entry.usage.stack_size {
+        self.note_convention(call.convention, call.variadic)?;
+        // Arguments that the callee pops end where this function's own do.
+        let popped = callee_pops(call.convention)
+            .then_some(entry.usage.stack_size as i32 - usage.stack_size as i32);
+        if let Some(popped) = popped {
+            let room = &mut self.function.frame.tail_room;
+            *room = popped.min(0).unsigned_abs().max(*room);
+        } else if usage.stack_size > entry.usage.stack_size {
             return Err(Unsupported::new(
                 "a guaranteed tail call with more stack arguments than its caller",
             ));
@@ -106,15 +135,16 @@ impl Builder<'_> {
         }
         let mut callee = self.callee_operand(call.callee);
         if callee.as_virt().is_some() {
-            callee = callee.pinned_to(target.tail_call_register());
+            callee = callee.pinned_to(target.tail_call_register(call.convention));
         }
         let mut operands: Operands = smallvec![callee];
-        self.pass(&parts, &arguments, SlotKind::Incoming, &mut operands)?;
+        self.pass(&parts, &arguments, (SlotKind::Incoming, popped.unwrap_or(0)), &mut operands)?;
         if forwards {
             operands.extend(pin(&entry.variadic));
         } else if call.variadic {
             operands.extend(pin(&target.variadic_extras(self, usage)));
         }
+        operands.extend(popped.map(Operand::imm));
         self.emit(G_TAIL_CALL, &operands);
         Ok(())
     }
@@ -135,25 +165,32 @@ impl Builder<'_> {
         }
     }
 
-    /// Stores the stack arguments in `area`, and appends the others to `operands`.
+    /// Stores the stack arguments from `start` on in `area`, and appends the others to `operands`.
     fn pass(
         &mut self,
         parts: &[Part],
         arguments: &[VirtReg],
-        area: SlotKind,
+        (area, start): (SlotKind, i32),
         operands: &mut Operands,
     ) -> Result<()> {
         let mut registers = SmallVec::new();
         self.cut(parts, arguments, &mut registers)?;
         self.make_copies(parts, &mut registers)?;
         let mut base = None;
+        let first_argument = |b: &mut Self| {
+            let area = b.frame_area(area);
+            b.offset(area, start.into())
+        };
         for (part, value) in parts.iter().zip(registers) {
             match part.place {
+                Place::Register(register) if part.whole.purpose == Purpose::SwiftError => {
+                    operands.push(Operand::from(self.load_error(value)).pinned_to(register))
+                }
                 Place::Register(register) => {
                     operands.push(Operand::from(value).pinned_to(register))
                 }
                 Place::Stack(offset) => {
-                    let base = *base.get_or_insert_with(|| self.frame_area(area));
+                    let base = *base.get_or_insert_with(|| first_argument(self));
                     if let Purpose::ByValue(size, align) = part.whole.purpose
                         && !part.by_reference
                     {
@@ -165,7 +202,7 @@ impl Builder<'_> {
                     }
                 }
                 Place::Split { .. } => {
-                    let base = *base.get_or_insert_with(|| self.frame_area(area));
+                    let base = *base.get_or_insert_with(|| first_argument(self));
                     self.pass_split(part, value, base, operands)?;
                 }
                 Place::Special => debug_assert!(part.by_reference, "a part has no place"),
@@ -199,7 +236,7 @@ impl Builder<'_> {
             Parameter { extension: (ty == Type::I32).then_some(G_SEXT), ..Parameter::of(ty) }
         };
         let parameters: SmallVec<[Parameter; 6]> = arguments.iter().map(parameter).collect();
-        let results = self.result_parts(results)?;
+        let results = self.result_parts(CallingConv::C, results)?;
         let results =
             results.ok_or_else(|| Unsupported::new(format_args!("the result of {name}")))?;
         let callee = self.function.external(name);

@@ -3,7 +3,7 @@
 //! Code from LLVM must be able to call ours, so vectors that no register holds are cut as it does.
 
 use lanewright_mir::opcode::{G_ADD, G_ANYEXT, G_BITCAST, G_FPEXT, G_FPTRUNC};
-use lanewright_mir::{Type, VirtReg};
+use lanewright_mir::{CallingConv, Type, VirtReg};
 use lanewright_support::ElementCount;
 use smallvec::{Array, SmallVec};
 
@@ -196,11 +196,15 @@ impl Builder<'_> {
     }
 
     /// The placed parts of a function's results, unless they go through memory.
-    pub(crate) fn result_parts(&self, results: &[Parameter]) -> Result<Option<ResultParts>> {
+    pub(crate) fn result_parts(
+        &self,
+        convention: CallingConv,
+        results: &[Parameter],
+    ) -> Result<Option<ResultParts>> {
         let mut parts = ResultParts::new();
         self.add_parts(results, &mut parts)?;
         let fit = parts.is_empty()
-            || self.context.target.place_results(self.function.features, &mut parts)?;
+            || self.context.target.place_results(convention, self.function.features, &mut parts)?;
         Ok(fit.then_some(parts))
     }
 

@@ -5,14 +5,24 @@ use lanewright_ir::{
     TypeKind, Value,
 };
 use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
-use lanewright_mir::{BlockFlags, BlockId, FunctionFlags, MemAccess, SlotKind, Type, Unsupported};
+use lanewright_mir::{
+    BlockFlags, BlockId, CallingConv, FunctionFlags, MemAccess, SlotKind, Type, Unsupported,
+};
 use smallvec::SmallVec;
 
 use super::{Flow, Translation, start_of};
 use crate::Result;
-use crate::call::{Call, Parameter, Purpose, ResultParts};
+use crate::call::{Call, Parameter, Purpose, ResultParts, guarantees_tail_calls};
 
 const EXTENSIONS: ParamFlags = ParamFlags::ZERO_EXT.union(ParamFlags::SIGN_EXT);
+
+const PURPOSES: [(ParamFlags, Purpose); 5] = [
+    (ParamFlags::STRUCT_RET, Purpose::ResultAddress),
+    (ParamFlags::NEST, Purpose::Nest),
+    (ParamFlags::SWIFT_SELF, Purpose::SwiftSelf),
+    (ParamFlags::SWIFT_ERROR, Purpose::SwiftError),
+    (ParamFlags::SWIFT_ASYNC, Purpose::SwiftAsync),
+];
 
 /// A call's attribute together with the callee's.
 fn either(call: ParamAttrs, callee: ParamAttrs) -> ParamAttrs {
@@ -28,13 +38,8 @@ impl Translation<'_, '_> {
         if attrs.flags.is_empty() {
             return Ok(parameter);
         }
-        let refused = ParamFlags::SWIFT_SELF
-            | ParamFlags::SWIFT_ERROR
-            | ParamFlags::SWIFT_ASYNC
-            | ParamFlags::IN_ALLOCA
-            | ParamFlags::PREALLOCATED;
-        if attrs.flags.intersects(refused) {
-            return Err(Unsupported::new("a swift, inalloca or preallocated parameter"));
+        if attrs.flags.intersects(ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED) {
+            return Err(Unsupported::new("an inalloca or preallocated parameter"));
         } else if attrs.flags.intersects(EXTENSIONS) && ty.is_int() {
             parameter.extension =
                 Some(if attrs.flags.contains(ParamFlags::SIGN_EXT) { G_SEXT } else { G_ZEXT });
@@ -44,10 +49,8 @@ impl Translation<'_, '_> {
             let size = size.ok_or_else(|| self.refuse_type(attrs.ty))? as u32;
             parameter.purpose =
                 Purpose::ByValue(size, attrs.align.unwrap_or(types.abi_align(attrs.ty)));
-        } else if attrs.flags.contains(ParamFlags::STRUCT_RET) {
-            parameter.purpose = Purpose::ResultAddress;
-        } else if attrs.flags.contains(ParamFlags::NEST) {
-            parameter.purpose = Purpose::Nest;
+        } else if let Some(&(_, purpose)) = PURPOSES.iter().find(|it| attrs.flags.contains(it.0)) {
+            parameter.purpose = purpose;
         }
         Ok(parameter)
     }
@@ -70,6 +73,7 @@ impl Translation<'_, '_> {
         &mut self,
         ty: TypeId,
         attrs: ParamAttrs,
+        convention: CallingConv,
         as_integers: bool,
     ) -> Result<Option<ResultParts>> {
         if ty == TypeId::VOID {
@@ -77,12 +81,12 @@ impl Translation<'_, '_> {
         }
         if !self.ir.types().is_aggregate(ty) && !as_integers {
             let ty = self.ty(ty)?;
-            return self.b.result_parts(&[self.parameter(ty, attrs)?]);
+            return self.b.result_parts(convention, &[self.parameter(ty, attrs)?]);
         }
         let leaves = self.shape(ty)?.into_iter().map(|(leaf, _)| self.parameter(leaf, attrs));
         let mut leaves = leaves.collect::<Result<SmallVec<[Parameter; 2]>>>()?;
         leaves.iter_mut().filter(|_| as_integers).for_each(Parameter::pass_as_integer);
-        self.b.result_parts(&leaves)
+        self.b.result_parts(convention, &leaves)
     }
 
     fn hidden_result_parameter(&self) -> Parameter {
@@ -97,7 +101,12 @@ impl Translation<'_, '_> {
             .context
             .target
             .passes_only_integers(self.b.function.convention, signature.vararg);
-        self.returns = self.result_parts(signature.ret, attributes.ret(attrs), self.as_integers)?;
+        self.returns = self.result_parts(
+            signature.ret,
+            attributes.ret(attrs),
+            self.b.function.convention,
+            self.as_integers,
+        )?;
         let mut parameters = std::mem::take(&mut self.tables.parameters);
         parameters.clear();
         parameters.extend(self.returns.is_none().then(|| self.hidden_result_parameter()));
@@ -175,6 +184,12 @@ impl Translation<'_, '_> {
         if flags.contains(ir::FunctionFlags::COLD) && self.b.context.optimize {
             self.b.function.block_mut(start_of(self.block)).flags |= BlockFlags::COLD;
         }
+        if flags.contains(ir::FunctionFlags::NO_CF_CHECK)
+            && direct.is_none()
+            && self.ir.module.int_flag("cf-protection-branch").is_some_and(|on| on > 0)
+        {
+            return Err(Unsupported::new("an indirect call that is exempt from branch tracking"));
+        }
         if flags.contains(ir::FunctionFlags::RETURNS_TWICE) {
             self.b.function.flags |= FunctionFlags::RETURNS_TWICE;
         }
@@ -183,7 +198,7 @@ impl Translation<'_, '_> {
         let signature = types.signature(call.function_type);
         let returned = either(attributes.ret(call.attrs), attributes.ret(declared));
         let as_integers = self.b.context.target.passes_only_integers(call.conv, signature.vararg);
-        let results = self.result_parts(signature.ret, returned, as_integers)?;
+        let results = self.result_parts(signature.ret, returned, call.conv, as_integers)?;
 
         let mut parameters = std::mem::take(&mut self.tables.parameters);
         let mut arguments = std::mem::take(&mut self.tables.arguments);
@@ -227,10 +242,11 @@ impl Translation<'_, '_> {
 
         let must = call.tail == TailKind::MustTail;
         let as_tail = must
-            || results.is_some()
+            || call.tail == TailKind::Tail
+                && results.is_some()
                 && as_integers == self.as_integers
-                && self.may_be_tail_call(inst, call, returned, rest)
-                && self.b.passes_in_registers(&lowered)?;
+                && self.is_in_tail_position(inst, returned, rest)
+                && self.takes_tail_call(&lowered)?;
         if as_tail {
             self.check_guard()?;
             self.b.tail_call(&lowered, &self.entry, must && signature.vararg)?;
@@ -256,25 +272,30 @@ impl Translation<'_, '_> {
     }
 
     /// Whether returning the callee's result as it is does all that the rest of the block would.
-    fn may_be_tail_call(
-        &self,
-        inst: &Inst,
-        call: &ir::Call,
-        returned: ParamAttrs,
-        rest: &[Inst],
-    ) -> bool {
-        if call.tail != TailKind::Tail || !self.b.context.optimize || !self.options.tail_calls {
-            return false;
-        }
+    fn is_in_tail_position(&self, inst: &Inst, returned: ParamAttrs, rest: &[Inst]) -> bool {
         let result = inst.result.some().map(Value::local);
         let returns_it = matches!(rest[0].kind, InstKind::Ret(value) if value == result);
         let promised = self.ir.attributes().ret(self.ir.function().attrs).flags & EXTENSIONS;
-        let clobbers =
-            |convention| self.b.context.target.clobbers(convention, self.options.features);
         returns_it
             && returned.flags.contains(promised)
-            && clobbers(call.conv) == clobbers(self.b.function.convention)
-            && self.entry.result_address.is_none()
+            && self.entry.error.is_none()
             && !self.b.function.flags.contains(FunctionFlags::RETURNS_TWICE)
+    }
+
+    fn takes_tail_call(&self, call: &Call) -> Result<bool> {
+        let (own, context) = (self.b.function.convention, self.b.context);
+        if [own, call.convention].into_iter().any(guarantees_tail_calls) {
+            return Ok(own == call.convention);
+        }
+        let scratch =
+            |convention| context.target.scratch_registers(convention, self.options.features);
+        // Swift has more registers for results.
+        let is_swift = |convention| convention == CallingConv::Swift;
+        Ok(context.optimize
+            && self.options.tail_calls
+            && scratch(call.convention) == scratch(own)
+            && is_swift(call.convention) == is_swift(own)
+            && self.entry.result_address.is_none()
+            && self.b.passes_in_registers(call)?)
     }
 }

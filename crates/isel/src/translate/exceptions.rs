@@ -129,7 +129,7 @@ impl Translation<'_, '_> {
         self.b.emit(ARGUMENTS, &operands);
 
         // The unwinder restores what C's convention keeps, and no more.
-        let clobbers = |convention| target.clobbers(convention, self.b.function.features);
+        let clobbers = |convention| target.scratch_registers(convention, self.b.function.features);
         if clobbers(self.b.function.convention) != clobbers(CallingConv::C) {
             self.b.emit(INLINEASM, &[Operand::clobbers(clobbers(CallingConv::C))]);
         }

@@ -84,7 +84,6 @@ impl FunctionOptions {
                 attributes.flags.contains(Written::SPECULATIVE_LOAD_HARDENING),
                 "speculative load hardening",
             ),
-            (source.prefix.is_some() || source.prologue.is_some(), "prefix or prologue data"),
             (source.gc.is_some(), "garbage collection"),
         ];
         if let Some((_, construct)) = refused.into_iter().find(|(present, _)| *present) {
@@ -92,7 +91,10 @@ impl FunctionOptions {
         }
         function.convention = source.conv;
         function.features = self.features;
-        function.frame.frame_pointer = self.frame_pointer;
+        // GHC passes an argument in that register.
+        let is_spare = source.conv != ir::CallingConv::Ghc;
+        function.frame.frame_pointer =
+            if is_spare { self.frame_pointer } else { FramePointer::None };
         function.frame.probe_interval = self.probe_interval;
         function.frame.forced_align = attributes.align_stack;
         let unwinds = attributes.flags.contains(Written::UW_TABLE)

@@ -85,7 +85,10 @@ impl Translation<'_, '_> {
             return self.compare_in_turn(search, ranges);
         }
         let span = ranges[ranges.len() - 1].high.abs_diff(ranges[0].low);
-        if self.options.jump_tables && span < ranges.len() as u64 * MAX_ENTRIES_PER_RANGE {
+        if self.options.jump_tables
+            && self.b.context.module.code_model != lanewright_mir::CodeModel::Large
+            && span < ranges.len() as u64 * MAX_ENTRIES_PER_RANGE
+        {
             return self.jump_through_table(search, ranges, span);
         }
         // Cutting at the widest gap near the middle keeps dense runs whole.

@@ -116,8 +116,9 @@ impl Verifier<'_> {
         let is_callee =
             |o: &Operand| o.kind == OperandKind::Symbol || is_register(o) && !o.is_def();
         let is_placed = |o: &Operand| o.pin().is_some() || o.kind == OperandKind::Phys;
-        let is_argument = |o: &Operand| is_placed(o) && !o.is_def();
-        let is_call_operand = |o: &Operand| is_placed(o) || o.kind == OperandKind::Clobbers;
+        let is_argument = |o: &Operand| is_placed(o) && !o.is_def() || is_immediate(o);
+        let is_call_operand =
+            |o: &Operand| is_placed(o) || is_immediate(o) || o.kind == OperandKind::Clobbers;
         let fits = match (opcode, operands) {
             (COPY, [to, from]) => {
                 require(self.may_copy(*to, *from), "copies between banks after selection")?;
@@ -158,7 +159,7 @@ impl Verifier<'_> {
                     && self.function.personality.is_some()
             }
             (G_TAIL_CALL, [callee, rest @ ..]) => is_callee(callee) && rest.iter().all(is_argument),
-            (G_RETURN, _) => operands.iter().all(|each| is_argument(each) || is_immediate(each)),
+            (G_RETURN, _) => operands.iter().all(is_argument),
             _ => false,
         };
         require(fits, MISSHAPEN)

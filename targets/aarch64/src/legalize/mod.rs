@@ -3,13 +3,14 @@
 mod atomic;
 pub(crate) mod scalar;
 
+use lanewright_arm_family::{rounding_mode, with_rounding_mode};
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Result, Results};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Features, RegClass, Type};
 use smallvec::smallvec;
 
-use crate::{MACHINE, class, feature, neon, sve};
+use crate::{MACHINE, class, feature, inst, neon, sve};
 
 const I1: Type = Type::I1;
 const I8: Type = Type::I8;
@@ -88,7 +89,7 @@ fn floats(rules: &mut Legality, floats: &[Type]) {
     for (int, float) in [(I16, HALVES), (I32, &[F32]), (I64, &[F64])] {
         rules.of([G_BITCAST]).legal_for_pairs(&[int], float).legal_for_pairs(float, &[int]);
     }
-    rules.of([G_GET_ROUNDING]).custom_for(&[I32]);
+    rules.of([G_GET_ROUNDING, G_SET_ROUNDING]).custom_for(&[I32]);
 }
 
 fn memory(rules: &mut Legality) {
@@ -118,7 +119,16 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         G_FMINIMUMNUM | G_FMAXIMUMNUM => Some(scalar::extreme_number(b, op)),
         G_CTPOP => Some(scalar::count_bits(b, op)),
         G_FCOPYSIGN => Some(scalar::copy_sign(b, op)),
-        G_GET_ROUNDING => Some(scalar::rounding_mode(b)),
+        G_SET_ROUNDING => {
+            let old = b.value(inst::MRS_FPCR, I32, []);
+            let new = with_rounding_mode(b, old, op.inputs[0]);
+            b.emit_target(inst::MSR_FPCR, &[new.into()]);
+            return Ok(Some(Results::new()));
+        }
+        G_GET_ROUNDING => {
+            let control = b.value(inst::MRS_FPCR, I32, []);
+            Some(rounding_mode(b, control))
+        }
         _ => None,
     };
     Ok(result.map(|result| smallvec![result]))

@@ -4,7 +4,7 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::VirtReg;
 use lanewright_mir::opcode::{G_CTPOP, G_FMAXNUM, G_FMINIMUMNUM, G_FMINNUM};
 
-use super::{I8, I32, I64};
+use super::{I8, I64};
 use crate::inst;
 
 /// `extr` takes only a constant, and shifts to the right by less than the width.
@@ -33,12 +33,4 @@ pub(crate) fn copy_sign(b: &mut Builder, op: &Op) -> VirtReg {
     let ([magnitude, sign], signs) = (op.take(), b.sign_bit(op.a));
     let row = if op.a.min_bits() > 64 { inst::BIT_16B } else { inst::BIT_8B };
     b.value(row, op.a, [magnitude.into(), sign.into(), signs.into()])
-}
-
-/// The hardware numbers nearest, up, down and zero 0 to 3, and C numbers them 1, 2, 3, 0.
-pub(super) fn rounding_mode(b: &mut Builder) -> VirtReg {
-    let control = b.value(inst::MRS_FPCR, I32, []);
-    let mode = b.lshr(control, 22);
-    let next = b.add(mode, 1);
-    b.and(next, 3)
 }

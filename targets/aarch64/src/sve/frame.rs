@@ -1,17 +1,15 @@
-//! Scalable slots, the registers that the SVE convention keeps, and moves.
+//! Scalable slots and moves.
 //!
 //! A frame with scalable slots has a frame pointer, so no unwind rule depends on the vector length.
 
 use lanewright_frame::{Layout, Writer};
-use lanewright_mir::opcode::ARGUMENTS;
 use lanewright_mir::{
-    CallingConv, Effects, Function, FunctionFlags, InstId, Location, Opcode, Operand, OperandKind,
-    PhysReg, RegClass, SlotId, SlotKind, UnitSet,
+    Function, FunctionFlags, InstId, Location, Opcode, Operand, PhysReg, RegClass, SlotId,
 };
 
 use crate::operands::Shift;
 use crate::reg::{P0, P15, SP, X16, X29, XZR, Z0, Z31};
-use crate::{MACHINE, class, inst, unit_set};
+use crate::{MACHINE, class, inst};
 
 const SCRATCH: Operand = Operand::phys(X16);
 
@@ -42,55 +40,6 @@ pub(crate) fn transfer(
     };
     let operands = [register.into(), slot.into(), Operand::imm(0)];
     Some(function.add_target_inst(&MACHINE, rows[usize::from(stores)], location, &operands))
-}
-
-/// Whether [`save_registers`] restores the vector registers. The prologue still saves d8 to d15,
-/// where an unwinder finds them.
-pub(crate) fn keeps_whole_vectors(function: &Function) -> bool {
-    function.convention == CallingConv::AArch64SveVector
-}
-
-/// Gives each scalable register that the convention keeps and the body changes a slot.
-pub(crate) fn save_registers(function: &mut Function) {
-    let registers = &MACHINE.registers;
-    let insts = function.layout.iter().flat_map(|&block| &function.block(block).insts);
-    let changed = |operand: &Operand| match operand.as_phys() {
-        _ if operand.kind == OperandKind::Clobbers => registers.unit_set(operand.unit_set()),
-        Some(register) if operand.is_def() => registers.units(register),
-        _ => UnitSet::EMPTY,
-    };
-    let changed = insts.flat_map(|&id| function.operands_of(id)).map(changed);
-    let to_save = changed.fold(UnitSet::EMPTY, |all, more| all | more)
-        & !registers.unit_set(unit_set::CLOBBERED_SVE);
-
-    let mut saves = Vec::new();
-    for class in [class::ZR, class::PR] {
-        let info = registers.class(class);
-        for &register in registers.registers_of(class) {
-            if registers.units(register).meets(to_save) {
-                let slot = function.frame.add(SlotKind::Spill, info.spill_size, info.spill_align);
-                saves.push(((class, register), slot));
-            }
-        }
-    }
-    let insert = |function: &mut Function, block, at: usize, location, stores| {
-        let one = |&(saved, slot): &_| transfer(function, location, saved, slot, stores);
-        let insts: Vec<_> = saves.iter().filter_map(one).collect();
-        function.block_mut(block).insts.splice(at..at, insts);
-    };
-    for block in function.layout.clone() {
-        let insts = &function.block(block).insts;
-        if let Some(last) = insts.last().map(|&last| function.insts[last])
-            && MACHINE.effects(last.opcode).contains(Effects::RETURN)
-        {
-            let before_last = insts.len() - 1;
-            insert(function, block, before_last, last.location, false);
-        }
-    }
-    let entry = function.layout[0];
-    let first = function.block(entry).insts.first();
-    let start = first.is_some_and(|&first| function.insts[first].opcode == ARGUMENTS).into();
-    insert(function, entry, start, Location::default(), true);
 }
 
 /// Adds the instructions for `x16 = base + bytes × vscale`, where `bytes` is even.

@@ -5,6 +5,7 @@ mod runtime;
 mod wide;
 
 use lanewright_arm_family::rounding_mode;
+use lanewright_arm_family::with_rounding_mode;
 use lanewright_isel::call::VectorPassing;
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Result, Results};
@@ -101,7 +102,7 @@ fn floats(rules: &mut Legality, features: Features) {
         &[I64],
         Action::Custom,
     );
-    rules.of([G_GET_ROUNDING]).custom_for(&[I32]);
+    rules.of([G_GET_ROUNDING, G_SET_ROUNDING]).custom_for(&[I32]);
 }
 
 fn memory(rules: &mut Legality) {
@@ -134,6 +135,12 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         G_SHL | G_LSHR => wide::shift(b, op),
         G_ICMP => wide::compare(b, op),
         G_BITCAST => Some(wide::bitcast(b, op)),
+        G_SET_ROUNDING => {
+            let old = b.value(inst::VMRS, I32, []);
+            let new = with_rounding_mode(b, old, op.inputs[0]);
+            b.emit_target(inst::VMSR, &[new.into()]);
+            return Ok(Some(Results::new()));
+        }
         G_GET_ROUNDING => {
             let control = b.value(inst::VMRS, I32, []);
             Some(rounding_mode(b, control))

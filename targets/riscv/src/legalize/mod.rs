@@ -98,7 +98,7 @@ fn floats(rules: &mut Legality, features: Features) {
     for (int, float) in [(I16, HALVES), (I32, &[Type::F32]), (Type::I64, &[Type::F64])] {
         rules.of([G_BITCAST]).legal_for_pairs(&[int], float).legal_for_pairs(float, &[int]);
     }
-    rules.of([G_GET_ROUNDING]).custom_for(&[I32]);
+    rules.of([G_GET_ROUNDING, G_SET_ROUNDING]).custom_for(&[I32]);
 }
 
 fn memory(rules: &mut Legality) {
@@ -118,6 +118,7 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
     match op.opcode {
         G_ATOMIC_CMPXCHG => Some(scalar::compare_exchange_in_word(b, op)),
         G_GET_ROUNDING => Some(smallvec![scalar::rounding_mode(b)]),
+        G_SET_ROUNDING => scalar::set_rounding_mode(b, op),
         _ => None,
     }
 }

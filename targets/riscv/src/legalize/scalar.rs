@@ -36,3 +36,14 @@ pub(super) fn rounding_mode(b: &mut Builder) -> VirtReg {
     let entry = b.lshr(table, position);
     b.and(entry, 7)
 }
+
+/// The same table serves both ways.
+pub(super) fn set_rounding_mode(b: &mut Builder, op: &Op) -> Option<Results> {
+    b.function.features.has(feature::F).then(|| {
+        let (position, table) = (b.shl(op.inputs[0], 2), b.constant(Type::I32, 0x4_2301));
+        let entry = b.lshr(table, position);
+        let mode = b.and(entry, 7);
+        b.emit_target(inst::SET_FRM, &[mode.into()]);
+        Results::new()
+    })
+}

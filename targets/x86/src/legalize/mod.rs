@@ -125,12 +125,13 @@ fn memory(rules: &mut Legality) {
     rules
         .of([G_THREAD_LOCAL, G_THREAD_POINTER, G_STACKSAVE, G_STACKRESTORE, G_FRAME_ADDRESS])
         .legal_for(&[I64]);
-    rules.of([G_READCYCLECOUNTER, G_GET_ROUNDING]).custom_for(WORDS);
+    rules.of([G_READCYCLECOUNTER, G_GET_ROUNDING, G_SET_ROUNDING]).custom_for(WORDS);
 }
 
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
     let result = match op.opcode {
         G_ATOMIC_CMPXCHG => return Some(scalar::compare_exchange_pair(b, op)),
+        G_SET_ROUNDING => return Some(scalar::set_rounding_mode(b, op)),
         G_UNMERGE_VALUES => return Some(lanes::halves(b, op)),
         opcode if opcode.is_masked_access() => {
             return Some(masked::access(b, op).into_iter().collect());

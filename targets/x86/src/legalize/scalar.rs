@@ -42,3 +42,19 @@ pub(super) fn rounding_mode(b: &mut Builder) -> VirtReg {
     let entry = b.lshr(table, position);
     b.and(entry, 3)
 }
+
+/// The vector unit numbers them as the x87 does, three bits further up.
+pub(super) fn set_rounding_mode(b: &mut Builder, op: &Op) -> Results {
+    let (position, table) = (b.shl(op.inputs[0], 1), b.constant(super::I32, 0b01_10_00_11));
+    let entry = b.lshr(table, position);
+    let (mode, slot) = (b.and(entry, 3), x87::new_slot(b));
+    for (store, load, shift) in
+        [(inst::FNSTCW, inst::FLDCW, 10), (inst::STMXCSR, inst::LDMXCSR, 13)]
+    {
+        x87::change_state(b, slot, [store, load], |b, old| {
+            let (rest, field) = (b.and(old, !(3 << shift)), b.shl(mode, shift));
+            b.or(rest, field)
+        });
+    }
+    Results::new()
+}

@@ -3,8 +3,8 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    FunctionFlags, InstId, Modifier, Operand, RelocationModel, Symbol, SymbolTarget, TlsModel,
-    Type, VirtReg,
+    CodeModel, FunctionFlags, InstId, Modifier, Operand, RelocationModel, Symbol, SymbolTarget,
+    TlsModel, Type, VirtReg,
 };
 
 use crate::{SEGMENT_FS, inst, modifier, reg, unit_set};
@@ -21,7 +21,17 @@ pub(super) fn relative(s: &mut Selector, symbol: impl Into<Symbol>) -> Address {
     [reg::RIP.into(), Operand::NONE, Operand::imm(1), s.b.function.add_symbol(symbol).into()]
 }
 
-fn based(base: impl Into<Operand>, displacement: Operand) -> Address {
+/// Whether code may assume nothing about addresses, and can name each in full.
+pub(super) fn is_absolute_and_far(s: &Selector) -> bool {
+    let module = s.b.context.module;
+    module.code_model == CodeModel::Large && module.relocation_model == RelocationModel::Static
+}
+
+pub(super) fn far_address(s: &mut Selector, symbol: Operand) -> Operand {
+    s.b.value(inst::MOVABS64RI, Type::I64, [symbol]).into()
+}
+
+pub(super) fn based(base: impl Into<Operand>, displacement: Operand) -> Address {
     [base.into(), Operand::NONE, Operand::imm(1), displacement]
 }
 
@@ -129,7 +139,9 @@ pub(super) fn load_address(s: &mut Selector, root: InstId) -> bool {
 pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
     let (result, symbol) = (s.operand(root, 0), s.b.function.symbols[s.operand(root, 1).symbol()]);
     let local = s.b.context.module.is_local(symbol.target);
-    if symbol.offset == 0 || local && symbol.offset.unsigned_abs() < MAX_SYMBOL_OFFSET {
+    if is_absolute_and_far(s) {
+        s.emit(inst::MOVABS64RI, &[result, s.operand(root, 1)]);
+    } else if symbol.offset == 0 || local && symbol.offset.unsigned_abs() < MAX_SYMBOL_OFFSET {
         let (opcode, modifier) = if local {
             (inst::LEA64RM, Modifier::NONE)
         } else {

@@ -4,7 +4,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::{InstId, MemAccess, MemFlags, Operand, VirtReg};
 use lanewright_support::Align;
 
-use super::address::{Address, emit_from, relative};
+use super::address::{Address, based, emit_from, far_address, is_absolute_and_far, relative};
 use crate::feature::AVX2;
 use crate::inst;
 
@@ -39,6 +39,10 @@ pub(super) fn pool(s: &mut Selector, value: VirtReg) -> Address {
         ..MemAccess::new(s.b.type_of(value), align)
     });
     let data = s.b.function.constant_data(&bytes, align);
+    if is_absolute_and_far(s) {
+        let symbol = s.b.function.add_symbol(data).into();
+        return based(far_address(s, symbol), Operand::imm(0));
+    }
     relative(s, data)
 }
 

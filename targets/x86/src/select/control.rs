@@ -2,9 +2,10 @@
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::{COPY, G_CALL};
-use lanewright_mir::{InstId, Opcode, Operand, OperandKind, Role, Symbol, Type};
+use lanewright_mir::{InstId, Opcode, Operand, OperandKind, PhysReg, Role, Symbol, Type};
 
-use super::address::{emit_from, relative};
+use super::address::{emit_from, far_address, is_absolute_and_far, relative};
+use crate::abi::scratch_register;
 use crate::{inst, modifier, reg};
 
 /// Emits `opcode` with the operands of `root` as they are.
@@ -20,6 +21,14 @@ pub(super) fn call(s: &mut Selector, root: InstId) -> bool {
         _ => [inst::TAILJMP, inst::TAILJMP64R],
     };
     if callee.kind != OperandKind::Symbol {
+        return reuse(s, root, indirect);
+    } else if is_absolute_and_far(s) {
+        let pin = if direct == inst::CALL {
+            PhysReg::NONE
+        } else {
+            scratch_register(s.b.function.convention)
+        };
+        s.b.function.operands_mut(root)[0] = far_address(s, callee).pinned_to(pin);
         return reuse(s, root, indirect);
     }
     let symbol = s.b.function.symbols[callee.symbol()];

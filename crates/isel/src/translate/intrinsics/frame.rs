@@ -64,6 +64,9 @@ impl Translation<'_, '_> {
                 let buffer = self.value(call.arguments[0])?;
                 one(self.set_jump(buffer))
             }
+            EhSjLjLongJmp if self.ir.module.int_flag("cf-protection-return") > Some(0) => {
+                Err(Unsupported::new("__builtin_longjmp with a shadow stack"))
+            }
             EhSjLjLongJmp => {
                 let (buffer, word) = (self.value(call.arguments[0])?, pointer.store_size().fixed);
                 let [frame, address, stack] =

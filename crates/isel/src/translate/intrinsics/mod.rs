@@ -89,6 +89,7 @@ fn direct_opcode(intrinsic: Intrinsic) -> Option<Opcode> {
         FpToUiSat => G_FPTOUI_SAT,
         ArithmeticFence => G_FREEZE,
         GetRounding => G_GET_ROUNDING,
+        SetRounding => G_SET_ROUNDING,
         ThreadPointer => G_THREAD_POINTER,
         ReadCycleCounter => G_READCYCLECOUNTER,
         Trap | UbsanTrap => G_TRAP,

@@ -116,6 +116,7 @@ impl FunctionParser<'_, '_> {
             "convention" => function.convention = scanner.keyword()?,
             "frame-pointer" => frame.frame_pointer = scanner.keyword()?,
             "outgoing-size" => frame.outgoing_size = scanner.number()?,
+            "tail-room" => frame.tail_room = scanner.number()?,
             "outgoing-align" => frame.outgoing_align = scanner.align()?,
             "dynamic-align" => frame.dynamic_align = Some(scanner.align()?),
             "forced-align" => frame.forced_align = Some(scanner.align()?),

@@ -230,6 +230,8 @@ impl<'a> Parser<'a> {
                 variable.merge = Merge::String(self.byte_width()?);
             }
             ("local", _) => global.local = true,
+            ("large", _) => global.large = true,
+            ("prefix", GlobalKind::Function) => global.prefix = Some(self.global()?),
             ("retained", _) => global.retained = true,
             ("thread-local", _) => global.tls = Some(self.scanner.keyword()?),
             ("section", _) => global.section = Some(self.scanner.string()?),
@@ -306,6 +308,12 @@ impl<'a> Parser<'a> {
             let complaint = match global.kind {
                 _ if is_function && !self.bodies.contains(&id) => "this function has no body",
                 _ if !is_function && self.bodies.contains(&id) => "only a function can have a body",
+                _ if global
+                    .prefix
+                    .is_some_and(|it| !matches!(globals[it].kind, GlobalKind::Variable(_))) =>
+                {
+                    "a prefix must be a variable of this module"
+                }
                 GlobalKind::Alias { target, .. }
                     if !matches!(
                         globals[target].kind,

@@ -157,6 +157,7 @@ impl Writer<'_> {
         let numbers = [
             ("outgoing-size", Some(frame.outgoing_size.into()).filter(|&size| size != 0)),
             ("outgoing-align", Some(frame.outgoing_align.bytes()).filter(|&bytes| bytes != 1)),
+            ("tail-room", Some(frame.tail_room.into()).filter(|&size| size != 0)),
             ("dynamic-align", frame.dynamic_align.map(Align::bytes)),
             ("forced-align", frame.forced_align.map(Align::bytes)),
             ("probe-interval", frame.probe_interval.map(u64::from)),

@@ -169,6 +169,11 @@ impl<'a> Printer<'a> {
         out.push_str(if global.local { ", local" } else { "" });
         out.push_str(if global.retained { ", retained" } else { "" });
         out.push_str(if global.variant_convention { ", variant" } else { "" });
+        out.push_str(if global.large { ", large" } else { "" });
+        if let Some(prefix) = global.prefix {
+            out.push_str(", prefix ");
+            self.write_reference(out, prefix)?;
+        }
         if let Some(model) = global.tls {
             write!(out, ", thread-local {}", model.keyword())?;
         }
