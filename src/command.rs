@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use lanewright_mir::Stage;
 
+pub use crate::assembly::assemble;
 pub use crate::driver::compile;
 use crate::pipeline::PIPELINE;
 pub use crate::settings::CODE_MODELS;

@@ -1,11 +1,13 @@
 //! Compiles a whole module: reads it, deals its functions out to workers, and merges their work.
 
+use lanewright_emit::Blobs;
 use lanewright_ir::verify::Place;
 use lanewright_ir::{AttrsId, GlobalId, InstId};
 use lanewright_isel::Requests;
 use lanewright_mir::text;
 use lanewright_reader::{self as reader, ReadError};
 
+use crate::assembly::{Culprit, assemble_part};
 use crate::command::{Extras, Report};
 use crate::settings::{Settings, find_target};
 use crate::threads::{self, Queue};
@@ -115,7 +117,12 @@ impl Driver<'_> {
             });
             worker.finish(failed)
         });
-        Ok(self.gather(&job, products, finish))
+        let locate = |(function, inst): Culprit| {
+            let mut bodies = program.body_reader();
+            let body = bodies.read(source.definitions().find(|&each| each == function)?).ok()?;
+            body.insts.get(inst).map(|_| program.position(Place::Inst(inst), Some(body)))
+        };
+        Ok(self.gather(&job, products, &locate, finish))
     }
 
     /// The text has already settled the relocation model and each function's features.
@@ -152,13 +159,42 @@ impl Driver<'_> {
             });
             worker.finish(failed)
         });
-        Ok(self.gather(&job, products, finish))
+        Ok(self.gather(&job, products, &|_| None, finish))
+    }
+
+    fn merge(
+        &self,
+        job: &Job,
+        options: &lanewright_emit::Options,
+        blobs: &[Blobs],
+        locate: &dyn Fn(Culprit) -> Option<reader::Position>,
+    ) -> Result<Vec<u8>, Error> {
+        let describe = |culprit: Culprit, message| match locate(culprit) {
+            Some(position) => {
+                let name = job.name_of(culprit.0);
+                Error::new(
+                    ErrorKind::Input,
+                    format_args!("in the inline assembly of function '{name}': {message}"),
+                )
+                .at(self.input, position)
+            }
+            None => Error::new(ErrorKind::Input, format_args!("in inline assembly: {message}")),
+        };
+        let hooks = job.settings.target.hooks;
+        let part = lanewright_emit::assembly_part(hooks, job.module, options, blobs)
+            .map_err(|construct| job.settings.unsupported(None, construct))?;
+        let part =
+            part.map(|(text, features)| assemble_part(job.settings, &text, features, &describe));
+        let assembled = part.transpose()?.map(|output| output.assembled);
+        lanewright_emit::merge_with(hooks, job.module, options, blobs, assembled.as_ref())
+            .map_err(|construct| job.settings.unsupported(None, construct))
     }
 
     fn gather<T>(
         mut self,
         job: &Job,
         products: Vec<Products>,
+        locate: &dyn Fn(Culprit) -> Option<reader::Position>,
         finish: impl FnOnce(Report) -> T,
     ) -> T {
         self.stopwatch.skip();
@@ -191,8 +227,7 @@ impl Driver<'_> {
             None => {
                 let options =
                     lanewright_emit::Options { file_type, function_sections, data_sections };
-                lanewright_emit::merge(job.settings.target.hooks, job.module, &options, &blobs)
-                    .map_err(|construct| job.settings.unsupported(None, construct))
+                self.merge(job, &options, &blobs, locate)
             }
         };
         self.stopwatch.lap("merge");

@@ -10,6 +10,7 @@
 
 #![warn(missing_docs)]
 
+mod assembly;
 #[doc(hidden)]
 pub mod command;
 mod driver;

@@ -34,6 +34,7 @@ pub(crate) struct Target {
     pub cpu_names: fn() -> Vec<&'static str>,
     pub feature_names: fn() -> Vec<&'static str>,
     pub hooks: &'static dyn Hooks,
+    pub assembler: Option<&'static dyn lanewright_asm::Target>,
 }
 
 #[cfg(feature = "x86")]
@@ -63,6 +64,7 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: lanewright_x86::cpu::cpu_names,
         feature_names: lanewright_x86::cpu::feature_names,
         hooks: &lanewright_x86::X86,
+        assembler: Some(&lanewright_x86::X86),
     },
     #[cfg(feature = "riscv")]
     Target {
@@ -78,6 +80,7 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: lanewright_riscv::cpu::cpu_names,
         feature_names: lanewright_riscv::cpu::feature_names,
         hooks: &lanewright_riscv::RiscV,
+        assembler: None,
     },
     #[cfg(feature = "aarch64")]
     Target {
@@ -93,6 +96,7 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: || lanewright_aarch64::cpu::PROCESSORS.cpu_names(),
         feature_names: || lanewright_aarch64::cpu::PROCESSORS.feature_names(),
         hooks: &lanewright_aarch64::AArch64,
+        assembler: None,
     },
     #[cfg(feature = "arm")]
     Target {
@@ -118,6 +122,7 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: || lanewright_arm::cpu::PROCESSORS.cpu_names(),
         feature_names: || lanewright_arm::cpu::PROCESSORS.feature_names(),
         hooks: &lanewright_arm::Arm,
+        assembler: None,
     },
 ];
 

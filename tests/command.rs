@@ -88,10 +88,10 @@ fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// A module that is large enough for several threads. The functions in `naked` cannot be compiled.
-fn many_functions(naked: &[usize]) -> String {
+/// A module that is large enough for several threads. The functions in `refused` cannot be compiled.
+fn many_functions(refused: &[usize]) -> String {
     let function = |number: usize| {
-        let attribute = if naked.contains(&number) { "naked" } else { "" };
+        let attribute = if refused.contains(&number) { "safestack" } else { "" };
         let steps: String = (0..20)
             .map(|step| format!("  %x{} = fadd double %x{step}, {}.5\n", step + 1, number % 50))
             .collect();
@@ -157,8 +157,8 @@ fn bad_input_is_located() {
     let scratch = Scratch::new(&TINY.replace("ret i32 %y", "ret i32 %z"));
     scratch.refuses("in.ll", "in.ll:3:11");
     scratch.refuses("in.ll", "3 |   ret i32 %z");
-    scratch.write("in.ll", "define void @f() naked {\n  unreachable\n}\n");
-    scratch.refuses("in.ll", "cannot compile a naked function in function 'f' for x86-64");
+    scratch.write("in.ll", "define void @f() safestack {\n  unreachable\n}\n");
+    scratch.refuses("in.ll", "cannot compile a safe stack in function 'f' for x86-64");
     scratch.run("llvm-as-22 greeting.ll");
     scratch.write("cut.bc", &scratch.read("greeting.bc")[..400]);
     scratch.refuses("cut.bc", "byte");

@@ -25,6 +25,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
     let (legacy, vex) = rows.split_at(rows.partition_point(|row| !vector::is_vex(&row.encoding)));
     std::fs::write(output.join("vex_encodings.rs"), encoding_source(vex, vex::compile)?)?;
     std::fs::write(output.join("forms.rs"), forms::source(rows, &relations))?;
+    lanewright_gen::write_aliases(&[])?;
     description.write_sources(encoding_source(legacy, encoding::compile)?)
 }
 

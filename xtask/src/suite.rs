@@ -19,8 +19,6 @@ pub enum Verdict {
     Passed,
     /// Not expected to pass, because clang rejects it or llc's build fails it.
     NoBaseline,
-    /// Refused with an error, and holds inline assembly.
-    NeedsAssembler,
     /// Compiled and linked for a processor that is not available.
     NotExecuted,
 }
@@ -93,12 +91,10 @@ impl Suite<'_> {
 
         let mut passed = selected - tests.len();
         let (mut failed, mut no_baseline, mut not_executed) = (0, 0, 0);
-        let mut need_assembler = Vec::new();
-        for ((name, _), verdict) in tests.iter().zip(verdicts) {
+        for verdict in verdicts {
             match verdict {
                 Some(Verdict::Passed) => passed += 1,
                 Some(Verdict::NoBaseline) => no_baseline += 1,
-                Some(Verdict::NeedsAssembler) => need_assembler.push(name.as_str()),
                 Some(Verdict::NotExecuted) => not_executed += 1,
                 None => failed += 1,
             }
@@ -108,9 +104,6 @@ impl Suite<'_> {
         }
         if not_executed > 0 {
             println!("{not_executed} compiled but not executed: nothing here can run them");
-        }
-        if !need_assembler.is_empty() {
-            println!("{} need an assembler: {}", need_assembler.len(), need_assembler.join(" "));
         }
         println!("{passed} passed, {failed} failed");
         Ok(failed == 0)

@@ -57,11 +57,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
             return Ok(Verdict::NoBaseline);
         };
         let object = work.join("out.o");
-        let compiled = backend.checked(test.level, 1, &bitcode, &object).attempt()?;
-        if compiled.status.code() == Some(1) && needs_assembler(&bitcode)? {
-            return Ok(Verdict::NeedsAssembler);
-        }
-        compiled.successful()?;
+        backend.checked(test.level, 1, &bitcode, &object).run()?;
         for step in link_and_execute(target, &object, test.is_scalable) {
             match step.run() {
                 Ok(_) => {}
@@ -178,29 +174,10 @@ fn text_of(bitcode: &Path) -> Result<String> {
     Ok(Command::new("llvm-dis-22").arg(bitcode).args(["-o", "-"]).run()?.stdout)
 }
 
-fn needs_assembler(bitcode: &Path) -> Result<bool> {
-    Ok(text_of(bitcode)?.lines().any(has_assembly_template))
-}
-
 /// Whether all of `main` is `unreachable`. llc's code then passes by running into the next function.
 fn is_undefined(bitcode: &Path) -> Result<bool> {
     let text = text_of(bitcode)?;
     let mut main =
         text.lines().skip_while(|line| !(line.starts_with("define") && line.contains("@main(")));
     Ok(main.nth(1) == Some("  unreachable"))
-}
-
-fn has_assembly_template(line: &str) -> bool {
-    let mut parts = line.split('"');
-    let before = parts.next().unwrap_or_default();
-    before.split(' ').any(|word| word == "asm")
-        && parts.next().is_some_and(|template| !template.trim().is_empty())
-}
-
-#[test]
-fn only_templates_with_text_need_an_assembler() {
-    assert!(has_assembly_template(r#"  call void asm sideeffect "nop", ""()"#));
-    assert!(has_assembly_template(r#"module asm ".text""#));
-    assert!(!has_assembly_template(r#"  %1 = call i32 asm "", "=r,0"(i32 %0)"#));
-    assert!(!has_assembly_template(r#"@s = constant [6 x i8] c" asm x""#));
 }

@@ -82,6 +82,8 @@ pub(crate) enum Reference {
 #[derive(Clone, Debug)]
 pub(crate) struct Blob {
     pub global: GlobalId,
+    /// Whether it has inline assembly, which makes it text in any kind of file.
+    pub has_assembly: bool,
     pub code: Range<usize>,
     pub references: Span,
     pub fixups: Span,

@@ -7,7 +7,7 @@ use lanewright_support::Span;
 
 use crate::blob::{Blob, HandlerTable, Reference, names};
 use crate::handlers::{Handlers, Types};
-use crate::{Blobs, Code, Emission, FileType, Listing};
+use crate::{Blobs, Code, Emission, FileType, Listing, inline};
 
 /// One worker's emitter. It allocates only when one of its vectors grows.
 pub struct Emitter<'a> {
@@ -42,17 +42,19 @@ impl<'a> Emitter<'a> {
         blobs.recorder.start(function);
         blobs.features = blobs.features.with(function.features);
         self.compactor.reset(&self.target.format().unwind);
+        let statements = inline::statements(function);
         let (unwind, handlers) = match self.file_type {
-            FileType::Object => {
+            FileType::Object if statements == 0 => {
                 let unwind = self.encode(function);
                 (unwind, function.personality.map(|it| self.encode_handlers(function, it, unwind)))
             }
-            FileType::Assembly => (None, self.print(function)),
+            _ => (None, self.print(function, statements)),
         };
         let blobs = &mut self.blobs;
         let in_code = handlers.map_or(blobs.fixups.len(), |table| table.fixups.start as usize);
         blobs.functions.push(Blob {
             global: function.global,
+            has_assembly: statements > 0,
             code: code..blobs.code.len(),
             references: blobs.recorder.current(),
             fixups: Span::since(fixups, &blobs.fixups[..in_code]),
@@ -151,9 +153,11 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn print(&mut self, function: &Function) -> Option<HandlerTable> {
+    /// `statements` is how many there are in its inline assembly.
+    fn print(&mut self, function: &Function, statements: usize) -> Option<HandlerTable> {
         let Self { target, module, blobs, compactor, .. } = self;
-        let instructions = function.layout.iter().map(|&id| function.block(id).insts.len()).sum();
+        let blocks = function.layout.iter().map(|&id| function.block(id).insts.len());
+        let instructions = statements + blocks.sum::<usize>();
         let mut listing = Listing {
             function,
             text: &mut blobs.code,
@@ -194,6 +198,8 @@ impl<'a> Emitter<'a> {
                 let (opcode, operands) = (function.insts[inst].opcode, function.operands_of(inst));
                 if opcode.0 >= Opcode::FIRST_TARGET {
                     target.print(opcode, operands, &mut listing);
+                } else if opcode == opcode::INLINEASM {
+                    inline::print(*target, operands, &mut listing);
                 } else if let Some(row) = unwind_row(*target, function, opcode, operands)
                     && let Some(row) = compactor.compact(row).filter(|_| has_rows)
                 {

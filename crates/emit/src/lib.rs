@@ -10,6 +10,7 @@ mod blob;
 mod function;
 mod globals;
 mod handlers;
+mod inline;
 mod merge;
 mod sections;
 mod target;
@@ -17,7 +18,7 @@ mod target;
 pub use blob::Blobs;
 pub use function::Emitter;
 pub use globals::lower_module;
-pub use merge::merge;
+pub use merge::{assembly_part, merge, merge_with};
 pub use target::{Code, Emission, Listing, Referent};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,19 +2,58 @@
 //!
 //! Everything is visited in module order. A global has the symbol of its own number.
 
+use lanewright_mc::assembled::{Assembled, Inclusion};
 use lanewright_mc::{
     Attributes, Binding, Fixup, Group, Handler, Name, Object, SectionId, SectionSpec, Symbol,
     SymbolId, SymbolKind, Value, elf,
 };
 use lanewright_mir::{
-    Address, DataRelocation, Features, Global, GlobalId, GlobalKind, Linkage, Module, Structor,
-    Unsupported, Variable, Visibility,
+    ASSEMBLY_MARK, Address, DataRelocation, Features, Global, GlobalId, GlobalKind, Linkage,
+    Module, Structor, Unsupported, Variable, Visibility,
 };
 use lanewright_support::{Align, IdVec, Span};
 use rustc_hash::FxHashMap;
 
 use crate::blob::{Blob, HandlerTable, Reference, names};
 use crate::{Blobs, Emission, FileType, Options, sections};
+
+/// The functions in the order of the output. Those with inline assembly come first, since in an
+/// object they are assembled together.
+fn in_order(workers: &[Blobs]) -> Vec<(&Blobs, &Blob)> {
+    let mut functions: Vec<(&Blobs, &Blob)> = (workers.iter())
+        .flat_map(|worker| worker.functions.iter().map(move |blob| (worker, blob)))
+        .collect();
+    functions.sort_by_key(|(_, blob)| (!blob.has_assembly, blob.global));
+    functions
+}
+
+fn features(module: &Module, workers: &[Blobs]) -> Features {
+    let busy = workers.iter().filter(|worker| !worker.functions.is_empty());
+    busy.map(|worker| worker.features).reduce(Features::with).unwrap_or(module.features)
+}
+
+/// What an object needs the assembler for, if anything, and the features to assemble it with.
+pub fn assembly_part(
+    target: &dyn Emission,
+    module: &Module,
+    options: &Options,
+    workers: &[Blobs],
+) -> Result<Option<(Vec<u8>, Features)>, Unsupported> {
+    let mut functions = workers.iter().flat_map(|worker| &worker.functions);
+    if options.file_type != FileType::Object
+        || module.assembly.is_empty() && !functions.any(|blob| blob.has_assembly)
+    {
+        return Ok(None);
+    }
+    let (attributes, options) =
+        (Attributes::default(), Options { file_type: FileType::Assembly, ..*options });
+    let mut merger = Merger::new(target, &attributes, module, &options);
+    merger.module_assembly();
+    for (worker, blob) in in_order(workers).into_iter().take_while(|(_, blob)| blob.has_assembly) {
+        merger.function(worker, blob)?;
+    }
+    Ok(Some((merger.object.write_assembly(false), features(module, workers))))
+}
 
 /// The contents of the output file. `workers` must hold each of the module's functions once,
 /// emitted for `options.file_type`.
@@ -24,17 +63,28 @@ pub fn merge(
     options: &Options,
     workers: &[Blobs],
 ) -> Result<Vec<u8>, Unsupported> {
-    let busy = workers.iter().filter(|worker| !worker.functions.is_empty());
-    let features = busy.map(|worker| worker.features).reduce(Features::with);
-    let attributes = target.attributes(features.unwrap_or(module.features));
+    merge_with(target, module, options, workers, None)
+}
+
+/// The same, given what the assembler has made of the [`assembly_part`].
+pub fn merge_with(
+    target: &dyn Emission,
+    module: &Module,
+    options: &Options,
+    workers: &[Blobs],
+    assembled: Option<&Assembled>,
+) -> Result<Vec<u8>, Unsupported> {
+    let attributes = target.attributes(features(module, workers));
     let mut merger = Merger::new(target, &attributes, module, options);
     let fixups: usize = workers.iter().map(|worker| worker.fixups.len()).sum();
     merger.object.reserve(5 * module.globals.len(), fixups + module.globals.len());
-    let mut functions: Vec<(&Blobs, &Blob)> = (workers.iter())
-        .flat_map(|worker| worker.functions.iter().map(move |blob| (worker, blob)))
-        .collect();
-    functions.sort_by_key(|(_, blob)| blob.global);
-    for (worker, blob) in functions {
+    let functions = in_order(workers);
+    let done = assembled.map_or(0, |_| functions.partition_point(|(_, blob)| blob.has_assembly));
+    let inclusion = assembled.map(|part| merger.include(part, &functions[..done])).transpose()?;
+    if options.file_type == FileType::Assembly {
+        merger.module_assembly();
+    }
+    for (worker, blob) in &functions[done..] {
         merger.function(worker, blob)?;
     }
     for (id, global) in module.globals.iter() {
@@ -43,10 +93,11 @@ pub fn merge(
     merger.structors(sections::CONSTRUCTORS, &module.constructors);
     merger.structors(sections::DESTRUCTORS, &module.destructors);
     merger.place_lost_labels();
+    inclusion.map(|part| merger.object.complete(part)).transpose().map_err(Unsupported::new)?;
     merger.object.section(sections::STACK_NOTE);
     match options.file_type {
         FileType::Object => merger.object.write_elf().map_err(Unsupported::new),
-        FileType::Assembly => Ok(merger.object.write_assembly()),
+        FileType::Assembly => Ok(merger.object.write_assembly(true)),
     }
 }
 
@@ -172,6 +223,48 @@ impl<'a> Merger<'a> {
             constants: FxHashMap::default(),
             resolved: Vec::new(),
             places: Vec::new(),
+        }
+    }
+
+    fn module_assembly(&mut self) {
+        if !self.module.assembly.is_empty() {
+            let (mark, text) = (ASSEMBLY_MARK.as_bytes(), &self.module.assembly[..]);
+            for piece in [b"\t.text\n", mark, b" of the module\n", text, b"\n", mark, b" ends\n"] {
+                self.object.text(piece);
+            }
+            self.object.text(self.target.usual_dialect().as_bytes());
+        }
+    }
+
+    /// Adds what the assembler has made of `functions` and of the module's own assembly.
+    fn include(
+        &mut self,
+        assembled: &'a Assembled,
+        functions: &[(&Blobs, &Blob)],
+    ) -> Result<Inclusion<'a>, Unsupported> {
+        for (worker, blob) in functions {
+            for &(label, _) in blob.labels.of(&worker.labels) {
+                self.label(blob.global, label);
+            }
+            for &reference in blob.references.of(&worker.recorder.references) {
+                if let Reference::Label { function, label } = reference {
+                    self.label(function, label);
+                }
+            }
+        }
+        let inclusion = self.object.include(assembled);
+        self.externals.extend(inclusion.added.iter().copied());
+        let is_assembled =
+            |id| functions.binary_search_by_key(&id, |(_, blob)| blob.global).is_ok();
+        let mut globals = self.module.globals.iter().filter(|(_, global)| global.is_definition());
+        match globals
+            .find(|&(id, _)| self.object.symbols[symbol_of(id)].is_defined() && !is_assembled(id))
+        {
+            Some((_, global)) => {
+                let name = String::from_utf8_lossy(&global.name);
+                Err(Unsupported::new(format_args!("assembly that defines @{name} again")))
+            }
+            None => Ok(inclusion),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use lanewright_mc::{Architecture, Attributes, Name};
 use lanewright_mir::{
-    BlockId, Features, Function, Machine, Module, Opcode, Operand, SymbolId, SymbolTarget,
+    BlockId, Features, Function, Linkage, Machine, Module, Opcode, Operand, SymbolId, SymbolTarget,
 };
 
 use crate::blob::{Recorder, names};
@@ -37,6 +37,11 @@ pub trait Emission: Architecture {
         ["", ""]
     }
 
+    /// The lines that undo what a module's own assembly may have done to the syntax.
+    fn usual_dialect(&self) -> &'static str {
+        ""
+    }
+
     /// An instruction without operands that stops the program.
     fn trap(&self) -> Opcode;
 
@@ -44,6 +49,10 @@ pub trait Emission: Architecture {
 
     /// Appends whole lines.
     fn print(&self, opcode: Opcode, operands: &[Operand], listing: &mut Listing);
+
+    /// Prints the operand of inline assembly that starts at the first of `operands`, in a view of
+    /// the target's own.
+    fn print_view(&self, _view: &str, _operands: &[Operand], _: &mut Listing) {}
 }
 
 /// A function's text while it is printed.
@@ -89,6 +98,13 @@ impl Listing<'_> {
 
     pub fn block(&mut self, block: BlockId) {
         names::block(self.function.global, block.0).print(self.text);
+    }
+
+    /// Whether a symbol's name is one that no other object knows.
+    pub fn is_private(&self, symbol: SymbolId) -> bool {
+        matches!(self.function.symbols[symbol].target, SymbolTarget::Global(global)
+            if self.module.has_local_alias(global)
+                || matches!(self.module.globals[global].linkage, Linkage::Internal | Linkage::Private))
     }
 
     /// Appends the name of a symbol's target, without its modifier and its offset.

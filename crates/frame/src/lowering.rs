@@ -34,6 +34,7 @@ pub struct FrameLowering {
 struct Usage {
     calls: bool,
     clobbered: UnitSet,
+    in_assembly: UnitSet,
 }
 
 impl FrameLowering {
@@ -52,6 +53,11 @@ impl FrameLowering {
         let base_pointer = shape.reserved(stack, registers) & !frame_pointer;
         let usage = self.survey(function, machine, target, base_pointer);
         self.fold_spills(function, machine, target)?;
+        if usage.in_assembly.meets(frame_pointer) {
+            return Err(Unsupported::new(
+                "inline assembly that leaves no register to keep the frame pointer in",
+            ));
+        }
 
         let written = function.written_units | usage.clobbered | base_pointer;
         let mut saved = written & callee_saved & !frame_pointer & !target.saved_elsewhere(function);
@@ -123,6 +129,8 @@ impl FrameLowering {
                     let destroyed = destroyed_by(function, machine, id);
                     usage.calls |= machine.effects(opcode).contains(Effects::CALL);
                     usage.clobbered |= destroyed;
+                    usage.in_assembly |=
+                        if opcode == INLINEASM { destroyed } else { UnitSet::EMPTY };
                     let pad = (opcode == INVOKE).then(|| unwrap_invoke(function, id));
                     if function.flags.contains(FunctionFlags::OTHER_CONVENTIONS)
                         && opcode != INLINEASM

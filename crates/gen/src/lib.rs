@@ -70,6 +70,18 @@ impl Description {
     }
 }
 
+/// Writes the lines of `aliases.def` for the assembler, with what each stand-in stands for.
+pub fn write_aliases(stand_ins: &[(&str, &str)]) -> Result<(), Box<dyn std::error::Error>> {
+    let mut text = String::new();
+    for line in lines::read(Path::new("aliases.def"))? {
+        let (pattern, replacement) =
+            line.text.split_once("=>").ok_or_else(|| line.error("there is no `=>`"))?;
+        text += &format!("{} => {}\n", pattern.trim(), replacement.trim());
+    }
+    let text = stand_ins.iter().fold(text, |text, (from, to)| text.replace(from, to));
+    Ok(std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("aliases.txt"), text)?)
+}
+
 /// Ends a build script.
 pub fn report(outcome: Result<(), Box<dyn std::error::Error>>) -> ExitCode {
     match outcome {

@@ -9,6 +9,7 @@
 mod builder;
 pub mod call;
 mod combine;
+pub mod inline;
 pub mod intrinsics;
 pub mod legalize;
 mod regbank;

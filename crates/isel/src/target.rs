@@ -1,8 +1,9 @@
 //! What the passes of this crate need from a target.
 
-use lanewright_mir::{Features, InstId, Machine, Module, Operand, PhysReg, Type, VirtReg};
+use lanewright_mir::{Features, InstId, Machine, Module, VirtReg};
 
 use crate::call::Abi;
+use crate::inline::Inline;
 use crate::intrinsics::Intrinsics;
 use crate::legalize::Legality;
 use crate::select::Selector;
@@ -37,13 +38,7 @@ pub trait Target: Abi + Sync {
     /// The number that memory accesses carry for an address space of the IR.
     fn address_space(&self, number: u32) -> Option<u8>;
 
-    /// Where an inline assembly constraint such as `r` or `{ax}` puts a value of `ty`, if in a
-    /// register that can hold it: in that one, or with `PhysReg::NONE` in any.
-    fn register_constraint(&self, code: &str, ty: Type) -> Option<PhysReg>;
-
-    /// The operand by which inline assembly says that it destroys the register `name`, or `None`
-    /// if no value ever lives there.
-    fn clobber_constraint(&self, name: &str) -> Option<Operand>;
+    fn inline(&self) -> &'static dyn Inline;
 
     /// The value of a register that `llvm.read_register` names.
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg>;

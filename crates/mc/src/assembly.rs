@@ -5,11 +5,12 @@ use crate::symbol::Definition;
 use crate::{Binding, Object, SectionId, SymbolId, SymbolKind, Value, elf, text};
 
 impl Object<'_> {
-    pub fn write_assembly(&self) -> Vec<u8> {
+    /// Empty sections are left out unless this `is_whole` of its object.
+    pub fn write_assembly(&self, is_whole: bool) -> Vec<u8> {
         let size = |item: &Item| if let Item::Text(lines) = item { lines.len() } else { 32 };
         let out = Vec::with_capacity(self.items.iter().map(size).sum());
         let mut writer =
-            Writer { object: self, out, entered: vec![false; self.sections.all.len()] };
+            Writer { object: self, out, entered: vec![!is_whole; self.sections.all.len()] };
         writer.file();
         writer.out
     }
@@ -112,7 +113,7 @@ impl Writer<'_> {
             Definition::Undefined if symbol.referenced => {
                 self.attributes(id);
             }
-            Definition::Undefined | Definition::At(..) => {}
+            Definition::Undefined | Definition::At(..) | Definition::Absolute(_) => {}
             Definition::Equated(target, offset) => {
                 self.attributes(id).put("\t.set\t").name(id).put(", ").name(target);
                 text::addend(&mut self.out, offset);

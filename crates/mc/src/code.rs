@@ -109,6 +109,25 @@ impl<S: Copy> Code<S> {
         self.fixups.push((Fixup { offset: bytes, kind, symbol, addend }, branches));
     }
 
+    /// The fixups of one instruction, before it is finished.
+    pub fn open_fixups(&self) -> impl Iterator<Item = Fixup<S>> {
+        self.fixups.iter().map(|&(fixup, _)| fixup)
+    }
+
+    /// The kind and the bits of that instruction, if it is a branch.
+    pub fn open_branch(&self) -> Option<(u8, u32)> {
+        self.branches.first().map(|branch| (branch.kind, branch.bits))
+    }
+
+    /// Replaces some of its bytes that come before all its fixups.
+    pub fn splice(&mut self, range: std::ops::Range<usize>, bytes: &[u8]) {
+        let change = bytes.len() as i32 - range.len() as i32;
+        self.bytes.splice(range, bytes.iter().copied());
+        for (fixup, _) in &mut self.fixups {
+            fixup.offset = fixup.offset.wrapping_add_signed(change);
+        }
+    }
+
     /// Puts a mapping symbol at the end of the code.
     pub fn mark(&mut self, name: &'static [u8]) {
         let label = self.here();

@@ -233,6 +233,9 @@ impl<'a> Layout<'a> {
             Definition::At(section, offset) => {
                 (sym.section, sym.st_value) = (index_of(section), offset);
             }
+            Definition::Absolute(value) => {
+                (sym.st_shndx, sym.st_value) = (elf::SHN_ABS, value as u64)
+            }
             Definition::Common(align) => {
                 (sym.st_shndx, sym.st_value) = (elf::SHN_COMMON, align.bytes());
             }

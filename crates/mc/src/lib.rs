@@ -6,6 +6,7 @@
 //! Internal to Lanewright, with no stable interface.
 
 mod architecture;
+pub mod assembled;
 mod assembly;
 mod code;
 mod elf_file;

@@ -65,6 +65,7 @@ pub(crate) enum Definition {
     /// An offset from another symbol.
     Equated(SymbolId, i64),
     Common(Align),
+    Absolute(i64),
 }
 
 #[derive(Clone, Copy, Debug)]

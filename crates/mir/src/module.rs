@@ -209,7 +209,13 @@ pub struct Module<'a> {
     pub globals: IdVec<GlobalId, Global<'a>>,
     pub constructors: Vec<Structor>,
     pub destructors: Vec<Structor>,
+    /// Lines for the assembler, which come before all else.
+    pub assembly: Cow<'a, [u8]>,
 }
+
+/// Starts the comments around inline assembly, by which an error is traced to its template. The
+/// numbers of a function and of its call follow the first.
+pub const ASSEMBLY_MARK: &str = "# inline assembly";
 
 impl Module<'_> {
     /// Whether a symbol is certain to be in the same executable or library as the code.

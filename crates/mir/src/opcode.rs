@@ -78,7 +78,7 @@ shared_opcodes! {
     /// The first instruction of a function or a landing pad: defines the pinned registers that it
     /// is entered with. In a pad, its [clauses](crate::Clause) follow.
     ARGUMENTS "*" SIDE_EFFECTS;
-    /// Inline assembly with no instructions: all that is left of it is its constraints.
+    /// Inline assembly: its constraints and, if it has instructions, a symbol whose name is its text.
     INLINEASM "*" SIDE_EFFECTS LOADS STORES;
     /// Unwind: the canonical frame address is this register plus this offset.
     CFI_DEF_CFA "*" SIDE_EFFECTS;

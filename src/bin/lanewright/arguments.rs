@@ -13,6 +13,7 @@ use crate::flags::{Effect, FLAGS, Flag, choose};
 pub enum Action {
     #[default]
     Compile,
+    Assemble,
     Help,
     Version,
     ListCpus,
@@ -44,6 +45,9 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Invocation, String
     let (mut words, mut invocation) = (words.peekable(), Invocation::default());
     if words.next_if(|first| first == "targets").is_some() {
         invocation.action = Action::ListTargets;
+    } else if words.next_if(|first| first == "as").is_some() {
+        (invocation.action, invocation.output_kind) =
+            (Action::Assemble, Some(OutputKind::File(FileType::Object)));
     }
     let mut inputs = Vec::new();
     while let Some(word) = words.next() {
@@ -112,6 +116,10 @@ impl Invocation {
         Ok(())
     }
 
+    fn lists_encodings(&self) -> bool {
+        matches!(self.action, Action::Assemble) && self.options.file_type == FileType::Assembly
+    }
+
     /// Where the output goes, if anywhere. By default that is beside the input.
     pub fn destination(&self) -> Option<Destination> {
         if self.output_kind == Some(OutputKind::Null) {
@@ -119,6 +127,7 @@ impl Invocation {
         }
         Some(match (&self.output, &self.input) {
             (Some(path), _) if path.as_os_str() != "-" => Destination::File(path.clone()),
+            (None, _) if self.lists_encodings() => Destination::StandardOutput,
             (None, Some(input)) => {
                 let extension = match self.options.file_type {
                     _ if self.extras.stop.is_some() => "mir",
@@ -126,7 +135,7 @@ impl Invocation {
                     FileType::Object => "o",
                 };
                 let known = input.extension().is_some_and(|old| {
-                    old != extension && (old == "ll" || old == "bc" || old == "mir")
+                    old != extension && (old == "ll" || old == "bc" || old == "mir" || old == "s")
                 });
                 let mut name =
                     if known { input.with_extension("") } else { input.clone() }.into_os_string();

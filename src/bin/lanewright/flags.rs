@@ -69,6 +69,9 @@ pub const FLAGS: &[Flag] = &[
         Switch(|to, on| to.extras.print_after.extend((0..pass_names().len()).filter(|_| on)))),
     Flag("registers", "after `targets`: list the registers of this target", Value("TRIPLE", list_registers)),
     Flag("intrinsics", "after `targets`: list the intrinsics of this target", Value("TRIPLE", list_intrinsics)),
+    Flag("triple", "the same as -mtriple", Value("TRIPLE", |to, value| name(&mut to.options.triple, value))),
+    Flag("show-encoding", "after `as`: list each instruction with its bytes",
+        Switch(|to, on| to.output_kind = on.then_some(OutputKind::File(FileType::Assembly)).or(to.output_kind))),
     Flag("version", "print the version and the targets",
         Switch(|to, _| to.action = Action::Version)),
     Flag("help", "print this", Switch(|to, _| to.action = Action::Help)),
@@ -85,7 +88,7 @@ fn remarks(to: &mut Invocation, pass: &str) -> Outcome {
 
 pub fn help() -> String {
     let mut text = String::from(
-        "usage: lanewright [FLAG]... [INPUT]\n       lanewright targets [--registers TRIPLE]\n\n\
+        "usage: lanewright [FLAG]... [INPUT]\n       lanewright as [FLAG]... [INPUT]\n       lanewright targets [--registers TRIPLE]\n\n\
          Compiles LLVM IR, as text or bitcode, from INPUT or standard input.\n\
          A flag takes one dash or two, and its value after '=' or a space.\n\n",
     );

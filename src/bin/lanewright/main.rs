@@ -19,6 +19,7 @@ fn main() {
         arguments::parse(std::env::args_os().skip(1)).unwrap_or_else(|message| fail(&message));
     let text = match invocation.action {
         Action::Compile => compile(&invocation),
+        Action::Assemble => assemble(&invocation),
         Action::Help => flags::help(),
         Action::Version => {
             format!(
@@ -66,9 +67,7 @@ fn compile(invocation: &Invocation) -> ! {
     let extras =
         Extras { cores: cores.as_ref().map(|cores| cores as _), ..invocation.extras.clone() };
 
-    let name = invocation.input.as_ref().map_or("<stdin>".into(), |path| path.to_string_lossy());
-    let input = files::read(invocation.input.as_deref())
-        .unwrap_or_else(|error| fail(&format!("cannot read {name}: {error}")));
+    let (name, input) = read(invocation);
     // Exiting from inside leaves all the memory to the kernel, which is much the quickest.
     command::compile(
         &input,
@@ -84,16 +83,39 @@ fn compile(invocation: &Invocation) -> ! {
             if extras.time {
                 complain(&time_table(&times));
             }
-            if let Some(destination) = invocation.destination() {
-                match files::write(&destination, &bytes) {
-                    Ok(()) => {}
-                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(1),
-                    Err(error) => fail(&format!("cannot write {destination}: {error}")),
-                }
-            }
-            process::exit(0)
+            finish(invocation, &bytes)
         },
     )
+}
+
+fn assemble(invocation: &Invocation) -> ! {
+    let (name, input) = read(invocation);
+    let bytes = command::assemble(&input, &invocation.options).unwrap_or_else(|error| {
+        complain(&diagnostics::render(&error, &name, &input));
+        process::exit(1)
+    });
+    finish(invocation, &bytes)
+}
+
+/// The input's name and its bytes.
+fn read(
+    invocation: &Invocation,
+) -> (std::borrow::Cow<'_, str>, impl std::ops::Deref<Target = [u8]>) {
+    let name = invocation.input.as_ref().map_or("<stdin>".into(), |path| path.to_string_lossy());
+    let input = files::read(invocation.input.as_deref())
+        .unwrap_or_else(|error| fail(&format!("cannot read {name}: {error}")));
+    (name, input)
+}
+
+fn finish(invocation: &Invocation, bytes: &[u8]) -> ! {
+    if let Some(destination) = invocation.destination() {
+        match files::write(&destination, bytes) {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(1),
+            Err(error) => fail(&format!("cannot write {destination}: {error}")),
+        }
+    }
+    process::exit(0)
 }
 
 /// The jobserver of the make or cargo that started this process.

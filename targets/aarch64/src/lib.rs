@@ -8,6 +8,7 @@ pub mod cpu;
 mod elf;
 mod encode;
 mod frame;
+mod inline;
 mod intrinsics;
 mod legalize;
 mod neon;

@@ -16,7 +16,7 @@ include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
 pub(crate) const LONGEST_ROW: usize = 32;
 
 #[rustfmt::skip]
-const CONDITIONS: [&str; 16] =
+pub(crate) const CONDITIONS: [&str; 16] =
     ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al", "nv"];
 const SHIFTS: [&str; 4] = ["lsl", "lsr", "asr", "ror"];
 const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "lsl", "sxtb", "sxth", "sxtw", "sxtx"];

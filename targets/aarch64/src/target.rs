@@ -1,29 +1,14 @@
 //! AArch64 as the target of instruction selection.
 
+use lanewright_isel::inline::Inline;
 use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
-use lanewright_mir::{Features, FunctionFlags, InstId, Operand, PhysReg, Role, Type, VirtReg};
+use lanewright_mir::{Features, FunctionFlags, InstId, Type, VirtReg};
 
-use crate::{AArch64, MACHINE, class, feature, legalize, protection, reg, select, sve};
-
-/// The widest register that inline assembly means by `name`.
-fn named(name: &str) -> Option<PhysReg> {
-    let numbered = |letters: &[char], first: PhysReg, count: u16| {
-        let number = name.strip_prefix(letters)?.parse::<u16>().ok();
-        number.filter(|&number| number < count).map(|number| PhysReg(first.0 + number))
-    };
-    match name {
-        "sp" => Some(reg::SP),
-        "fp" => Some(reg::X29),
-        "lr" => Some(reg::X30),
-        _ => numbered(&['x', 'w', 'r'], reg::X0, 31)
-            .or(numbered(&['b', 'h', 's', 'd', 'q', 'v', 'z'], reg::Q0, 32))
-            .or(numbered(&['p'], reg::P0, 16)),
-    }
-}
+use crate::{AArch64, feature, legalize, protection, reg, select, sve};
 
 impl Target for AArch64 {
     fn legality(&self, features: Features) -> Legality {
@@ -56,30 +41,12 @@ impl Target for AArch64 {
         (!matches!(number, 270 | 271)).then_some(0)
     }
 
-    fn register_constraint(&self, code: &str, ty: Type) -> Option<PhysReg> {
-        let (registers, class) = (&MACHINE.registers, legalize::class_of(ty));
-        match (code, class) {
-            ("r", class::GPR) | ("w", class::DR | class::VR) => Some(PhysReg::NONE),
-            _ => {
-                let units = registers.units(named(code.strip_prefix('{')?.strip_suffix('}')?)?);
-                registers
-                    .registers_of(class)
-                    .iter()
-                    .copied()
-                    .find(|&each| units.meets(registers.units(each)))
-            }
-        }
-    }
-
-    fn clobber_constraint(&self, name: &str) -> Option<Operand> {
-        let registers = &MACHINE.registers;
-        let register =
-            named(name).filter(|&each| !registers.reserved.meets(registers.units(each)))?;
-        Some(Operand::phys(register).with_role(Role::DEF))
+    fn inline(&self) -> &'static dyn Inline {
+        &Self
     }
 
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {
-        let register = named(name)?;
+        let register = self.named(name)?;
         match register {
             reg::SP | reg::X18 => {}
             reg::X29 => b.function.flags |= FunctionFlags::EXPOSES_FRAME,

@@ -142,4 +142,12 @@ impl Emission for X86 {
     fn print(&self, opcode: Opcode, operands: &[Operand], listing: &mut Listing) {
         print::print(opcode, operands, listing);
     }
+
+    fn print_view(&self, view: &str, operands: &[Operand], listing: &mut Listing) {
+        print::view(view, operands, listing);
+    }
+
+    fn usual_dialect(&self) -> &'static str {
+        "\t.att_syntax\n"
+    }
 }

@@ -3,12 +3,14 @@
 //! Internal to Lanewright, with no stable interface.
 
 mod abi;
+mod assembler;
 mod branches;
 pub mod cpu;
 mod elf;
 mod encode;
 pub mod forms;
 mod frame;
+mod inline;
 mod intrinsics;
 mod legalize;
 mod operands;

@@ -5,7 +5,7 @@ use lanewright_mc::text;
 use lanewright_mir::{Modifier, Opcode, Operand, OperandInfo, RegClass, SymbolId};
 
 use crate::operands::{Base, Immediate, Memory, Segment, register_number};
-use crate::{MACHINE, class};
+use crate::{MACHINE, class, inst};
 
 include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
 
@@ -17,12 +17,66 @@ pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing)
     let syntax = SYNTAX[usize::from(opcode.0 - Opcode::FIRST_TARGET)];
     let mut template = syntax.of(SYNTAX_BYTES);
     listing.text.push(b'\t');
+    // An assembler would shorten a jump to a function of the same section.
+    if opcode == inst::TAILJMP && listing.is_private(operands[0].symbol()) {
+        listing.put("{disp32} ");
+    }
     if let [b'?', rest @ ..] = template {
         template = either_mnemonic(rest, operands, listing.text);
     }
     listing.row(template, |listing, position, ty| {
         operand(OperandType::ALL[ty], &row[position..], &operands[position..], listing);
     });
+}
+
+/// Prints an operand of inline assembly: a register of some size without its `%`, or an address.
+pub(crate) fn view(view: &str, operands: &[Operand], listing: &mut Listing) {
+    let bare = |number, class, out: &mut Vec<u8>| {
+        let start = out.len();
+        register(number, class, out);
+        out.remove(start);
+    };
+    if let Some(size) = "bwkq".find(view) {
+        let class = [class::GR8, class::GR16, class::GR32, class::GR64][size];
+        return bare(register_number(operands[0]), class, listing.text);
+    } else if view == "h" {
+        // No assembler takes what this gives for a register without such a part.
+        let word = WORD_REGISTERS.get(usize::from(register_number(operands[0])));
+        return listing.put(
+            &word.map_or("noh".into(), |word| word.replace('x', "h").replace(['p', 'i'], "noh")),
+        );
+    }
+    let address = Memory::read(listing.function, operands);
+    listing.put(match (address.segment, view.starts_with("intel")) {
+        (Segment::None, false) => "",
+        (Segment::None, true) => "[",
+        (Segment::Fs, is_intel) => {
+            if is_intel {
+                "fs:["
+            } else {
+                "%fs:"
+            }
+        }
+        (Segment::Gs, is_intel) => {
+            if is_intel {
+                "gs:["
+            } else {
+                "%gs:"
+            }
+        }
+    });
+    match address.displacement {
+        Immediate::Number(0) if view == "memory" => {}
+        Immediate::Number(number) => text::signed(listing.text, number),
+        Immediate::Symbol(id) => symbol(id, listing),
+    }
+    listing.put(if view.ends_with("+8") { "+8" } else { "" });
+    listing.put(if view.starts_with("intel") { "+" } else { "(%" });
+    match address.base {
+        Base::Register(base) => bare(base, class::GR64, listing.text),
+        _ => listing.put("rip"),
+    }
+    listing.put(if view.starts_with("intel") { "]" } else { ")" });
 }
 
 /// Prints the EVEX mnemonic, which stands before the other, if a register needs EVEX. Returns what

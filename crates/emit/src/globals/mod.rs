@@ -21,9 +21,6 @@ pub fn lower_module<'a>(
     relocation_model: RelocationModel,
     code_model: CodeModel,
 ) -> Result<Module<'a>, Unsupported> {
-    if !source.asm.iter().all(u8::is_ascii_whitespace) {
-        return Err(Unsupported::new("module-level inline assembly"));
-    }
     if source.comdats.values().iter().any(|comdat| comdat.name.contains(&0)) {
         return Err(Unsupported::new("a zero byte in the name of a comdat"));
     }
@@ -36,6 +33,7 @@ pub fn lower_module<'a>(
         source_file_name: source.source_filename[..].into(),
         relocation_model,
         code_model,
+        assembly: source.asm.trim_ascii_end().into(),
         comdats: source.comdats.values().iter().map(comdat).collect(),
         ..Module::default()
     };

@@ -164,7 +164,7 @@ impl Translation<'_, '_> {
         }
         if direct.is_none() && matches!(self.ir.constant(call.callee), Some(Constant::InlineAsm(_)))
         {
-            return self.inline_assembly(inst, call).map(|()| Flow::Continues);
+            return self.inline_assembly(inst, call, &[]).map(|()| Flow::Continues);
         }
         let mut bundles = call.bundles.of(&self.ir.body.bundles).iter();
         if let Some(bundle) = bundles

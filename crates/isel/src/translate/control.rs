@@ -2,7 +2,7 @@
 
 use lanewright_ir::{Inst, InstKind, Value};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{InstId, Operand, Type};
+use lanewright_mir::{InstId, Operand};
 use lanewright_support::Span;
 use smallvec::smallvec;
 
@@ -39,13 +39,7 @@ impl Translation<'_, '_> {
                 self.b.emit(UNREACHABLE, &[]);
             }
             InstKind::CallBr { call, default, indirect } => {
-                self.inline_assembly(inst, &body.calls[call])?;
-                // Assembly with no instructions never jumps, but the edges must stay.
-                for &target in indirect.of(&body.targets) {
-                    let (never, [next]) = (self.b.constant(Type::I1, 0), self.b.new_blocks());
-                    self.b.branch_if(never, start_of(target), next);
-                    self.b.begin(next);
-                }
+                self.inline_assembly(inst, &body.calls[call], indirect.of(&body.targets))?;
                 self.b.jump(start_of(default));
             }
             InstKind::Invoke { call, normal, unwind } => {

@@ -137,7 +137,9 @@ impl Translation<'_, '_> {
         for &block in body.order() {
             self.block = block;
             self.b.begin(start_of(block));
-            if block == ir::BlockId::ENTRY {
+            if block == ir::BlockId::ENTRY && self.is_naked() {
+                self.enter_naked()?;
+            } else if block == ir::BlockId::ENTRY {
                 self.formal_arguments()?;
                 self.install_guard();
             }

@@ -77,7 +77,6 @@ impl FunctionOptions {
         use ir::FunctionFlags as Written;
         let (source, attributes) = (ir.function(), ir.attributes().function(ir.function().attrs));
         let refused = [
-            (attributes.flags.contains(Written::NAKED), "a naked function"),
             (attributes.flags.contains(Written::SAFE_STACK), "a safe stack"),
             (attributes.flags.contains(Written::SHADOW_CALL_STACK), "a shadow call stack"),
             (

@@ -9,6 +9,7 @@ use lanewright_emit::{Code, Referent};
 use lanewright_mc::{FixupKind, Label, elf};
 use lanewright_mir::{Function, Opcode, Operand, SymbolId};
 
+pub(crate) use self::vex::{is_only_evex, with_evex};
 use crate::elf::{CONDITIONAL_BRANCH, Field, JUMP, fixup_kind};
 use crate::operands::{Base, Immediate, Memory, Segment, register_number};
 
@@ -146,6 +147,15 @@ pub(crate) fn encode(function: &Function, opcode: Opcode, operands: &[Operand], 
     if encoder.immediate_size != 0 {
         encoder.trailing_immediate();
     }
+}
+
+fn vex_index(opcode: Opcode) -> Option<usize> {
+    usize::from(opcode.0 - Opcode::FIRST_TARGET).checked_sub(ENCODINGS.len())
+}
+
+/// Whether the row's immediate of 32 bits is extended to 64.
+pub(crate) fn extends_sign(opcode: Opcode) -> bool {
+    ENCODINGS.get(usize::from(opcode.0 - Opcode::FIRST_TARGET)).is_some_and(|row| row.has(SIGNED))
 }
 
 struct Encoder<'a> {

@@ -3,7 +3,7 @@
 //! EVEX is used only where VEX cannot say the same, and the two-byte VEX wherever it can be.
 
 use lanewright_emit::Code;
-use lanewright_mir::{Function, Operand};
+use lanewright_mir::{Function, Opcode, Operand};
 
 use super::{ABSENT, Encoder, fields};
 use crate::operands::{Immediate, Memory, register_number};
@@ -64,7 +64,33 @@ include!(concat!(env!("OUT_DIR"), "/vex_encodings.rs"));
 /// Encodes the `index`th of the VEX and EVEX rows.
 #[inline(never)]
 pub(super) fn encode(function: &Function, index: usize, operands: &[Operand], code: &mut Code) {
-    let row = ENCODINGS[index];
+    encode_row(function, ENCODINGS[index], operands, code);
+}
+
+pub(crate) fn is_only_evex(opcode: Opcode) -> bool {
+    super::vex_index(opcode).is_some_and(|index| ENCODINGS[index].has(EVEX))
+}
+
+/// Encodes with EVEX, if the row must or `may`. Unless `lanes` is zero, its memory operand is one
+/// element for so many lanes.
+pub(crate) fn with_evex(
+    function: &Function,
+    opcode: Opcode,
+    operands: &[Operand],
+    (may, lanes): (bool, u8),
+    code: &mut Code,
+) -> Option<()> {
+    let mut row = Some(ENCODINGS[super::vex_index(opcode)?]).filter(|row| may || row.has(EVEX))?;
+    if lanes > 0 {
+        let element = 2 + u8::from(row.has(EVEX_W));
+        row.shift = (u32::from(lanes) << element == 1 << row.shift).then_some(element)?;
+    }
+    encode_row(function, Encoding { flags: row.flags | EVEX, ..row }, operands, code);
+    Some(())
+}
+
+#[inline(always)]
+fn encode_row(function: &Function, row: Encoding, operands: &[Operand], code: &mut Code) {
     let at = |position: u8| operands.get(usize::from(position)).copied();
     let number = |position: u8| at(position).map(register_number);
     let immediate = (at(row.imm).map(|operand| function.imm_value(operand) as u8))
