@@ -174,7 +174,7 @@ impl Program {
         compiler.arg("-I").arg(root).arg("-I").arg(drivers()).args(self.flags)
     }
 
-    fn sources(&self, root: &Path) -> Result<Vec<PathBuf>> {
+    pub fn sources(&self, root: &Path) -> Result<Vec<PathBuf>> {
         let mut sources = vec![self.driver()];
         for directory in self.directories {
             sources.extend(files_in(&root.join(directory), &["c"])?);
@@ -183,9 +183,14 @@ impl Program {
         Ok(sources)
     }
 
-    fn fetch(&self) -> Result<PathBuf> {
-        let Self { package, version, .. } = self;
-        let sources = cache::entry(&format!("sources/{package}-{version}"), (), |sources| {
+    pub fn fetch(&self) -> Result<PathBuf> {
+        Ok(fetch_crate(self.package, self.version)?.join(self.root))
+    }
+}
+
+/// The files of a crate.
+pub fn fetch_crate(package: &str, version: &str) -> Result<PathBuf> {
+        cache::entry(&format!("sources/{package}-{version}"), (), |sources| {
             let project = sources.with_file_name("project");
             fs::create_dir_all(project.join("src"))?;
             fs::write(project.join("src/lib.rs"), "")?;
@@ -197,7 +202,5 @@ impl Program {
             let vendor = ["vendor", "--quiet", "--respect-source-config"];
             Command::new("cargo").args(vendor).directory(&project).run()?;
             Ok(fs::rename(project.join("vendor").join(package), sources)?)
-        })?;
-        Ok(sources.join(self.root))
-    }
+        })
 }

@@ -18,6 +18,7 @@ mod programs;
 mod qemu;
 mod random;
 mod shapes;
+mod simd;
 mod suite;
 mod target;
 mod torture;
@@ -43,6 +44,7 @@ tasks:
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
   loops      vectorised C loops: results against gcc's, instructions against llc-22's  [--executed]
+  simd        Highway's tests, BLAKE3, zstd and ggml, with their intrinsics [--prepare]
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
@@ -86,6 +88,8 @@ fn dispatch() -> Result<bool> {
         "bless" => return bless::run(&options),
         "corpus" => return corpus::run(&options),
         "torture" if options.prepare => return torture::prepare(&options),
+        "simd" if options.prepare => return simd::prepare(&options),
+        "simd" => simd::run,
         "cases" => cases::run,
         "programs" => programs::run,
         "torture" => torture::run,
