@@ -73,9 +73,10 @@ impl Driver<'_> {
         let mut module = lanewright_emit::lower_module(source, relocation_model, code_model)
             .map_err(|construct| settings.unsupported(None, construct))?;
         module.triple = settings.triple.as_str().into();
-        let requests = Requests { module: source, attributes: AttrsId::EMPTY };
+        let features = settings.default_features();
+        let requests = Requests { features, module: source, attributes: AttrsId::EMPTY };
         let requested = settings.target.hooks.requested_features(requests).unwrap_or_default();
-        module.features = settings.default_features().with(requested);
+        module.features = features.with(requested);
         let functions: Vec<GlobalId> = source.definitions().collect();
         let size: usize = functions
             .iter()

@@ -207,7 +207,7 @@ impl<'a> Job<'a> {
             let key = names.map(|name| name.map(String::from));
             let features =
                 *cached(known_features, key, || self.settings.features(names[0], names[1]))?;
-            let requests = Requests { module: ir.module, attributes: attrs };
+            let requests = Requests { features, module: ir.module, attributes: attrs };
             let features = features.with(self.settings.target.hooks.requested_features(requests)?);
             FunctionOptions::new(ir, features, self.settings.options.frame_pointer)
         })

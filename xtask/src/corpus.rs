@@ -190,17 +190,17 @@ impl Program {
 
 /// The files of a crate.
 pub fn fetch_crate(package: &str, version: &str) -> Result<PathBuf> {
-        cache::entry(&format!("sources/{package}-{version}"), (), |sources| {
-            let project = sources.with_file_name("project");
-            fs::create_dir_all(project.join("src"))?;
-            fs::write(project.join("src/lib.rs"), "")?;
-            let manifest = format!(
-                "[workspace]\n[package]\nname = 'sources'\nedition = '2021'\n[dependencies]\n\
+    cache::entry(&format!("sources/{package}-{version}"), (), |sources| {
+        let project = sources.with_file_name("project");
+        fs::create_dir_all(project.join("src"))?;
+        fs::write(project.join("src/lib.rs"), "")?;
+        let manifest = format!(
+            "[workspace]\n[package]\nname = 'sources'\nedition = '2021'\n[dependencies]\n\
                  {package} = {{ version = '={version}', default-features = false }}\n"
-            );
-            fs::write(project.join("Cargo.toml"), manifest)?;
-            let vendor = ["vendor", "--quiet", "--respect-source-config"];
-            Command::new("cargo").args(vendor).directory(&project).run()?;
-            Ok(fs::rename(project.join("vendor").join(package), sources)?)
-        })
+        );
+        fs::write(project.join("Cargo.toml"), manifest)?;
+        let vendor = ["vendor", "--quiet", "--respect-source-config"];
+        Command::new("cargo").args(vendor).directory(&project).run()?;
+        Ok(fs::rename(project.join("vendor").join(package), sources)?)
+    })
 }

@@ -10,6 +10,7 @@ mod cache;
 mod cases;
 mod conventions;
 mod corpus;
+mod intrinsics;
 mod loops;
 mod matrix;
 mod options;
@@ -44,6 +45,7 @@ tasks:
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
   loops      vectorised C loops: results against gcc's, instructions against llc-22's  [--executed]
+  intrinsics  every target intrinsic, against llc-22's code [--sample] [--seed N]
   simd        Highway's tests, BLAKE3, zstd and ggml, with their intrinsics [--prepare]
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
   ci         all of the above, with --sample and without the counts; a slice of other targets
@@ -89,6 +91,7 @@ fn dispatch() -> Result<bool> {
         "corpus" => return corpus::run(&options),
         "torture" if options.prepare => return torture::prepare(&options),
         "simd" if options.prepare => return simd::prepare(&options),
+        "intrinsics" => intrinsics::run,
         "simd" => simd::run,
         "cases" => cases::run,
         "programs" => programs::run,

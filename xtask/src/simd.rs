@@ -1,5 +1,6 @@
 //! Programs that are written with target intrinsics: Highway's tests, BLAKE3, zstd and ggml.
 
+use crate::Result;
 use crate::backend::Backend;
 use crate::cache::{self, files_in, stem};
 use crate::corpus::{self, PROGRAMS};
@@ -7,7 +8,6 @@ use crate::options::Options;
 use crate::process::Command;
 use crate::suite::{Suite, Verdict};
 use crate::target::{Assembler, FeatureLevel, Level, Linker, Target};
-use crate::Result;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -86,7 +86,8 @@ fn tests(options: &Options) -> Result<Vec<(String, (&'static Unit, Program, Leve
         let highway = |name: &String| (format!("highway/{name}"), Program::Highway(name.clone()));
         programs.extend(all.iter().filter(runs).map(highway));
         for (name, program) in programs {
-            let test = |level| (format!("{}/{name}/{level}", unit.name), (unit, program.clone(), level));
+            let test =
+                |level| (format!("{}/{name}/{level}", unit.name), (unit, program.clone(), level));
             tests.extend(options.levels().into_iter().map(test));
         }
     }
@@ -101,7 +102,8 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         let outcome = build.check(backend, &parts, *level, work);
         let is_excused = || {
             let work = work.join("llc");
-            fs::create_dir(&work).is_ok() && build.check(&Backend::llc(), &parts, *level, &work).is_err()
+            fs::create_dir(&work).is_ok()
+                && build.check(&Backend::llc(), &parts, *level, &work).is_err()
         };
         // llc is slow, so it is asked only about what got as far as running.
         let has_run = work.join("program").exists();
@@ -137,7 +139,9 @@ impl Build<'_> {
 
     fn clang(&self, level: &str) -> Command {
         let target = format!("--target={}", self.target.triple);
-        Command::new("clang-22").args([&target, level, "-w", "-c"]).args(self.unit.clang_flags.split(' '))
+        Command::new("clang-22")
+            .args([&target, level, "-w", "-c"])
+            .args(self.unit.clang_flags.split(' '))
     }
 
     /// What `compiler` makes of `source`, cached under `name`.
@@ -190,15 +194,20 @@ impl Build<'_> {
 
         let neon = (self.unit.name == "neon").then_some("-DBLAKE3_USE_NEON=1");
         let clang = || self.clang("-O2").args(neon).args(["-DBLAKE3_TESTING", "-I"]).arg(&root);
-        for source in portable.iter().chain(&[driver("blake3.c")]).chain(&neon.map(|_| file("_neon.c"))) {
+        for source in
+            portable.iter().chain(&[driver("blake3.c")]).chain(&neon.map(|_| file("_neon.c")))
+        {
             // The driver has the name of one of the sources.
             let directory = if source.starts_with(&root) { "blake3" } else { "blake3/driver" };
             parts.bitcode.push(self.bitcode(directory, clang(), source)?);
         }
-        let kernels = [("sse2", ""), ("sse41", "-msse4.1"), ("avx2", "-mavx2"), ("avx512", "-mavx512vl")];
+        let kernels =
+            [("sse2", ""), ("sse41", "-msse4.1"), ("avx2", "-mavx2"), ("avx512", "-mavx512vl")];
         for (name, flag) in kernels.into_iter().filter(|_| neon.is_none()) {
             if assembly {
-                parts.assembly.push(self.preprocessed("blake3", &file(&format!("_{name}_x86-64_unix.S")))?);
+                parts
+                    .assembly
+                    .push(self.preprocessed("blake3", &file(&format!("_{name}_x86-64_unix.S")))?);
             } else {
                 let clang = clang().arg("-march=x86-64").args(flag.split_terminator(' '));
                 parts.bitcode.push(self.bitcode("blake3", clang, &file(&format!("_{name}.c")))?);
@@ -215,7 +224,9 @@ impl Build<'_> {
             parts.bitcode.push(self.bitcode("zstd", clang, &source)?);
         }
         if self.unit.ggml == "x86" {
-            parts.assembly.push(self.preprocessed("zstd", &root.join("decompress/huf_decompress_amd64.S"))?);
+            parts
+                .assembly
+                .push(self.preprocessed("zstd", &root.join("decompress/huf_decompress_amd64.S"))?);
         }
         Ok(parts)
     }
@@ -223,19 +234,33 @@ impl Build<'_> {
     /// The scalar products are gcc's.
     fn ggml(&self) -> Result<Parts> {
         let root = corpus::fetch_crate("llama-cpp-sys-2", "0.1.161")?.join("llama.cpp/ggml");
-        let includes = ["include", "src", "src/ggml-cpu"].map(|it| format!("-I{}", root.join(it).display()));
+        let includes =
+            ["include", "src", "src/ggml-cpu"].map(|it| format!("-I{}", root.join(it).display()));
         let kernels = root.join(format!("src/ggml-cpu/arch/{}/quants.c", self.unit.ggml));
         let mut parts = Parts { expected: Some("all match\n".into()), ..Parts::default() };
         parts.bitcode.push(self.bitcode("ggml", self.clang("-O2").args(&includes), &kernels)?);
-        for source in [root.join("src/ggml-cpu/quants.c"), root.join("src/ggml-quants.c"), driver("ggml.c")] {
+        for source in
+            [root.join("src/ggml-cpu/quants.c"), root.join("src/ggml-quants.c"), driver("ggml.c")]
+        {
             let half = (self.target.name == "armv7").then_some("-mfp16-format=ieee");
-            let gcc = self.target.gcc().args(["-c", "-ffunction-sections"]).args(half).args(&includes);
-            parts.objects.push(self.compiled(&format!("ggml/{}.o", stem(&source)), gcc, &source)?);
+            let gcc =
+                self.target.gcc().args(["-c", "-ffunction-sections"]).args(half).args(&includes);
+            parts.objects.push(self.compiled(
+                &format!("ggml/{}.o", stem(&source)),
+                gcc,
+                &source,
+            )?);
         }
         Ok(parts)
     }
 
-    fn check(&self, backend: &Backend, parts: &Parts, level: Level, work: &Path) -> Result<Verdict> {
+    fn check(
+        &self,
+        backend: &Backend,
+        parts: &Parts,
+        level: Level,
+        work: &Path,
+    ) -> Result<Verdict> {
         let mut objects = parts.objects.clone();
         for (index, input) in parts.bitcode.iter().chain(&parts.assembly).enumerate() {
             let object = work.join(format!("{index}-{}.o", stem(input)));

@@ -533,7 +533,12 @@ fn execute(emulator: &[&str], executable: &Path) -> Command {
 }
 
 fn host_has(flag: &str) -> bool {
+    host_flags().any(|word| word == flag)
+}
+
+/// The words of `/proc/cpuinfo`.
+pub fn host_flags() -> impl Iterator<Item = &'static str> {
     static CPUINFO: LazyLock<String> =
         LazyLock::new(|| fs::read_to_string("/proc/cpuinfo").unwrap_or_default());
-    CPUINFO.split_whitespace().any(|word| word == flag)
+    CPUINFO.split_whitespace()
 }

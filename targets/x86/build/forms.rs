@@ -24,6 +24,7 @@ pub fn source(rows: &[Row], relations: &HashMap<String, Relations>) -> String {
         let twins = families.get(&own.stem[..]).copied().unwrap_or_default();
         let masked =
             own.masked.as_ref().map_or([0; 2], |m| [&m[0], &m[1]].map(|n| indices[&n[..]]));
+        let rounded = own.rounded.as_ref().map_or(0, |name| indices[&name[..]]);
         let (load, position, bytes, aligned) = own.load.as_ref().map_or((0, 0, 0, false), |name| {
             let (index, memory) = (indices[&name[..]], &relations[name]);
             let address = rows[index].operands.iter().find(|operand| operand.kind == "mem");
@@ -35,7 +36,7 @@ pub fn source(rows: &[Row], relations: &HashMap<String, Relations>) -> String {
         let features = feature_sets.iter().take_while(|&&set| set != row.features).count();
         let _ = writeln!(
             entries,
-            "Forms {{ twins: {twins:?}, masked: {masked:?}, load: {load}, position: {position}, \
+            "Forms {{ twins: {twins:?}, masked: {masked:?}, rounded: {rounded}, load: {load}, position: {position}, \
              bytes: {bytes}, aligned: {aligned}, features: {features}, folds: {folds:?} }},"
         );
     }

@@ -21,6 +21,8 @@ pub struct Relations {
     pub aligned: bool,
     /// The merging and the zeroing row.
     pub masked: Option<[String; 2]>,
+    /// The twin with embedded rounding or suppressed exceptions.
+    pub rounded: Option<String>,
 }
 
 /// The lines with every vector instruction replaced by its rows. Rows with a VEX or EVEX encoding
@@ -118,7 +120,39 @@ impl Row {
             syntax: self.syntax.clone(),
             encoding: format!("{} mask=k {word}", self.encoding),
             attributes: self.attributes.replace("commutes", ""),
-            relations: Relations { stem, load: None, masked: None, ..self.relations },
+            relations: Relations {
+                stem,
+                load: None,
+                masked: None,
+                rounded: None,
+                ..self.relations
+            },
+        }
+    }
+
+    /// The row that suppresses exceptions and, if `has_mode`, takes a rounding mode last.
+    fn rounded(&self, has_mode: bool) -> Self {
+        let mut operands = self.operands.clone();
+        operands.extend(has_mode.then(|| "r:rounding".to_owned()));
+        // It stands before the first vector register.
+        let skipped = operands.iter().find_map(|operand| match operand.split_once(':')? {
+            (name @ "i", _) | (name @ "a", "gr32" | "gr64") => {
+                self.syntax.find(&format!("<{name}>, "))
+            }
+            _ => None,
+        });
+        let at =
+            skipped.map_or_else(|| self.syntax.find('<').unwrap_or(0), |at| at + "<i>, ".len());
+        let mut syntax = self.syntax.clone();
+        syntax.insert_str(at, if has_mode { "<r>, " } else { "{sae}, " });
+        let rest = self.encoding.splitn(3, ' ').nth(2).unwrap_or_default();
+        let stem = format!("{}b", self.relations.stem);
+        Self {
+            operands,
+            syntax,
+            encoding: format!("evex {rest} sae {}", if has_mode { "round=r" } else { "" }),
+            attributes: format!("{} needs=avx512f", self.attributes.replace("commutes", "")),
+            relations: Relations { stem, width: self.relations.width, ..Relations::default() },
         }
     }
 }
@@ -146,7 +180,8 @@ impl<'a> Family<'a> {
                 "avx" | "avx2" | "fma" | "f16c" => family.vex = Some(word),
                 _ if key.starts_with("avx512") => family.evex = Some(word),
                 "only" | "as" | "evex_as" | "suffixed" | "bytes" | "element" | "aligned"
-                | "unaligned" | "masked" | "load_needs" | "latency" => {
+                | "unaligned" | "masked" | "rounding" | "sae" | "marked" | "load_needs"
+                | "latency" => {
                     family.options.insert(key, value);
                 }
                 _ => family.attributes.push(word),
@@ -196,6 +231,14 @@ impl<'a> Family<'a> {
                 }
                 rows.append(&mut group);
             }
+        }
+        if self.option("rounding").or(self.option("sae")).is_some() {
+            // Only the widest twin has such a form, and only with registers.
+            let mut plain = rows.iter().filter(|row| row.relations.load.is_some());
+            let rounded = plain.next_back().ok_or("only a row that can load can round")?;
+            let rounded = rounded.rounded(self.option("rounding").is_some());
+            rows.iter_mut().for_each(|row| row.relations.rounded = Some(rounded.name()));
+            rows.push(rounded);
         }
         if rows.is_empty() { Err("it has no encoding at any width".to_owned()) } else { Ok(rows) }
     }
@@ -249,6 +292,7 @@ impl<'a> Family<'a> {
             _ if legacy => format!("{mnemonic} {syntax}"),
             Some(other) if only_evex => format!("v{other} {syntax}"),
             Some(other) => format!("?v{other} v{mnemonic} {syntax}"),
+            None if self.option("marked").is_some() => format!("{{vex}} v{mnemonic} {syntax}"),
             None => format!("v{mnemonic} {syntax}"),
         };
 

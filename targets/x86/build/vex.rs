@@ -9,6 +9,7 @@
 //! | `w1` or `o64`, `ew1` | W is set; W is set only in EVEX |
 //! | `vvvv=a`, `is4=a` | a register in the prefix, or in the upper half of an immediate |
 //! | `mask=k`, `zeroing` | the write mask, and what becomes of the other lanes |
+//! | `sae`, `round=r` | exceptions are suppressed; the rounding mode takes the place of the length |
 //! | `n=16` | the unit of a one-byte displacement in EVEX |
 //! | `then=ff` | a fixed immediate |
 //! | `reverse=29` | the opcode with `reg` and `rm` exchanged, which may allow the short prefix |
@@ -31,6 +32,8 @@ pub fn compile(row: &Row) -> Result<String, String> {
             ("w1" | "o64", _) => flags.extend(["VEX_W", "EVEX_W"]),
             ("ew1", _) => flags.push("EVEX_W"),
             ("zeroing", _) => flags.push("ZEROING"),
+            ("sae", _) => flags.push("SUPPRESSES"),
+            ("round", name) => fields.push(format!("round: {}", row.operand(name)?.index)),
             ("predicate", _) => flags.push("PREDICATE"),
             ("n", unit) => {
                 let unit: u8 = unit.parse().map_err(|_| format!("`{unit}` is not a number"))?;

@@ -26,9 +26,42 @@ const LEVEL_3: Features =
     LEVEL_2.with(TO_AVX2).with(FMA).with(F16C).with(BMI).with(BMI2).with(LZCNT).with(MOVBE);
 const LEVEL_4: Features = LEVEL_3.with(AVX512).with(AVX512CD);
 
-const ICE_LAKE: Features = LEVEL_4.with(AVX512VBMI).with(AVX512VPOPCNTDQ);
-const XEON_PHI: Features = LEVEL_3.with(AVX512F).with(AVX512CD);
-const BULLDOZER: Features = LEVEL_2.with(AVX).with(LZCNT);
+const CIPHERS: Features = AES.with(PCLMUL);
+const WIDE_CIPHERS: Features = CIPHERS.with(VAES).with(VPCLMULQDQ);
+const ALL_XSAVE: Features = XSAVE.with(XSAVEOPT).with(XSAVEC).with(XSAVES);
+
+const SANDY_BRIDGE: Features = LEVEL_2.with(AVX).with(PCLMUL).with(XSAVE).with(XSAVEOPT);
+const IVY_BRIDGE: Features = SANDY_BRIDGE.with(F16C).with(RDRND).with(FSGSBASE);
+const HASWELL: Features = IVY_BRIDGE.with(LEVEL_3);
+const SKYLAKE: Features = HASWELL.with(RDSEED).with(AES).with(ALL_XSAVE).with(CLFLUSHOPT);
+const SKYLAKE_X: Features = SKYLAKE.with(LEVEL_4).with(CLWB);
+const CANNON_LAKE: Features = SKYLAKE.with(LEVEL_4).with(AVX512VBMI).with(AVX512IFMA).with(SHA);
+const ZEN_2: Features = SKYLAKE.with(SHA).with(CLWB).with(RDPID);
+const ALDER_LAKE: Features = ZEN_2.with(WIDE_CIPHERS).with(GFNI).with(AVXVNNI).with(SERIALIZE);
+const ICE_LAKE: Features = CANNON_LAKE
+    .with(AVX512VPOPCNTDQ)
+    .with(AVX512VBMI2)
+    .with(AVX512VNNI)
+    .with(AVX512BITALG)
+    .with(WIDE_CIPHERS)
+    .with(GFNI)
+    .with(RDPID);
+const ZEN_4: Features = ICE_LAKE.with(CLWB).with(AVX512BF16);
+const SILVERMONT: Features = LEVEL_2.with(MOVBE).with(PCLMUL).with(RDRND);
+const GOLDMONT: Features =
+    SILVERMONT.with(AES).with(SHA).with(RDSEED).with(ALL_XSAVE).with(CLFLUSHOPT).with(FSGSBASE);
+const XEON_PHI: Features = HASWELL.with(AES).with(RDSEED).with(AVX512F).with(AVX512CD);
+const BULLDOZER: Features = LEVEL_2.with(AVX).with(LZCNT).with(CIPHERS).with(XSAVE);
+const AVX10: Features = TO_AVX512F
+    .with(AVX512)
+    .with(AVX512CD)
+    .with(AVX512VBMI)
+    .with(AVX512VBMI2)
+    .with(AVX512VPOPCNTDQ)
+    .with(AVX512VNNI)
+    .with(AVX512BF16)
+    .with(AVX512BITALG)
+    .with(AVX512IFMA);
 
 #[rustfmt::skip]
 const CPUS: &[(Features, &str)] = &[
@@ -39,20 +72,39 @@ const CPUS: &[(Features, &str)] = &[
     (TO_SSSE3.with(CX16).with(MOVBE), "bonnell atom"),
     (TO_SSSE3.with(CX16).with(POPCNT).with(LZCNT), "btver1"),
     (TO_SSE4_1.with(CX16), "penryn"),
-    (LEVEL_2, "x86-64-v2 nehalem corei7 westmere"),
-    (LEVEL_2.with(MOVBE), "silvermont slm goldmont goldmont-plus tremont"),
-    (LEVEL_2.with(AVX), "sandybridge corei7-avx"),
-    (LEVEL_2.with(AVX).with(F16C), "ivybridge core-avx-i"),
+    (LEVEL_2, "x86-64-v2 nehalem corei7"),
+    (LEVEL_2.with(PCLMUL), "westmere"),
+    (SILVERMONT, "silvermont slm"),
+    (GOLDMONT, "goldmont"),
+    (GOLDMONT.with(RDPID), "goldmont-plus"),
+    (GOLDMONT.with(RDPID).with(CLWB).with(GFNI), "tremont"),
+    (SANDY_BRIDGE, "sandybridge corei7-avx"),
+    (IVY_BRIDGE, "ivybridge core-avx-i"),
     (BULLDOZER, "bdver1"),
     (BULLDOZER.with(F16C).with(BMI).with(MOVBE), "btver2"),
     (BULLDOZER.with(F16C).with(BMI).with(FMA), "bdver2 bdver3"),
-    (LEVEL_3, "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake \
-        arrowlake arrowlake-s lunarlake pantherlake wildcatlake gracemont sierraforest \
-        grandridge clearwaterforest bdver4 znver1 znver2 znver3"),
-    (LEVEL_4, "x86-64-v4 skylake-avx512 skx cascadelake cooperlake"),
-    (LEVEL_4.with(AVX512VBMI), "cannonlake"),
-    (ICE_LAKE, "icelake-client icelake-server rocketlake tigerlake sapphirerapids emeraldrapids \
-        graniterapids graniterapids-d diamondrapids novalake znver4 znver5"),
+    (LEVEL_3.with(XSAVE), "x86-64-v3"),
+    (HASWELL, "haswell core-avx2"),
+    (HASWELL.with(AES), "bdver4"),
+    (HASWELL.with(RDSEED), "broadwell"),
+    (SKYLAKE, "skylake"),
+    (SKYLAKE.with(SHA), "znver1"),
+    (ZEN_2, "znver2"),
+    (ZEN_2.with(WIDE_CIPHERS), "znver3"),
+    (ALDER_LAKE, "alderlake raptorlake meteorlake gracemont"),
+    (ALDER_LAKE.with(AVXIFMA), "arrowlake arrowlake-s lunarlake pantherlake wildcatlake \
+        sierraforest grandridge clearwaterforest"),
+    (LEVEL_4.with(XSAVE), "x86-64-v4"),
+    (SKYLAKE_X, "skylake-avx512 skx"),
+    (SKYLAKE_X.with(AVX512VNNI), "cascadelake"),
+    (SKYLAKE_X.with(AVX512VNNI).with(AVX512BF16), "cooperlake"),
+    (CANNON_LAKE, "cannonlake"),
+    (ICE_LAKE, "icelake-client rocketlake"),
+    (ICE_LAKE.with(CLWB), "icelake-server tigerlake"),
+    (ZEN_4, "znver4"),
+    (ZEN_4.with(AVXVNNI), "znver5"),
+    (ZEN_4.with(ALDER_LAKE), "sapphirerapids emeraldrapids graniterapids graniterapids-d"),
+    (ZEN_4.with(ALDER_LAKE).with(AVXIFMA), "diamondrapids novalake"),
     (XEON_PHI, "knl"),
     (XEON_PHI.with(AVX512VPOPCNTDQ), "knm"),
 ];
@@ -81,35 +133,60 @@ const FEATURES: &[(Features, Features, &str)] = &[
     (BMI, NONE, "bmi"),
     (BMI2, NONE, "bmi2"),
     (CX16, NONE, "cx16"),
+    (AES, NONE, "aes"),
+    (PCLMUL, NONE, "pclmul"),
+    (SHA, NONE, "sha"),
+    (CRC32, NONE, "crc32"),
+    (GFNI, NONE, "gfni"),
+    (VAES, TO_AVX2.with(AES), "vaes"),
+    (VPCLMULQDQ, TO_AVX.with(PCLMUL), "vpclmulqdq"),
+    (AVXVNNI, TO_AVX2, "avxvnni"),
+    (AVXIFMA, TO_AVX2, "avxifma"),
+    (AVX512VNNI, TO_AVX512F, "avx512vnni"),
+    (AVX512IFMA, TO_AVX512F, "avx512ifma"),
+    (AVX512BF16, TO_AVX512BW, "avx512bf16"),
+    (AVX512VBMI2, TO_AVX512BW, "avx512vbmi2"),
+    (AVX512BITALG, TO_AVX512BW, "avx512bitalg"),
+    (RDRND, NONE, "rdrnd"),
+    (RDSEED, NONE, "rdseed"),
+    (RDPID, NONE, "rdpid"),
+    (FSGSBASE, NONE, "fsgsbase"),
+    (CLFLUSHOPT, NONE, "clflushopt"),
+    (CLWB, NONE, "clwb"),
+    (SERIALIZE, NONE, "serialize"),
+    (XSAVE, NONE, "xsave"),
+    (XSAVEOPT, XSAVE, "xsaveopt"),
+    (XSAVEC, XSAVE, "xsavec"),
+    (XSAVES, XSAVE, "xsaves"),
     (NONE, NONE, "sse"),
     (NONE, TO_SSE3, "sse4a"),
-    (NONE, TO_AVX, "fma4 sm3 vpclmulqdq xop"),
-    (NONE, TO_AVX2, "avxifma avxneconvert avxvnni avxvnniint16 avxvnniint8 sha512 sm4 vaes"),
-    (NONE, TO_AVX512F, "avx512ifma avx512vnni avx512vp2intersect avx512er avx512pf"),
-    (NONE, TO_AVX512BW, "avx512bf16 avx512bitalg avx512fp16 avx512vbmi2"),
-    (NONE, TO_AVX512F.with(AVX512).with(AVX512CD).with(AVX512VBMI).with(AVX512VPOPCNTDQ), "\
+    (NONE, TO_AVX, "fma4 sm3 xop"),
+    (NONE, TO_AVX2, "avxneconvert avxvnniint16 avxvnniint8 sha512 sm4"),
+    (NONE, TO_AVX512F, "avx512vp2intersect avx512er avx512pf"),
+    (NONE, TO_AVX512BW, "avx512fp16"),
+    (NONE, AVX10, "\
         avx10.1 avx10.1-256 avx10.1-512 avx10.2 avx10.2-256 avx10.2-512"),
     (NONE, NONE, "\
-        64bit 64bit-mode adx aes allow-light-256-bit amx-avx512 amx-bf16 amx-complex amx-fp16 \
+        64bit 64bit-mode adx allow-light-256-bit amx-avx512 amx-bf16 amx-complex amx-fp16 \
         amx-fp8 amx-int8 amx-movrs amx-tf32 amx-tile branch-hint branchfusion ccmp cf cldemote \
-        clflushopt clwb clzero cmov cmpccxadd crc32 cx8 egpr enqcmd ermsb evex512 \
+        clzero cmov cmpccxadd cx8 egpr enqcmd ermsb evex512 \
         false-deps-getmant false-deps-lzcnt-tzcnt false-deps-mulc false-deps-mullq \
         false-deps-perm false-deps-popcnt false-deps-range fast-11bytenop fast-15bytenop \
         fast-7bytenop fast-bextr fast-dpwssd fast-gather fast-hops fast-imm16 fast-lzcnt \
         fast-movbe fast-scalar-fsqrt fast-scalar-shift-masks fast-shld-rotate \
         fast-variable-crosslane-shuffle fast-variable-perlane-shuffle fast-vector-fsqrt \
-        fast-vector-shift-masks faster-shift-than-shuffle fsgsbase fsrm fxsr gfni hreset \
+        fast-vector-shift-masks faster-shift-than-shuffle fsrm fxsr hreset \
         idivl-to-divb idivq-to-divl inline-asm-use-gpr32 invpcid kl lea-sp lea-uses-ag lwp \
         macrofusion mmx movdir64b movdiri movrs mwaitx ndd nf no-bypass-delay \
         no-bypass-delay-blend no-bypass-delay-mov no-bypass-delay-shuffle nopl \
-        pad-short-functions pclmul pconfig pku ppx prefer-128-bit prefer-256-bit \
+        pad-short-functions pconfig pku ppx prefer-128-bit prefer-256-bit \
         prefer-legacy-setcc prefer-mask-registers prefer-movmsk-over-vtest prefer-no-gather \
-        prefer-no-scatter prefetchi prfchw ptwrite push2pop2 raoint rdpid rdpru rdrnd rdseed \
-        rtm sahf sbb-dep-breaking serialize sgx sha shstk slow-3ops-lea slow-incdec slow-lea \
+        prefer-no-scatter prefetchi prfchw ptwrite push2pop2 raoint rdpru \
+        rtm sahf sbb-dep-breaking sgx shstk slow-3ops-lea slow-incdec slow-lea \
         slow-pmaddwd slow-pmulld slow-pmullq slow-shld slow-two-mem-ops slow-unaligned-mem-16 \
         slow-unaligned-mem-32 sse-unaligned-mem tbm tsxldtrk tuning-fast-imm-vector-shift \
         uintr use-glm-div-sqrt-costs use-slm-arith-costs usermsr vzeroupper waitpkg wbnoinvd \
-        widekl x87 xsave xsavec xsaveopt xsaves zu 3dnow 3dnowa prefetchwt1 amx-transpose mpx"),
+        widekl x87 zu 3dnow 3dnowa prefetchwt1 amx-transpose mpx"),
 ];
 
 const REFUSED: &str = "\
@@ -166,6 +243,25 @@ fn host_features() -> Features {
         (BMI, has!("bmi1")),
         (BMI2, has!("bmi2")),
         (CX16, has!("cmpxchg16b")),
+        (AES, has!("aes")),
+        (PCLMUL, has!("pclmulqdq")),
+        (SHA, has!("sha")),
+        (GFNI, has!("gfni")),
+        (VAES, has!("vaes")),
+        (VPCLMULQDQ, has!("vpclmulqdq")),
+        (AVXVNNI, has!("avxvnni")),
+        (AVXIFMA, has!("avxifma")),
+        (AVX512VNNI, has!("avx512vnni")),
+        (AVX512IFMA, has!("avx512ifma")),
+        (AVX512BF16, has!("avx512bf16")),
+        (AVX512VBMI2, has!("avx512vbmi2")),
+        (AVX512BITALG, has!("avx512bitalg")),
+        (RDRND, has!("rdrand")),
+        (RDSEED, has!("rdseed")),
+        (XSAVE, has!("xsave")),
+        (XSAVEOPT, has!("xsaveopt")),
+        (XSAVEC, has!("xsavec")),
+        (XSAVES, has!("xsaves")),
     ];
     detected.iter().filter(|(_, present)| *present).fold(LEVEL_1, |all, &(one, _)| all.with(one))
 }

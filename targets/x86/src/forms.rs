@@ -8,6 +8,7 @@ use crate::feature;
 struct Forms {
     twins: [u16; 3],
     masked: [u16; 2],
+    rounded: u16,
     load: u16,
     position: u8,
     bytes: u8,
@@ -99,6 +100,11 @@ pub(crate) fn spilled_form(opcode: Opcode, position: usize) -> Option<MemoryForm
 pub fn masked_form(opcode: Opcode) -> Option<MaskedForm> {
     let [merging, zeroing] = forms(opcode)?.masked;
     Some(MaskedForm { merging: row(merging)?, zeroing: row(zeroing)? })
+}
+
+/// The widest twin, with exceptions suppressed. If it has a rounding mode, that is its last operand.
+pub(crate) fn rounded_form(opcode: Opcode) -> Option<Opcode> {
+    row(forms(opcode)?.rounded)
 }
 
 /// What an instruction needs, as long as its vector registers are among the first sixteen.

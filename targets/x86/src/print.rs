@@ -113,6 +113,10 @@ fn operand(ty: OperandType, row: &[OperandInfo], operands: &[Operand], listing: 
         OperandType::Cc => {
             listing.text.extend(CONDITIONS[first.small_imm() as usize & 15].as_bytes());
         }
+        OperandType::Rounding => {
+            let mode = b"nduz"[listing.function.imm_value(first) as usize & 3];
+            listing.text.extend([b'{', b'r', mode].iter().chain(b"-sae}"));
+        }
         OperandType::Block => listing.block(first.block()),
         OperandType::Symbol => symbol(first.symbol(), listing),
         OperandType::BareSymbol => listing.symbol(first.symbol()),

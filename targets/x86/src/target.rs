@@ -4,7 +4,7 @@ use lanewright_isel::inline::Inline;
 use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::select::Selector;
-use lanewright_isel::{Builder, Op, Result, Results, Target};
+use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Type, VirtReg};
 
@@ -13,6 +13,10 @@ use crate::{SEGMENT_FS, SEGMENT_GS, X86, legalize, reg, select};
 impl Target for X86 {
     fn legality(&self, features: Features) -> Legality {
         legalize::legality(features)
+    }
+
+    fn requested_features(&self, requests: Requests) -> Result<Features> {
+        Ok(crate::intrinsics::implied_features(requests))
     }
 
     fn intrinsics(&self) -> &'static Intrinsics {

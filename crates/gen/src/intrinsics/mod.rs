@@ -127,6 +127,8 @@ impl Table {
         attributes: &str,
         description: &Description,
     ) -> Result<(), String> {
+        let (attributes, is_old) =
+            (attributes.trim_end_matches("old"), attributes.ends_with("old"));
         let (mut features, choices) = self.attributes(attributes, description)?;
         let prefixes = self.prefixes.iter().filter(|(prefix, _)| name.starts_with(prefix));
         features |= prefixes.max_by_key(|(prefix, _)| prefix.len()).map_or(0, |prefix| prefix.1);
@@ -139,7 +141,9 @@ impl Table {
                 Steps::compile(&text, arguments, choices[0], description, &mut self.functions)?;
             let (start, count) = (self.steps.add(&steps.steps), steps.steps.len());
             let features = self.features.add(&[features | steps.features]);
-            let rest = format!("{fields}, steps: ({start}, {count}), features: {features}");
+            let rest = format!(
+                "{fields}, steps: ({start}, {count}), features: {features}, is_old: {is_old}"
+            );
             self.declarations.push((self.spelled(name, choices[0]), rest));
         }
         Ok(())

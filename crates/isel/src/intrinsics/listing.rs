@@ -13,11 +13,12 @@ impl Intrinsics {
             let (results, arguments) = form.signature.split_at(declaration.results.into());
             let features = Features(self.features[usize::from(declaration.features)]);
             text += &format!(
-                "llvm.{}\t{}\t{}\t{}\n",
+                "llvm.{}\t{}\t{}\t{}{}\n",
                 self.name(declaration),
                 self.parameter_list(results),
                 self.parameter_list(arguments),
                 feature_list(machine, features),
+                if declaration.is_old { "\told" } else { "" },
             );
         }
         text

@@ -39,6 +39,8 @@ pub struct Declaration {
     pub arguments: u8,
     pub steps: (u32, u8),
     pub features: u8,
+    /// Whether only older versions of LLVM have it.
+    pub is_old: bool,
 }
 
 pub struct Parameter {
@@ -100,7 +102,8 @@ fn without_type(name: &str) -> Option<&str> {
     let element = lanes.map_or(last, |lanes| lanes.trim_start_matches(digits));
     let (letters, width) = element.split_at(element.find(digits)?);
     // Before pointers were opaque, what they point to followed their address space.
-    (letters == "p" || matches!(letters, "i" | "f" | "bf") && width.chars().all(digits))
+    // The reader numbers undeclared functions that differ only in their types.
+    (letters == "p" || matches!(letters, "" | "i" | "f" | "bf") && width.chars().all(digits))
         .then_some(rest)
 }
 
@@ -222,7 +225,7 @@ mod tests {
         for suffix in ["v4i32", "nxv2bf16", "f64", "p0", "p0v8i8", "v2p0", "ta.b.c_nxv8i8_2t"] {
             assert_eq!(without_type(&format!("x.y.{suffix}")), Some("x.y"), "{suffix}");
         }
-        for suffix in ["u", "256", "f32i64", "b64", "rot90"] {
+        for suffix in ["u", "f32i64", "b64", "rot90"] {
             assert_eq!(without_type(&format!("x.y.{suffix}")), None, "{suffix}");
         }
     }

@@ -23,6 +23,8 @@ pub struct FunctionOptions {
 /// What a module's flags, and perhaps a function's attributes, ask of a target.
 #[derive(Clone, Copy)]
 pub struct Requests<'a> {
+    /// What `target-cpu` and `target-features` give.
+    pub features: Features,
     pub module: &'a ir::Module<'a>,
     pub attributes: ir::AttrsId,
 }

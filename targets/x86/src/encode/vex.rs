@@ -15,6 +15,7 @@ const ZEROING: u8 = 1 << 3;
 const MEMORY: u8 = 1 << 4;
 const COMMUTES: u8 = 1 << 5;
 const PREDICATE: u8 = 1 << 6;
+const SUPPRESSES: u8 = 1 << 7;
 
 /// The store form of `movq`, which alone has another prefix than the load form.
 const MOVQ_STORE: u8 = 0xd6;
@@ -39,6 +40,7 @@ struct Encoding {
     is4: u8,
     mask: u8,
     imm: u8,
+    round: u8,
 }
 
 const EMPTY: Encoding = Encoding {
@@ -57,6 +59,7 @@ const EMPTY: Encoding = Encoding {
     is4: ABSENT,
     mask: ABSENT,
     imm: ABSENT,
+    round: ABSENT,
 };
 
 include!(concat!(env!("OUT_DIR"), "/vex_encodings.rs"));
@@ -102,6 +105,9 @@ fn encode_row(function: &Function, row: Encoding, operands: &[Operand], code: &m
         vvvv: number(row.vvvv).unwrap_or(0),
         mask: number(row.mask).unwrap_or(0),
     };
+    if let Some(mode) = at(row.round) {
+        head.row.length = function.imm_value(mode) as u8 & 3;
+    }
     if row.has(MEMORY) {
         let memory = Memory::read(function, &operands[row.rm.into()..]);
         // The fifth bit of a vector index goes where that of `vvvv` would.
@@ -182,7 +188,11 @@ impl Head {
                 0x62,
                 extensions | !self.reg & 16 | row.map,
                 flag(EVEX_W) | source | 4,
-                flag(ZEROING) | row.length << 5 | (!self.vvvv & 16) >> 1 | self.mask,
+                flag(ZEROING)
+                    | row.length << 5
+                    | flag(SUPPRESSES) >> 3
+                    | (!self.vvvv & 16) >> 1
+                    | self.mask,
                 row.opcode,
             ]);
         } else if x | b == 0 && self.allows_two_bytes() {
