@@ -21,7 +21,7 @@ pub const AVX512: Features = AVX512F.with(AVX512VL).with(AVX512BW).with(AVX512DQ
 
 // The micro-architecture levels of the psABI.
 const LEVEL_1: Features = SSE2;
-const LEVEL_2: Features = TO_SSE4_2.with(POPCNT).with(CX16);
+const LEVEL_2: Features = TO_SSE4_2.with(CRC32).with(POPCNT).with(CX16);
 const LEVEL_3: Features =
     LEVEL_2.with(TO_AVX2).with(FMA).with(F16C).with(BMI).with(BMI2).with(LZCNT).with(MOVBE);
 const LEVEL_4: Features = LEVEL_3.with(AVX512).with(AVX512CD);
@@ -152,6 +152,7 @@ const FEATURES: &[(Features, Features, &str)] = &[
     (RDPID, NONE, "rdpid"),
     (FSGSBASE, NONE, "fsgsbase"),
     (CLFLUSHOPT, NONE, "clflushopt"),
+    (CLDEMOTE, NONE, "cldemote"),
     (CLWB, NONE, "clwb"),
     (SERIALIZE, NONE, "serialize"),
     (XSAVE, NONE, "xsave"),
@@ -168,7 +169,7 @@ const FEATURES: &[(Features, Features, &str)] = &[
         avx10.1 avx10.1-256 avx10.1-512 avx10.2 avx10.2-256 avx10.2-512"),
     (NONE, NONE, "\
         64bit 64bit-mode adx allow-light-256-bit amx-avx512 amx-bf16 amx-complex amx-fp16 \
-        amx-fp8 amx-int8 amx-movrs amx-tf32 amx-tile branch-hint branchfusion ccmp cf cldemote \
+        amx-fp8 amx-int8 amx-movrs amx-tf32 amx-tile branch-hint branchfusion ccmp cf \
         clzero cmov cmpccxadd cx8 egpr enqcmd ermsb evex512 \
         false-deps-getmant false-deps-lzcnt-tzcnt false-deps-mulc false-deps-mullq \
         false-deps-perm false-deps-popcnt false-deps-range fast-11bytenop fast-15bytenop \
@@ -225,7 +226,7 @@ fn host_features() -> Features {
         (SSE3, has!("sse3")),
         (SSSE3, has!("ssse3")),
         (SSE4_1, has!("sse4.1")),
-        (SSE4_2, has!("sse4.2")),
+        (SSE4_2.with(CRC32), has!("sse4.2")),
         (AVX, has!("avx")),
         (AVX2, has!("avx2")),
         (FMA, has!("fma")),

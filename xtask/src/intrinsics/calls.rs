@@ -95,8 +95,9 @@ impl Signature {
         let mut text =
             format!("(ptr %in, ptr %out) nounwind \"target-features\"=\"{features}\" {{\n");
         let mut line = |line: String| writeln!(text, "  {line}").expect("a string takes any text");
-        // A volatile load is not folded into the instruction.
-        let volatile = if variant % 2 == 1 { "volatile " } else { "" };
+        // A volatile load is not folded into the instruction. Bochs misruns `vpexpandb` if one is.
+        let may_fold = !self.name.contains("expand");
+        let volatile = if variant % 2 == 1 || !may_fold { "volatile " } else { "" };
         let has_indices = self.name.contains("gather") || self.name.contains("scatter");
         let mut arguments = Vec::new();
         for (index, (ty, values)) in self.arguments.iter().enumerate() {
@@ -106,7 +107,7 @@ impl Signature {
                     format!("%a{index}")
                 }
                 // Masks are often constants with all bits set.
-                ([], 1..) if lanes(ty).1.starts_with('i') && random.one_in(8) => {
+                ([], 1..) if may_fold && lanes(ty).1.starts_with('i') && random.one_in(8) => {
                     constant(ty, -i64::from(random.one_in(2)))
                 }
                 ([], _) => {

@@ -54,6 +54,8 @@ fn machine(target: &Target, name: &str, features: &str) -> Machine {
         let flag = match feature {
             "+sse3" => "pni",
             "+crc32" => "sse42",
+            // Older processors take it for a `nop`.
+            "+cldemote" => "sse2",
             "+bmi" => "bmi1",
             "+sha" => "shani",
             "+pclmul" => "pclmulqdq",
@@ -72,9 +74,11 @@ fn machine(target: &Target, name: &str, features: &str) -> Machine {
 
 /// The features to add to a signature's own, each with a name. They change x86's encodings.
 fn surroundings(target: &Target, signature: &Signature) -> &'static [(&'static str, &'static str)] {
-    let all =
-        &[("", ""), ("/avx2", "+avx2"), ("/avx512", "+avx512f,+avx512vl,+avx512bw,+avx512dq")];
-    if target.is_host() && !signature.features.contains("avx512") { all } else { &all[..1] }
+    const AVX512: &str = "+fxsr,+avx512f,+avx512vl,+avx512bw,+avx512dq";
+    match target.is_host() && !signature.features.contains("avx512") {
+        true => &[("", "+fxsr"), ("/avx2", "+fxsr,+avx2"), ("/avx512", AVX512)],
+        false => &[("", "")],
+    }
 }
 
 fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
