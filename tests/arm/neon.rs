@@ -88,18 +88,19 @@ fn intrinsics_agree_with_a_model_in_memory() {
 #[test]
 fn an_intrinsic_with_another_signature_is_refused() {
     let pair = "{ <2 x i32>, <2 x i32> }";
-    for (result, name, arguments, flags) in [
-        (pair, "vld3.v2i32.p0", "ptr null, i32 1", ""),
-        (pair, "vld2.v2i32.p0", "i32 0, i32 1", ""),
-        (pair, "vld2.v2i32.p0", "ptr null, i32 1", "-mattr=-neon"),
+    for (result, name, arguments, flags, reason) in [
+        (pair, "vld3.v2i32.p0", "ptr null, i32 1", "", " of type"),
+        (pair, "vld2.v2i32.p0", "i32 0, i32 1", "", " of type"),
+        (pair, "vld2.v2i32.p0", "ptr null, i32 1", "-mattr=-neon", " without +neon"),
         (
             pair,
             "vld2lane.v2i32.p0",
             "ptr null, <2 x i32> poison, <2 x i32> poison, i32 2, i32 1",
             "",
+            ", whose argument 4 is not a constant in its range,",
         ),
-        ("<3 x i32>", "vld1.v3i32.p0", "ptr null, i32 1", ""),
-        ("<8 x i8>", "vtbl2", "<8 x i8> poison, <8 x i8> poison", ""),
+        ("<3 x i32>", "vld1.v3i32.p0", "ptr null, i32 1", "", " of type"),
+        ("<8 x i8>", "vtbl2", "<8 x i8> poison, <8 x i8> poison, i8 0", "", " of type"),
     ] {
         let types: Vec<_> =
             arguments.split(", ").map(|each| each.rsplit_once(' ').unwrap().0).collect();
@@ -109,7 +110,7 @@ fn an_intrinsic_with_another_signature_is_refused() {
         ));
         scratch.refuses(
             &format!("-mtriple=armv7-linux-gnueabihf in.ll -o in.o {flags}"),
-            &format!("the intrinsic llvm.arm.neon.{name} in function 'f' for arm"),
+            &format!("the intrinsic llvm.arm.neon.{name}{reason}"),
         );
     }
 }

@@ -16,15 +16,12 @@ impl Target for X86 {
     }
 
     fn requested_features(&self, requests: Requests) -> Result<Features> {
-        Ok(crate::intrinsics::implied_features(requests))
+        Ok(crate::protection::requested(requests)
+            .with(crate::intrinsics::implied_features(requests)))
     }
 
     fn intrinsics(&self) -> &'static Intrinsics {
         &crate::intrinsics::INTRINSICS
-    }
-
-    fn requested_features(&self, requests: lanewright_isel::Requests) -> Result<Features> {
-        Ok(crate::protection::requested(requests))
     }
 
     fn legalize_custom(&self, b: &mut Builder, op: &Op) -> Result<Option<Results>> {

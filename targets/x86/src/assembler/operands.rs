@@ -249,7 +249,7 @@ impl Rows for Reader {
                 let value = a.expression(cursor).ok().filter(|value| value.symbol.is_some())?;
                 a.symbolic(value, Modifier::NONE)
             }
-            BareSymbol => return None,
+            BareSymbol | Rounding => return None,
         };
         Some(())
     }
