@@ -14,8 +14,9 @@ fn generate() -> Result<(), Box<dyn Error>> {
     let registers = &description.registers;
     let state = registers.units_of(&[registers.register("vl")?, registers.register("vtype")?]);
     for row in &mut description.instructions.rows {
-        if row.operands.iter().any(|operand| matches!(&*operand.kind, "setting" | "masked")) {
+        if row.operands.iter().any(|operand| matches!(&*operand.kind, "setting" | "maskable")) {
             row.reads |= state;
+            row.effects.push("variadic");
         }
     }
     description.write_sources(encoding_source(&description.instructions.rows, encoding::compile)?)

@@ -196,7 +196,7 @@ impl Instructions {
 
     fn parse_operands(&self, text: &str, registers: &Registers) -> Result<Vec<RowOperand>, String> {
         let mut operands: Vec<RowOperand> = Vec::new();
-        for text in text.split(',').filter(|text| !text.trim().is_empty()) {
+        for text in text.split(',').filter(|text| !text.trim().is_empty()).flat_map(repeated) {
             let index = operands.last().map_or(0, |last| last.index + last.parts.len());
             let operand = self.parse_operand(text.trim(), index, registers)?;
             if operand.def && operands.last().is_some_and(|last| !last.def) {
@@ -244,6 +244,14 @@ impl Instructions {
         let (name, kind) = (name.to_owned(), kind.to_owned());
         Ok(RowOperand { name, kind, parts, index, def, tied, early_clobber, fixed })
     }
+}
+
+/// `t:vr*3` stands for `t:vr`, `t2:vr` and `t3:vr`.
+fn repeated(text: &str) -> Vec<String> {
+    let split = text.rsplit_once('*').and_then(|(one, count)| Some((one, count.parse().ok()?)));
+    let (one, count) = split.unwrap_or((text, 1));
+    let others = (2..=count).map(|number: u32| one.replacen(':', &format!("{number}:"), 1));
+    std::iter::once(one.to_owned()).chain(others).collect()
 }
 
 fn position(operands: &[RowOperand], name: &str) -> Result<usize, String> {

@@ -205,6 +205,27 @@ impl Types {
         Some(&self.targets[index as usize])
     }
 
+    /// The type and the number of the fields of a `riscv.vector.tuple`, and the bits that each
+    /// takes in memory: those of a whole register at least.
+    pub fn tuple(&self, ty: TypeId) -> Option<(TypeId, u32, u64)> {
+        self.fields_of_tuple(self.target_type(ty)?)
+    }
+
+    fn fields_of_tuple(&self, target: &TargetType) -> Option<(TypeId, u32, u64)> {
+        match (target.name.as_str(), &target.types[..], &target.ints[..]) {
+            ("riscv.vector.tuple", &[field], &[count @ 2..=8]) if self.lanes(field)?.scalable => {
+                Some((field, count, self.min_bits(field).max(64)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a value of `ty` may be made of several scalars or vectors.
+    #[inline]
+    pub fn has_leaves(&self, ty: TypeId) -> bool {
+        self.is_aggregate(ty) || matches!(self.kind(ty), TypeKind::Target(_))
+    }
+
     /// The element of a vector; any other type itself.
     #[inline]
     pub fn scalar(&self, ty: TypeId) -> TypeId {
@@ -473,13 +494,10 @@ impl Types {
                 let target = &self.targets[index as usize];
                 match (target.name.as_str(), &target.types[..], &target.ints[..]) {
                     ("aarch64.svcount", [], []) => vector(16, true),
-                    // Each field takes at least one whole register.
-                    ("riscv.vector.tuple", &[field], &[count @ 2..=8])
-                        if self.lanes(field).is_some() =>
-                    {
-                        vector(self.min_bits(field).max(64) * u64::from(count), true)
-                    }
-                    _ => Layout::default(),
+                    _ => match self.fields_of_tuple(target) {
+                        Some((_, count, bits)) => vector(bits * u64::from(count), true),
+                        None => Layout::default(),
+                    },
                 }
             }
             _ => Layout::default(),

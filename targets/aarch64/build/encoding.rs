@@ -6,6 +6,7 @@
 //! | `m@16` | the number of the register `m`, from bit 16 up |
 //! | `k@15:7/3` | seven bits of `k` from bit 15 up, without its lowest three |
 //! | `-k@16:5`, `~k@10:5` | the same of its negation, or of its complement |
+//! | `k-1@16:4` | the same of one less than it |
 //! | `s=CALL26` | the relocation `R_AARCH64_CALL26` against the symbol `s` |
 //! | `addend=k` | the immediate of `add` or `cmp`, whose sign may flip the operation |
 //! | `memory=p/3` | the address `p` of 2³ bytes; the bits are those of the unscaled form |
@@ -54,10 +55,11 @@ fn number(text: &str) -> Result<u32, String> {
 }
 
 fn field(row: &Row, name: &str, place: &str) -> Result<Field, String> {
-    let operand = row.operand(name.trim_start_matches(['-', '~']))?;
+    let operand = row.operand(name.trim_start_matches(['-', '~']).trim_end_matches("-1"))?;
     let source = match name.as_bytes()[0] {
         b'-' => "Negation",
         b'~' => "Complement",
+        _ if name.ends_with("-1") => "Predecessor",
         _ if operand.class().is_some() => "Register",
         _ => "Number",
     };

@@ -37,7 +37,8 @@ pub static PROCESSORS: Processors = Processors {
         (V8_1.with(CRYPTO).with(TO_SVE), "a64fx"),
         (V8_2_CORE.with(V8_4).with(TO_SVE).with(SHA3).with(SM4).with(FP16FML).with(I8MM).with(BF16),
             "neoverse-512tvb neoverse-v1"),
-        (V8_6.with(TO_SVE2).with(FP16FML), "ampere1c c1-nano c1-premium c1-pro c1-ultra cobalt-100 cortex-a320 \
+        (V8_6.with(TO_SVE2).with(FP16FML).with(SVE2_BITPERM),
+            "ampere1c c1-nano c1-premium c1-pro c1-ultra cobalt-100 cortex-a320 \
             cortex-a510 cortex-a520 cortex-a520ae cortex-a710 cortex-a715 cortex-a720 \
             cortex-a720ae cortex-a725 cortex-x2 cortex-x3 cortex-x4 cortex-x925 fujitsu-monaka \
             gb10 grace neoverse-n2 neoverse-n3 neoverse-v2 neoverse-v3 neoverse-v3ae olympus"),
@@ -69,8 +70,18 @@ pub static PROCESSORS: Processors = Processors {
         (NONE, V8_4, "v8.4a"),
         (NONE, V8_5, "v8.5a v9a"),
         (NONE, V8_6, "v8.6a v8.7a v8.8a v8.9a v9.1a v9.2a v9.3a v9.4a v9.5a v9.6a v9.7a"),
-        (NONE, TO_SVE, "f32mm f64mm"),
-        (NONE, TO_SVE2, "sve2-aes sve2-bitperm sve2-sha3 sve2-sm4 sve2p1 sve2p2 sve2p3"),
+        (F32MM, TO_SVE, "f32mm"),
+        (F64MM, TO_SVE, "f64mm"),
+        (SVE2_AES, TO_SVE2.with(AES), "sve2-aes"),
+        (SVE2_BITPERM, TO_SVE2, "sve2-bitperm"),
+        (SVE2_SHA3, TO_SVE2.with(SHA2).with(SHA3), "sve2-sha3"),
+        (SVE2_SM4, TO_SVE2.with(SM4), "sve2-sm4"),
+        // Newer names for the same instructions, which do not bring SVE2 with them.
+        (SVE2_AES, AES, "sve-aes"),
+        (SVE2_BITPERM, NONE, "sve-bitperm"),
+        (SVE2_SHA3, SHA2.with(SHA3), "sve-sha3"),
+        (SVE2_SM4, SM4, "sve-sm4"),
+        (NONE, TO_SVE2, "sve2p1 sve2p2 sve2p3"),
         (NONE, NONE, "\
             addr-lsl-slow-14 aggressive-fma altnzcv alu-lsl-fast am amvs arith-bcc-fusion \
             arith-cbz-fusion ascend-store-address balance-fp-ops brbe bti ccdp ccidx ccpp \
@@ -81,8 +92,8 @@ pub static PROCESSORS: Processors = Processors {
             mops mpam mte nmi nv pan pan-rwv pauth pauth-lr perfmon \
             predictable-select-expensive predres rand ras rasv2 rcpc rcpc-immo rcpc3 \
             reserve-x18 rme sb sel2 sme sme-b16b16 sme-f16f16 sme-f64f64 sme-fa64 \
-            sme-i16i64 sme2 sme2p1 spe spe-eef specres2 specrestrict ssbs sve-aes sve-b16b16 \
-            sve-bitperm sve-sha3 sve-sm4 the tlb-rmi tracev8.4 trbe uaops use-postra-scheduler \
+            sme-i16i64 sme2 sme2p1 spe spe-eef specres2 specrestrict ssbs sve-b16b16 \
+            the tlb-rmi tracev8.4 trbe uaops use-postra-scheduler \
             v8a v8r vh wfxt xs"),
     ],
     refused: "\
@@ -108,7 +119,9 @@ pub(crate) fn architecture(features: Features) -> String {
     let extensions = [
         (LSE, "+lse"), (FULLFP16, "+fp16"), (DOTPROD, "+dotprod"), (CRC, "+crc"), (AES, "+aes"),
         (SHA2, "+sha2"), (SHA3, "+sha3"), (SM4, "+sm4"), (RDM, "+rdma"), (FP16FML, "+fp16fml"),
-        (I8MM, "+i8mm"), (BF16, "+bf16"), (SVE, "+sve"), (SVE2, "+sve2"),
+        (I8MM, "+i8mm"), (BF16, "+bf16"), (SVE, "+sve"), (SVE2, "+sve2"), (F32MM, "+f32mm"),
+        (F64MM, "+f64mm"), (SVE2.with(SVE2_AES), "+sve2-aes"), (SVE2.with(SVE2_SM4), "+sve2-sm4"),
+        (SVE2.with(SVE2_BITPERM), "+sve2-bitperm"), (SVE2.with(SVE2_SHA3), "+sve2-sha3"),
     ];
     let present = extensions.into_iter().filter(|&(feature, _)| features.has(feature));
     // GNU as takes some extensions only on top of the version that brought them.

@@ -20,6 +20,11 @@ pub(crate) const CONDITIONS: [&str; 16] =
     ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al", "nv"];
 const SHIFTS: [&str; 4] = ["lsl", "lsr", "asr", "ror"];
 const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "lsl", "sxtb", "sxth", "sxtw", "sxtx"];
+/// The names of the numbers from zero on. One that has none has a dash.
+pub(crate) const PATTERNS: &str = "pow2 vl1 vl2 vl3 vl4 vl5 vl6 vl7 vl8 vl16 vl32 vl64 vl128 vl256 \
+    - - - - - - - - - - - - - - - mul4 mul3 all";
+pub(crate) const PREFETCHES: &str = "pldl1keep pldl1strm pldl2keep pldl2strm pldl3keep pldl3strm - - \
+    pstl1keep pstl1strm pstl2keep pstl2strm pstl3keep pstl3strm";
 
 pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing) {
     let steps = expand::steps(listing.function, opcode, operands);
@@ -69,6 +74,10 @@ fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listing) {
             let (extend, count) = Extend::with_count(first);
             modifier(EXTENSIONS[extend.0 as usize], count, listing);
         }
+        OperandType::Pattern => named(PATTERNS, bits(), listing),
+        OperandType::Prefetch => named(PREFETCHES, bits(), listing),
+        OperandType::Rotation => immediate(90 * bits() as i64, listing),
+        OperandType::OddRotation => immediate(90 + 180 * bits() as i64, listing),
         OperandType::Cc => listing.put(CONDITIONS[bits() & 15]),
         OperandType::Nonzero => listing.put(["z", "nz"][bits() & 1]),
         OperandType::Acquire => listing.put(["", "a"][bits() & 1]),
@@ -93,6 +102,13 @@ fn register(operand: Operand, listing: &mut Listing) {
 fn immediate(value: i64, listing: &mut Listing) {
     listing.put("#");
     text::signed(listing.text, value);
+}
+
+fn named(names: &'static str, number: usize, listing: &mut Listing) {
+    match names.split(' ').nth(number) {
+        None | Some("-") => immediate(number as i64, listing),
+        Some(name) => listing.put(name),
+    }
 }
 
 fn formatted(value: std::fmt::Arguments, listing: &mut Listing) {

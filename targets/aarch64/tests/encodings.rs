@@ -19,7 +19,8 @@ use lanewright_testing::{add, assert_same_object, function};
 const CHOICES: u32 = 24;
 
 fn features() -> Features {
-    cpu::PROCESSORS.features_of("neoverse-v2").unwrap()
+    let more = ["sve2-aes", "sve2-sha3", "sve2-sm4", "f32mm", "f64mm"].map(|name| (name, true));
+    cpu::switch_features(cpu::PROCESSORS.features_of("neoverse-v2").unwrap(), &more).unwrap()
 }
 
 fn check(function: &Function) {
@@ -105,6 +106,7 @@ fn values(function: &mut Function, row: &Row, operand: &RowOperand, choice: u32)
         // Some shifts by zero are other instructions.
         "imm" if some == 0 => bits,
         "imm" | "lane" | "fimm" | "bytemask" => some,
+        "pattern" | "prefetch" | "rotation" | "odd_rotation" => (choice * 3 + 1) as i32 & bits,
         kind => panic!("no values are listed for {kind}"),
     };
     vec![Operand::imm(number)]
@@ -124,6 +126,9 @@ fn every_row_encodes_as_it_prints() {
             // An assembler takes a prefix only with its instruction.
             if opcode == inst::Z_MOVPRFX {
                 add(function, 0, inst::Z_ADDI_B, &[operands[0], operands[0], Operand::imm(1)]);
+            } else if row.name.starts_with("z.movprfx") {
+                let merging = Opcode(inst::Z_ADDM_B.0 + (opcode.0 - inst::Z_MOVPRFX_Z_B.0) % 4);
+                add(function, 0, merging, &[operands[0], operands[0], operands[1], operands[2]]);
             }
         }
     }

@@ -5,7 +5,7 @@
 //! | `op 0 0x20` | a major opcode by its name in the ISA manual, then perhaps funct3 and funct7 |
 //! | `rd=1`, `rs2=rs1` | a register field that holds a number, or another operand |
 //! | `imm=0xc00` | a fixed 12-bit immediate |
-//! | `f6=0x17` | funct6 of a vector instruction; `vm` is set unless an operand is called `mask` |
+//! | `f6=0x17` | funct6 of a vector instruction; `vm` is set unless there is a mask |
 //! | `nf=3` | the fields of a segment, or the registers of a whole group |
 //! | `call`, `select`, … alone | a sequence that the encoder knows by that name |
 //!
@@ -70,7 +70,7 @@ pub fn compile(row: &Row) -> Result<String, String> {
 
     let (mut form, mut other) = ("Registers", 0);
     for operand in row.operands.iter().filter(|operand| operand.class().is_none()) {
-        if matches!(&*operand.kind, "setting" | "masked") {
+        if matches!(&*operand.kind, "setting" | "maskable") {
             continue;
         }
         other = operand.index;
@@ -91,6 +91,9 @@ pub fn compile(row: &Row) -> Result<String, String> {
                 return Err(format!("`{major}` cannot encode an operand of type `{kind}`"));
             }
         };
+    }
+    if row.operands.iter().any(|operand| operand.kind == "maskable") {
+        form = if form == "Small" { "MaskableSmall" } else { "Maskable" };
     }
     let registers = registers.map(|at| at.map_or("ABSENT".into(), |at| at.to_string())).join(", ");
     Ok(format!(

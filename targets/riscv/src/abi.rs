@@ -122,7 +122,7 @@ impl Abi for RiscV {
             let place = place_argument(features, part, &mut usage);
             // One address serves all the remaining groups of a vector, yet as in LLVM each takes
             // up a place.
-            let follows = has_copy && part.index > 0;
+            let follows = has_copy && part.position().0 > 0;
             part.place = if follows { Place::Special } else { place };
             part.by_reference |= follows;
             has_copy = part.by_reference;

@@ -18,7 +18,7 @@ const FLOAT_VECTORS: Features = INTEGER_VECTORS.with(ZVE32F).with(F);
 const LONG_VECTORS: Features = INTEGER_VECTORS.with(ZVE64X).with(ZVL64B);
 const DOUBLE_VECTORS: Features = FLOAT_VECTORS.with(LONG_VECTORS).with(ZVE64F).with(ZVE64D).with(D);
 const VECTORS: Features = DOUBLE_VECTORS.with(ZVL128B).with(V);
-const RVA23: Features = RVA22.with(ZICOND).with(VECTORS);
+const RVA23: Features = RVA22.with(ZICOND).with(VECTORS).with(ZVFHMIN);
 
 #[rustfmt::skip]
 const CPUS: &[(Features, &str)] = &[
@@ -53,12 +53,18 @@ const EXTENSIONS: &[(Features, Features, &str, &str)] = &[
     (ZBA, NONE, "zba", "1p0"),
     (ZBB, NONE, "zbb", "1p0"),
     (ZBS, NONE, "zbs", "1p0"),
+    (ZVBB, INTEGER_VECTORS.with(ZVKB), "zvbb", "1p0"),
+    (ZVBC, LONG_VECTORS, "zvbc", "1p0"),
     (ZVE32F, FLOAT_VECTORS, "zve32f", "1p0"),
     (ZVE32X, INTEGER_VECTORS, "zve32x", "1p0"),
     (ZVE64D, DOUBLE_VECTORS, "zve64d", "1p0"),
     (ZVE64F, FLOAT_VECTORS.with(LONG_VECTORS), "zve64f", "1p0"),
     (ZVE64X, LONG_VECTORS, "zve64x", "1p0"),
+    (ZVFBFMIN, FLOAT_VECTORS, "zvfbfmin", "1p0"),
+    (ZVFBFWMA, FLOAT_VECTORS.with(ZVFBFMIN), "zvfbfwma", "1p0"),
     (ZVFH, FLOAT_VECTORS.with(ZFHMIN), "zvfh", "1p0"),
+    (ZVFHMIN, FLOAT_VECTORS, "zvfhmin", "1p0"),
+    (ZVKB, INTEGER_VECTORS, "zvkb", "1p0"),
     (ZVL128B, ZVL64B.with(ZVL32B), "zvl128b", "1p0"),
     (ZVL32B, NONE, "zvl32b", "1p0"),
     (ZVL64B, ZVL32B, "zvl64b", "1p0"),
@@ -69,7 +75,6 @@ const EXTENSIONS: &[(Features, Features, &str, &str)] = &[
 const SUPERSETS: &[(Features, &str)] = &[
     (B, "b"),
     (F, "zfa zfbfmin"),
-    (FLOAT_VECTORS, "zvfhmin"),
     (
         ZVL128B.with(ZVL64B).with(ZVL32B),
         "zvl256b zvl512b zvl1024b zvl2048b zvl4096b zvl8192b zvl16384b zvl32768b zvl65536b",
@@ -78,7 +83,7 @@ const SUPERSETS: &[(Features, &str)] = &[
     (F.with(ZFHMIN), "zfh"),
     (GC, "rva20u64"),
     (RVA22, "rva22u64"),
-    (RVA23, "rva23u64"),
+    (RVA23.with(ZVBB).with(ZVKB), "rva23u64"),
     (GC.with(B).with(ZICOND), "rvb23u64"),
 ];
 
@@ -88,7 +93,7 @@ const IGNORED: &str = "\
     za128rs za64rs zaamo zabha zacas zalasr zalrsc zama16b zawrs zbc zbkb zbkc zbkx zcb zce zcf \
     zclsd zcmop zcmp zcmt zic64b zicbom zicbop zicboz ziccamoa ziccamoc ziccif zicclsm ziccrse \
     zicntr zifencei zihintntl zihintpause zihpm zilsd zimop zk zkn zknd zkne zknh zkr zks zksed \
-    zksh zkt ztso zvbb zvbc zvfbfmin zvfbfwma zvkb zvkg zvkn zvknc zvkned zvkng zvknha zvknhb \
+    zksh zkt ztso zvkg zvkn zvknc zvkned zvkng zvknha zvknhb \
     zvks zvksc zvksed zvksg zvksh zvkt";
 
 /// Features that change the registers or promise protection, so that ignoring them would be wrong.
@@ -146,7 +151,7 @@ pub fn switch_features(
         return Err(Unsupported::new(format_args!("code with the feature {name}")));
     }
     // Older front ends switch these parts off while they mean the whole.
-    for (whole, part) in [(M, ZMMUL), (F, ZICSR), (C, ZCA), (C.with(D), ZCD)] {
+    for (whole, part) in [(M, ZMMUL), (F, ZICSR), (C, ZCA), (C.with(D), ZCD), (ZVFH, ZVFHMIN)] {
         features = features.with(if features.has(whole) { part } else { NONE });
     }
     let widest = || ABIS.iter().find(|row| features.has(row.2));

@@ -7,7 +7,7 @@ use lanewright_mc::text;
 use lanewright_mir::{Modifier, Opcode, Operand, OperandKind, SymbolId};
 
 use crate::operands::Condition;
-use crate::vector::setting::VectorType;
+use crate::vector::setting::{VectorType, is_masked};
 use crate::{MACHINE, inst, modifier};
 
 include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
@@ -54,8 +54,8 @@ fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listing) {
             immediate(first, listing);
         }
         OperandType::Vtype => put(&VectorType::decode(first).to_string(), listing),
-        OperandType::Setting => {}
-        OperandType::Masked => put(", v0.t", listing),
+        OperandType::Maskable if is_masked(operands) => put(", v0.t", listing),
+        OperandType::Setting | OperandType::Maskable => {}
         OperandType::Cc => put(CONDITIONS[Condition::of(first).0 as usize], listing),
         OperandType::Order => put(ORDERS[first.small_imm() as usize & 3], listing),
         OperandType::Block => listing.block(first.block()),

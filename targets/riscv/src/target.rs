@@ -42,6 +42,9 @@ impl Target for RiscV {
     }
 
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {
+        if name == "vlenb" && b.function.features.has(feature::ZVE32X) {
+            return Some(b.value(crate::inst::CSRR_VLENB, XLEN_INT, []));
+        }
         let register = self.named(name)?;
         match register {
             reg::ZERO | reg::SP | reg::GP | reg::TP => {}

@@ -16,7 +16,7 @@ const NUMBERS: &[i32] = &[
 ];
 
 fn features(compressed: bool) -> Features {
-    let switches = [("rva23u64", true), ("c", compressed)];
+    let switches = [("rva23u64", true), ("zvbc", true), ("zvfbfwma", true), ("c", compressed)];
     cpu::switch_features(Features::default(), &switches).unwrap()
 }
 
@@ -46,8 +46,8 @@ fn choices(row: &Row) -> Option<Vec<Vec<Operand>>> {
             "vr" => vec![registers(&[V16])],
             "simm5" => vec![numbers(&[-16, -1, 0, 15])],
             "uimm5" => vec![numbers(&[0, 17, 31])],
-            "vtype" => vec![numbers(&[0xc5, 0x8e, 0xd0, 0x9b, 0xc7, 0xc1, 0xd2])],
-            "setting" | "masked" => [[Operand::NONE].as_slice(), &[Operand::imm(0); 4]]
+            "vtype" => vec![numbers(&[0xc5, 0x8e, 0xd0, 0x9b, 0xc7, 0xc1, 0xd2, 0x48, 0x11])],
+            "setting" | "maskable" => [[Operand::NONE].as_slice(), &[Operand::imm(0); 4]]
                 .concat()
                 .chunks(1)
                 .map(Vec::from)
@@ -57,6 +57,9 @@ fn choices(row: &Row) -> Option<Vec<Vec<Operand>>> {
             "block" | "symbol" => return None,
             kind => panic!("no values are listed for {kind}"),
         });
+        if operand.kind == "maskable" {
+            choices.push(vec![Operand::NONE, V0.into()]);
+        }
     }
     Some(choices)
 }

@@ -42,7 +42,10 @@ impl<T: Clone + Eq + Hash> Pool<T> {
 
 #[derive(Default)]
 struct Table {
-    type_sets: HashMap<String, Vec<Type>>,
+    /// Each member comes with the features that it needs.
+    type_sets: HashMap<String, Vec<(Type, u128)>>,
+    /// If there are any, the only vectors that a signature may have.
+    vectors: HashMap<Type, u128>,
     spellings: HashMap<Type, Vec<String>>,
     prefixes: Vec<(String, u128)>,
     /// Each name, with the fields of its `Declaration` but that one.
@@ -72,20 +75,25 @@ pub fn compile(lines: &[Line], description: &Description) -> Result<String, Erro
 }
 
 impl Table {
-    fn types(&self, name: &str) -> Result<Vec<Type>, String> {
-        let known = self.type_sets.get(name).cloned().or_else(|| Some(vec![simple_type(name)?]));
+    fn types(&self, name: &str) -> Result<Vec<(Type, u128)>, String> {
+        let known = self.type_sets.get(name).cloned();
+        let known = known.or_else(|| Some(vec![(simple_type(name)?, 0)]));
         known.ok_or_else(|| format!("there is no type `{name}`"))
     }
 
     fn define(&mut self, text: &str, description: &Description) -> Result<(), String> {
         match text.split_whitespace().collect::<Vec<_>>()[..] {
-            ["types", name, "=", ref members @ ..] => {
+            ["types", name, "=", ref words @ ..] => {
+                let (members, rest) = words.split_at(words.partition_point(|w| !w.contains('=')));
+                let (features, _) = self.attributes(&rest.join(" "), description)?;
                 let members = members.iter().map(|member| self.types(member));
-                let members = members.collect::<Result<Vec<_>, _>>()?.concat();
+                let mut members = members.collect::<Result<Vec<_>, _>>()?.concat();
+                members.iter_mut().for_each(|member| member.1 |= features);
                 self.type_sets.insert(name.into(), members);
             }
+            ["vectors", name] => self.vectors = self.types(name)?.into_iter().collect(),
             ["spell", name, ref spellings @ ..] => {
-                for ty in self.types(name)? {
+                for (ty, _) in self.types(name)? {
                     self.spellings.insert(ty, spellings.iter().map(|&each| each.into()).collect());
                 }
             }
@@ -110,7 +118,9 @@ impl Table {
                 Some(("needs", name)) => features |= description.instructions.feature(name)?,
                 Some((variable @ ("T" | "U"), set)) => {
                     let types = self.types(set)?;
-                    let bind = |old: Bindings| types.iter().map(move |&ty| old.with(variable, ty));
+                    let bind = |old: Bindings| {
+                        types.iter().map(move |&(ty, needs)| old.with(variable, ty).needing(needs))
+                    };
                     choices = choices.into_iter().flat_map(bind).collect();
                 }
                 _ => return Err(format!("`{word}` is not an attribute")),
@@ -127,26 +137,50 @@ impl Table {
         attributes: &str,
         description: &Description,
     ) -> Result<(), String> {
+        if let Some(word) = signature.split_whitespace().find(|word| word.contains('~')) {
+            return word.split('~').try_for_each(|each| {
+                let signature = signature.replacen(word, each, 1);
+                self.declare(name, &signature, replacement, attributes, description)
+            });
+        }
         let (attributes, is_old) =
             (attributes.trim_end_matches("old"), attributes.ends_with("old"));
         let (mut features, choices) = self.attributes(attributes, description)?;
+        let choices = self.possible(signature, choices)?;
         let prefixes = self.prefixes.iter().filter(|(prefix, _)| name.starts_with(prefix));
         features |= prefixes.max_by_key(|(prefix, _)| prefix.len()).map_or(0, |prefix| prefix.1);
         let varies = ["%", ":T", ":U"].iter().any(|mark| replacement.contains(mark));
         let varies = varies || name.contains('%');
-        for choices in choices.chunks(if varies { 1 } else { choices.len() }) {
+        for choices in choices.chunk_by(|x, y| !varies && x.features == y.features) {
             let (fields, arguments) = self.signatures(signature, choices)?;
             let text = self.spelled(replacement, choices[0]);
             let steps =
                 Steps::compile(&text, arguments, choices[0], description, &mut self.functions)?;
             let (start, count) = (self.steps.add(&steps.steps), steps.steps.len());
-            let features = self.features.add(&[features | steps.features]);
+            let features = self.features.add(&[features | steps.features | choices[0].features]);
             let rest = format!(
                 "{fields}, steps: ({start}, {count}), features: {features}, is_old: {is_old}"
             );
             self.declarations.push((self.spelled(name, choices[0]), rest));
         }
         Ok(())
+    }
+
+    /// The `choices` under which all vectors of `signature` exist, in groups that need the same.
+    fn possible(&self, signature: &str, choices: Vec<Bindings>) -> Result<Vec<Bindings>, String> {
+        if self.vectors.is_empty() {
+            return Ok(choices);
+        }
+        let mut possible = Vec::new();
+        for bindings in choices {
+            let parameters = signature::parse(signature, bindings)?.into_iter().flatten();
+            let mut vectors = parameters.map(|each| each.ty).filter(|ty| ty.is_vector());
+            possible.extend(
+                vectors.try_fold(bindings, |all, ty| Some(all.needing(*self.vectors.get(&ty)?))),
+            );
+        }
+        possible.sort_by_key(|bindings| bindings.features);
+        Ok(possible)
     }
 
     /// `text` with the first spelling of `T` for `%`, the second for `%%`, and so on.

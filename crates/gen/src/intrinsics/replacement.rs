@@ -35,7 +35,7 @@ impl<'a> Steps<'a> {
         let mut tokens = Vec::new();
         for word in text.split_whitespace() {
             let core = word.trim_end_matches(')');
-            tokens.push(core);
+            tokens.extend(Some(core).filter(|core| !core.is_empty()));
             tokens.extend(vec![")"; word.len() - core.len()]);
         }
         tokens.reverse();

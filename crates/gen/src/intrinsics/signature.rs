@@ -6,9 +6,12 @@ use lanewright_support::ElementCount;
 use crate::lines::number;
 use crate::rules::simple_type;
 
-/// What `T` and `U` stand for.
+/// What `T` and `U` stand for, and the features that this choice needs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Bindings([Type; 2]);
+pub(super) struct Bindings {
+    types: [Type; 2],
+    pub features: u128,
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Parameter {
@@ -21,30 +24,35 @@ pub(super) struct Parameter {
 const POINTER: Type = Type::pointer(64);
 
 impl Bindings {
-    pub const NONE: Self = Self([Type::NONE; 2]);
+    pub const NONE: Self = Self { types: [Type::NONE; 2], features: 0 };
 
     pub fn with(mut self, variable: &str, ty: Type) -> Self {
-        self.0[usize::from(variable == "U")] = ty;
+        self.types[usize::from(variable == "U")] = ty;
         self
     }
 
+    pub fn needing(self, more: u128) -> Self {
+        Self { features: self.features | more, ..self }
+    }
+
     pub fn first(self) -> Type {
-        self.0[0]
+        self.types[0]
     }
 
     /// A type or a variable, and then any modifiers.
     pub fn ty(self, text: &str) -> Result<Type, String> {
         let mut words = text.split('.');
         let base = match words.next().unwrap_or_default() {
-            "T" => Some(self.0[0]),
-            "U" => Some(self.0[1]),
+            "T" => Some(self.types[0]),
+            "U" => Some(self.types[1]),
             name => named(name),
         };
         let ty = base.filter(|&ty| ty != Type::NONE).and_then(|ty| words.try_fold(ty, modified));
-        ty.ok_or_else(|| format!("`{text}` is not a type when T is {}", self.0[0]))
+        ty.ok_or_else(|| format!("`{text}` is not a type when T is {}", self.types[0]))
     }
 
-    /// A number, or `bits` or `lanes` of a type, perhaps negated and perhaps less a number.
+    /// A number, or `bits`, their logarithm `scale`, or `lanes` of a type, perhaps negated and
+    /// perhaps less a number.
     fn bound(self, text: &str) -> Result<i32, String> {
         if let Some(rest) = text.strip_prefix('-') {
             return self.bound(rest).map(|value| -value);
@@ -52,6 +60,7 @@ impl Bindings {
         let (text, less) = text.split_once('-').unwrap_or((text, "0"));
         let value = match text.rsplit_once('.') {
             Some((ty, "bits")) => self.ty(ty)?.lane_bits() as i32,
+            Some((ty, "scale")) => self.ty(ty)?.lane_bits().ilog2() as i32,
             Some((ty, "lanes")) => self.ty(ty)?.count().min as i32,
             _ => number(text)?,
         };

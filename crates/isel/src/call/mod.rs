@@ -55,6 +55,8 @@ pub struct Parameter {
     pub array_leaves: u32,
     /// The same for a struct.
     pub struct_leaves: u32,
+    /// If it is a field of a tuple of vectors, which one of how many.
+    pub field: Option<(u8, u8)>,
     /// If `ty` is only the integer that a float or a vector travels as, that type.
     pub original: Type,
     /// What `alignstack` says of that array.
@@ -70,6 +72,7 @@ impl Parameter {
             unnamed: false,
             array_leaves: 0,
             struct_leaves: 0,
+            field: None,
             original: Type::NONE,
             stack_align: None,
         }

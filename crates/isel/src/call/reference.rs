@@ -8,6 +8,14 @@ use lanewright_support::{ByteSize, ElementCount};
 use super::{Part, Place, Purpose};
 use crate::{Builder, Result};
 
+impl Part {
+    /// Which of how many parts this is, where the fields of a tuple are the parts of one value.
+    pub fn position(&self) -> (u32, u32) {
+        let field = self.whole.field.map(|(index, count)| (index.into(), count.into()));
+        field.unwrap_or((self.index, self.count))
+    }
+}
+
 impl Builder<'_> {
     /// In `registers`, one for each part, replaces each of these by the address of its copy.
     pub(super) fn make_copies(&mut self, parts: &[Part], registers: &mut [VirtReg]) -> Result<()> {
@@ -18,9 +26,9 @@ impl Builder<'_> {
                 self.copy_memory(copy, *register, size.into(), align)?;
             } else {
                 if part.place != Place::Special {
-                    first = part.index;
+                    first = part.position().0;
                     let ByteSize { fixed, scalable } = self.stride(part);
-                    let count = i64::from(part.count - first);
+                    let count = i64::from(part.position().1 - first);
                     let size = ByteSize { fixed: fixed * count, scalable: scalable * count };
                     copy = self.stack_object(SlotKind::Local, size, self.stack_arguments().align);
                 }
@@ -39,7 +47,7 @@ impl Builder<'_> {
         for (part, register) in parts.iter().zip(registers) {
             if part.by_reference && !matches!(part.whole.purpose, Purpose::ByValue(..)) {
                 if part.place != Place::Special {
-                    (copy, first) = (*register, part.index);
+                    (copy, first) = (*register, part.position().0);
                 }
                 let (address, memory) = self.part_of_copy(copy, part, first);
                 let value = self.load(address, memory);
@@ -50,6 +58,10 @@ impl Builder<'_> {
 
     fn stride(&self, part: &Part) -> ByteSize {
         match part.ty.is_vector() {
+            // A field takes a whole register.
+            true if part.whole.field.is_some() => {
+                ByteSize::scaled(part.ty.store_size().scalable.max(8), true)
+            }
             true => part.stored_type().store_size(),
             false => self.index_type().store_size(),
         }
@@ -57,7 +69,7 @@ impl Builder<'_> {
 
     /// Where `part` is in a copy that starts with the part `first`.
     fn part_of_copy(&mut self, copy: VirtReg, part: &Part, first: u32) -> (VirtReg, MemAccess) {
-        let (ty, size, index) = (part.stored_type(), self.stride(part), part.index - first);
+        let (ty, size, index) = (part.stored_type(), self.stride(part), part.position().0 - first);
         let mut address = self.offset(copy, size.fixed * i64::from(index));
         if size.scalable != 0 && index != 0 {
             let offset = self.lane_count(ElementCount::scalable(size.scalable as u32 * index));

@@ -22,7 +22,7 @@ fn leaf_count(types: &Types, ty: TypeId) -> usize {
         }
         TypeKind::Array { len, element } => len as usize * leaf_count(types, element),
         TypeKind::Void => 0,
-        _ => 1,
+        _ => types.tuple(ty).map_or(1, |(_, count, _)| count as usize),
     }
 }
 
@@ -70,6 +70,13 @@ impl Translation<'_, '_> {
                     self.add_to_shape(element, offset + types.alloc_size(element) * index, shape)?;
                 }
             }
+            TypeKind::Target(_) => {
+                let (field, count, bits) = types.tuple(ty).ok_or_else(|| self.refuse_type(ty))?;
+                for index in 0..i64::from(count) {
+                    let distance = ByteSize::scaled(index * bits as i64 / 8, true);
+                    shape.push((self.ty(field)?, offset + distance));
+                }
+            }
             _ => shape.push((self.ty(ty)?, offset)),
         }
         Ok(())
@@ -84,7 +91,7 @@ impl Translation<'_, '_> {
 
     fn add_leaves(&mut self, value: Value, leaves: &mut Leaves) -> Result<()> {
         let (types, ty) = (self.ir.types(), self.ir.type_of(value));
-        if !types.is_aggregate(ty) {
+        if !types.has_leaves(ty) {
             leaves.push(self.value(value)?);
         } else if let Some(local) = value.as_local() {
             let start = self.tables.locals[local].index();
@@ -108,7 +115,7 @@ impl Translation<'_, '_> {
     /// Says that `local`, which may be `NONE` or of any type, has these leaves.
     pub(super) fn define(&mut self, local: LocalId, leaves: &[VirtReg]) {
         let Some(known) = self.ir.body.locals.get(local) else { return };
-        self.tables.locals[local] = if self.ir.types().is_aggregate(known.ty) {
+        self.tables.locals[local] = if self.ir.types().has_leaves(known.ty) {
             let start = VirtReg(self.tables.leaves.len() as u32);
             self.tables.leaves.extend_from_slice(leaves);
             start

@@ -64,6 +64,9 @@ impl Translation<'_, '_> {
                 (first.array_leaves, first.stack_align) = (count, attrs.align_stack)
             }
             (TypeKind::Struct { .. }, [first, ..]) => first.struct_leaves = count,
+            (TypeKind::Target(_), fields) => {
+                (0..).zip(fields).for_each(|(index, it)| it.field = Some((index, count as u8)))
+            }
             _ => {}
         }
     }
@@ -79,7 +82,7 @@ impl Translation<'_, '_> {
         if ty == TypeId::VOID {
             return Ok(Some(ResultParts::new()));
         }
-        if !self.ir.types().is_aggregate(ty) && !as_integers {
+        if !self.ir.types().has_leaves(ty) && !as_integers {
             let ty = self.ty(ty)?;
             return self.b.result_parts(convention, &[self.parameter(ty, attrs)?]);
         }
@@ -215,7 +218,7 @@ impl Translation<'_, '_> {
             let attrs =
                 either(attributes.param(call.attrs, index), attributes.param(declared, index));
             let unnamed = index >= signature.params.len();
-            if types.is_aggregate(self.ir.type_of(argument)) {
+            if types.has_leaves(self.ir.type_of(argument)) {
                 arguments.extend(self.leaves(argument)?);
             } else {
                 arguments.push(self.value(argument)?);

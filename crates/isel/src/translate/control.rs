@@ -76,7 +76,7 @@ impl Translation<'_, '_> {
                 self.tables.incoming[edge.block] = edge.value;
             }
             // The phis of one aggregate are consecutive, and so are their new operand lists.
-            let count = if self.ir.types().is_aggregate(ty) { self.shape(ty)?.len() } else { 1 };
+            let count = if self.ir.types().has_leaves(ty) { self.shape(ty)?.len() } else { 1 };
             let predecessors = self.b.function.block(block).predecessors.len();
             let (start, length) = (self.b.function.operands.len(), 1 + 2 * predecessors);
             self.b.function.operands.resize(start + count * length, Operand::NONE);

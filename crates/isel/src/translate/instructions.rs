@@ -64,7 +64,7 @@ impl Translation<'_, '_> {
         match inst.kind {
             InstKind::Load { address, access } if !access.ordering.is_atomic() => {
                 let base = self.value(address)?;
-                if types.is_aggregate(ty) {
+                if types.has_leaves(ty) {
                     let leaves =
                         self.load_leaves(ty, base, self.memory(Type::NONE, address, access))?;
                     self.define(inst.result, &leaves);
@@ -76,7 +76,7 @@ impl Translation<'_, '_> {
             }
             InstKind::Store { value, address, access } if !access.ordering.is_atomic() => {
                 let base = self.value(address)?;
-                if types.is_aggregate(self.ir.type_of(value)) {
+                if types.has_leaves(self.ir.type_of(value)) {
                     self.store_leaves(value, base, self.memory(Type::NONE, address, access))?;
                 } else {
                     let value = self.value(value)?;
@@ -116,7 +116,7 @@ impl Translation<'_, '_> {
                 let leaves: Leaves = leaves.collect();
                 self.define(inst.result, &leaves);
             }
-            InstKind::Select { condition, if_true, if_false } if types.is_aggregate(ty) => {
+            InstKind::Select { condition, if_true, if_false } if types.has_leaves(ty) => {
                 let condition = self.value(condition)?;
                 let pairs = self.leaves(if_true)?.into_iter().zip(self.leaves(if_false)?);
                 let leaves: Leaves = pairs.map(|(x, y)| self.b.select(condition, x, y)).collect();

@@ -26,6 +26,7 @@ enum Source {
     Number,
     Negation,
     Complement,
+    Predecessor,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +80,7 @@ impl Word {
                 Source::Number => operand.small_imm(),
                 Source::Negation => operand.small_imm().wrapping_neg(),
                 Source::Complement => !operand.small_imm(),
+                Source::Predecessor => operand.small_imm().wrapping_sub(1),
             };
             bits | ((value >> field.skipped) as u32 & ((1 << field.width) - 1)) << field.low
         })

@@ -34,7 +34,7 @@ pub(crate) fn transfer(
     stores: bool,
 ) -> Option<InstId> {
     let rows = match class {
-        class::ZR => [inst::Z_LDR, inst::Z_STR],
+        class::ZR | class::ZR_8 | class::ZR_16 => [inst::Z_LDR, inst::Z_STR],
         class::PR | class::PR_LOW => [inst::P_LDR, inst::P_STR],
         _ => return None,
     };
@@ -139,7 +139,7 @@ pub(crate) fn prefix_moves(function: &mut Function) {
         for index in 1..function.block(block).insts.len() {
             let [copy, user] = [index - 1, index].map(|index| function.block(block).insts[index]);
             if function.insts[copy].opcode != inst::Z_MOV
-                || !(inst::Z_ADDI_B.0..inst::Z_LDR.0).contains(&function.insts[user].opcode.0)
+                || !takes_prefix(function.insts[user].opcode)
             {
                 continue;
             }
@@ -150,4 +150,9 @@ pub(crate) fn prefix_moves(function: &mut Function) {
             }
         }
     }
+}
+
+fn takes_prefix(opcode: lanewright_mir::Opcode) -> bool {
+    (inst::Z_ADDI_B.0..inst::Z_LDR.0).contains(&opcode.0)
+        || (inst::Z_CPYM_B.0..=inst::Z_CDOT_LANE_D.0).contains(&opcode.0)
 }

@@ -11,6 +11,7 @@ use lanewright_mc::{FixupKind, Label, elf};
 use lanewright_mir::{Function, Modifier, Opcode, Operand, OperandKind, SymbolId};
 
 use crate::operands::{Condition, register_number};
+use crate::vector::setting::is_masked;
 use crate::{feature, inst, modifier, reg};
 
 /// Where the operand `Encoding::other` goes, or which sequence the row is.
@@ -24,6 +25,9 @@ enum Form {
     Small,
     /// The same for the operand before it.
     SmallAndImmediate,
+    /// Like `Registers` and `Small`, but `vm` is cleared if a mask follows the setting.
+    Maskable,
+    MaskableSmall,
     Ordered,
     Jump,
     Branch,
@@ -87,7 +91,11 @@ impl Encoder<'_> {
             Form::Upper => self.word(word | number() << 12),
             Form::Small => self.full_word(word | (number() & 31) << 15),
             Form::SmallAndImmediate => {
-                self.full_word(word | (operands[0].small_imm() as u32 & 31) << 15 | number() << 20)
+                self.full_word(word | (operands[1].small_imm() as u32 & 31) << 15 | number() << 20)
+            }
+            Form::Maskable | Form::MaskableSmall => {
+                let small = if row.form == Form::Maskable { 0 } else { (number() & 31) << 15 };
+                self.full_word(word & !(u32::from(is_masked(operands)) << 25) | small)
             }
             Form::Ordered => self.word(word | (number() & 3) << 25),
             Form::Jump => self.jump(Label(operands[0].block().0)),

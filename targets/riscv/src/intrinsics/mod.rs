@@ -1,3 +1,7 @@
 //! The table that is generated from `intrinsics.def`, and the Rust that it names.
 
+mod vector;
+
+use self::vector::*;
+
 include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));

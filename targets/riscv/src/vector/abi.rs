@@ -8,21 +8,31 @@ use lanewright_support::{ElementCount, Span};
 use super::setting::class_of;
 use crate::{MACHINE, bank, class, reg};
 
-/// Gives the first mask v0 and every other group the first free one among v8 to v23. A group that
-/// does not fit is left without a place. Says whether all of them fit.
+/// Gives the first mask v0 and every other group the first free one among v8 to v23, and the
+/// fields of a tuple consecutive ones. What does not fit is left without a place. Says whether all fit.
 pub(crate) fn place_vectors(features: Features, parts: &mut [Part]) -> bool {
     let registers = &MACHINE.registers;
     let open = registers.units(reg::V8M8) | registers.units(reg::V16M8);
     let (mut free, mut all_fit) = (open | registers.units(reg::V0), true);
-    for part in parts.iter_mut().filter(|part| part.ty.is_vector()) {
-        let class = class_of(features, part.ty);
-        let mask = (class == class::VR).then_some(&reg::V0);
-        let mut candidates = mask.into_iter().chain(registers.registers_of(class));
-        match candidates.find(|&&register| free.covers(registers.units(register))) {
-            Some(&register) if !part.whole.unnamed => {
-                (part.place, free) = (Place::Register(register), free & !registers.units(register));
+    let vectors =
+        parts.chunk_by_mut(|_, next| next.whole.field.is_some_and(|(index, _)| index > 0));
+    for fields in vectors.filter(|fields| fields[0].ty.is_vector()) {
+        let class = class_of(features, fields[0].ty);
+        let mask = (class == class::VR).then_some(&[reg::V0][..]);
+        let mut candidates =
+            mask.into_iter().chain(registers.registers_of(class).windows(fields.len()));
+        let is_free = |register: &PhysReg| free.covers(registers.units(*register));
+        match candidates.find(|run| run.iter().all(is_free)) {
+            Some(run) if !fields[0].whole.unnamed => {
+                for (field, &register) in fields.iter_mut().zip(run) {
+                    field.place = Place::Register(register);
+                    free = free & !registers.units(register);
+                }
             }
-            _ => (part.place, all_fit) = (Place::Special, false),
+            _ => {
+                fields.iter_mut().for_each(|field| field.place = Place::Special);
+                all_fit = false;
+            }
         }
     }
     all_fit

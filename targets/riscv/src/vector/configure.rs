@@ -9,7 +9,7 @@ use lanewright_mir::opcode::INLINEASM;
 use lanewright_mir::{BlockId, Effects, Function, InstId, Opcode, Operand};
 use lanewright_support::IdVec;
 
-use super::setting::{Length, Setting, VectorType};
+use super::setting::{Kept, Length, Setting, VectorType};
 use crate::{MACHINE, inst, reg};
 
 /// The parts of its setting that an instruction depends on.
@@ -24,18 +24,13 @@ enum Needs {
     WidthAndLane,
 }
 
-fn needs(opcode: Opcode) -> Needs {
+fn needs(opcode: Opcode, wanted: Setting) -> Needs {
     use inst::*;
     let within = |first: Opcode, last: Opcode| (first.0..=last.0).contains(&opcode.0);
     match opcode {
         VMV_X_S | VFMV_F_S => Needs::Width,
-        VMV_S_X | VFMV_S_F | VMV_S_X_TU | VFMV_S_F_TU => Needs::WidthAndLane,
-        _ if within(VLM_V, VSSE64_V_M)
-            || within(VLSEG2E8_V, VSSEG8E64_V_M)
-            || within(VMANDN_MM, VFIRST_M) =>
-        {
-            Needs::Lanes
-        }
+        VMV_S_X | VFMV_S_F if wanted.length.is_nonzero() => Needs::WidthAndLane,
+        _ if within(VLM_V, VLSEG8E64FF_V) || within(VMANDN_MM, VFIRST_M) => Needs::Lanes,
         _ => Needs::Everything,
     }
 }
@@ -65,7 +60,7 @@ impl State {
     fn serves(self, wanted: Setting, needs: Needs) -> bool {
         let has_lanes = self.lanes == State::from(wanted).lanes;
         let has_width = self.vtype.is_some_and(|own| own.element_bits == wanted.vtype.element_bits);
-        (!wanted.vtype.keeps_tail || self.vtype.is_some_and(|own| own.keeps_tail))
+        self.vtype.map_or(Kept::NOTHING, |own| own.kept).covers(wanted.vtype.kept)
             && match needs {
                 Needs::Everything => has_lanes && has_width,
                 Needs::Lanes => has_lanes,
@@ -177,7 +172,7 @@ impl Flow {
             } else if forgets_state(opcode) || matches!(opcode, inst::VSETVLI | inst::VSETIVLI) {
                 (state, is_open) = (State::default(), false);
             } else if let Some(wanted) = Setting::read(function, id) {
-                let needs = needs(opcode);
+                let needs = needs(opcode, wanted);
                 if !state.serves(wanted, needs) {
                     let mut setting = state.nearest(wanted, needs);
                     let keeps_lanes = state.lanes == State::from(setting).lanes;
@@ -186,7 +181,7 @@ impl Flow {
                         Some(last)
                             if !width_is_used || last.setting.vtype.element_bits == width =>
                         {
-                            setting.vtype.keeps_tail |= last.setting.vtype.keeps_tail;
+                            setting.vtype.kept = setting.vtype.kept.with(last.setting.vtype.kept);
                             last.setting = setting;
                         }
                         _ => {
@@ -198,6 +193,9 @@ impl Flow {
                     state = setting.into();
                 }
                 width_is_used |= needs != Needs::Lanes;
+                if (inst::VLE8FF_V.0..=inst::VLSEG8E64FF_V.0).contains(&opcode.0) {
+                    (state.lanes, is_open) = (None, false);
+                }
             }
         }
         if let Some(setting) = self.hoisted[block].filter(|&setting| state != setting.into()) {
@@ -240,7 +238,8 @@ impl Flow {
             !forgets_state(opcode) && opcode != inst::VSETVLI
         });
         let (wanted, needs) = quiet.find_map(|&id| {
-            Some((Setting::read(function, id)?, needs(function.insts[id].opcode)))
+            let wanted = Setting::read(function, id)?;
+            Some((wanted, needs(function.insts[id].opcode, wanted)))
         })?;
         let exit = latches.iter().map(|&latch| self.exits[latch]).reduce(State::meet)?;
         let setting = Setting { length: exit.lanes?.0, vtype: exit.vtype? };
@@ -288,7 +287,7 @@ fn make(function: &mut Function, change: Change, next: InstId, out: &mut Vec<Ins
         _ if change.kind == Kind::TypeOnly => add(inst::VSETVLI, &[zero, zero, vtype]),
         Length::Whole => add(inst::VSETVLI, &[scratch, zero, vtype]),
         Length::In(length) => add(inst::VSETVLI, &[zero, length.into(), vtype]),
-        Length::Count(count @ ..32) => add(inst::VSETIVLI, &[Operand::imm(count), vtype]),
+        Length::Count(count @ ..32) => add(inst::VSETIVLI, &[zero, Operand::imm(count), vtype]),
         Length::Count(count) => {
             add(inst::LI, &[scratch, Operand::imm(count)]);
             add(inst::VSETVLI, &[zero, scratch, vtype]);

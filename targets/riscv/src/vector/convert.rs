@@ -4,20 +4,25 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, Opcode, Operand, Type, VirtReg};
 
+use super::legalize::is_only_stored;
 use super::setting::Setting;
 use crate::inst;
 
 pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let (x, to, from) = (op.inputs[0], op.a.lane_bits(), op.b.lane_bits());
+    let features = b.function.features;
     let lanes = |element: Type| op.a.with_element(element);
     let (first, middle, second) = match op.opcode {
         G_TRUNC | G_ZEXT | G_SEXT | G_ANYEXT if to.min(from) == 1 => return None,
+        _ if [op.a, op.b].iter().any(|ty| ty.element() == Type::BFLOAT) => return None,
+        G_SITOFP | G_UITOFP if is_only_stored(features, op.a) => (op.opcode, Type::F32, G_FPTRUNC),
+        G_FPTOSI | G_FPTOUI if is_only_stored(features, op.b) => (G_FPEXT, Type::F32, op.opcode),
         G_TRUNC => (G_TRUNC, Type::int(from / 2), G_TRUNC),
         G_FPEXT => (G_FPEXT, Type::F32, G_FPEXT),
         // Rounding to odd first keeps the second rounding exact.
         G_FPTRUNC => {
             let single = b.register(lanes(Type::F32));
-            let setting = Setting::of(b.function.features, lanes(Type::F32)).operands();
+            let setting = Setting::of(features, lanes(Type::F32)).operands();
             let operands = [&[Operand::def(single), x.into()][..], &setting].concat();
             b.emit_target(inst::VFNCVT_ROD_F_F_W, &operands);
             return Some(b.cast(G_FPTRUNC, op.a, single));

@@ -5,7 +5,7 @@
 
 use lanewright_mir::{Effects, Function, InstId, Location, Opcode, Operand, PhysReg, RegClass};
 
-use super::setting::{BLOCK_BITS, GROUPS, VectorType};
+use super::setting::{BLOCK_BITS, GROUPS, Kept, VectorType};
 use crate::operands::{fits_immediate, split_immediate};
 use crate::reg::{SP, T5, T6, ZERO};
 use crate::{MACHINE, class, inst};
@@ -120,7 +120,7 @@ pub(crate) fn guard_moves(function: &mut Function) {
             );
         }
     }
-    let any = VectorType { element_bits: 8, ratio: 8, keeps_tail: false }.encode();
+    let any = VectorType { element_bits: 8, ratio: 8, kept: Kept::NOTHING }.encode();
     for position in 0..function.layout.len() {
         let (block, mut insts) = (function.layout[position], Vec::new());
         let mut is_doubtful = doubtful[block.index()];
@@ -128,7 +128,7 @@ pub(crate) fn guard_moves(function: &mut Function) {
             let inst = function.insts[id];
             if is_doubtful && WHOLE_MOVES.contains(&inst.opcode) {
                 let mut writer = Writer { function, location: inst.location, out: &mut insts };
-                writer.add(inst::VSETIVLI, &[Operand::imm(1), any]);
+                writer.add(inst::VSETIVLI, &[ZERO.into(), Operand::imm(1), any]);
             }
             is_doubtful = after(function, is_doubtful, id);
             insts.push(id);

@@ -20,7 +20,8 @@ pub(crate) fn held_types(features: Features) -> Vec<Type> {
         (Type::I16, feature::ZVE32X),
         (Type::I32, feature::ZVE32X),
         (Type::I64, feature::ZVE64X),
-        (Type::HALF, feature::ZVFH),
+        (Type::HALF, feature::ZVFHMIN),
+        (Type::BFLOAT, feature::ZVFBFMIN),
         (Type::F32, feature::ZVE32F),
         (Type::F64, feature::ZVE64D),
     ];
@@ -32,10 +33,16 @@ pub(crate) fn held_types(features: Features) -> Vec<Type> {
         };
         let scalable = counts(BLOCK_BITS / widest_element(features), BLOCK_BITS);
         let fixed = counts(2, least_length(features)).map(ElementCount::of);
+        let fixed = fixed.filter(|_| !is_only_stored(features, element));
         let counts = scalable.map(ElementCount::scalable).chain(fixed);
         held.extend(counts.map(|count| Type::vector(count, element)));
     }
     held
+}
+
+/// Whether the lanes of `ty` are floats that the vector unit only moves and converts.
+pub(crate) fn is_only_stored(features: Features, ty: Type) -> bool {
+    ty.element() == Type::BFLOAT || ty.element() == Type::HALF && !features.has(feature::ZVFH)
 }
 
 pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) {
@@ -43,7 +50,9 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
         all.iter().copied().filter(|&ty| test(ty)).collect()
     };
     let (masks, data) = (those(&|ty| ty.lane_bits() == 1), those(&|ty| ty.lane_bits() > 1));
-    let (ints, floats) = (those(&|ty| ty.is_int() && ty.lane_bits() > 1), those(&Type::is_float));
+    let ints = those(&|ty| ty.is_int() && ty.lane_bits() > 1);
+    let floats = those(&|ty| ty.is_float() && !is_only_stored(features, ty));
+    let numbers = [&ints[..], &floats].concat();
 
     // LLVM has no fixed vectors where VLEN may be 32.
     rules.vector_passing = match least_length(features) < BLOCK_BITS {
@@ -67,9 +76,9 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
         .of([G_FFLOOR, G_FCEIL, G_FTRUNC, G_FRINT, G_FNEARBYINT, G_FROUND, G_FROUNDEVEN])
         .custom_for(&floats);
     rules.of([G_ABS]).custom_for(&ints);
-    rules.of([G_ICMP, G_FCMP]).legal_for_pairs(&masks, &data);
+    rules.of([G_ICMP, G_FCMP]).legal_for_pairs(&masks, &numbers);
     rules.of([G_SELECT]).legal_for_pairs(&data, &masks).custom_for(all);
-    conversions(rules, all);
+    conversions(rules, features, all);
 
     rules
         .of([G_SPLAT_VECTOR, G_BUILD_VECTOR, G_INSERT_VECTOR_ELT])
@@ -78,7 +87,11 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
     rules.of([G_RESIZE_VECTOR]).legal_for_pairs(all, all);
     let scalars = [Type::I8, Type::I16, Type::I32, Type::I64, Type::HALF, Type::F32, Type::F64];
     let reductions = Opcode::shared().filter(|opcode| opcode.is_reduction());
-    rules.of(reductions).and([G_EXTRACT_VECTOR_ELT]).legal_for_pairs(&scalars, &data);
+    rules.of(reductions).legal_for_pairs(&scalars, &numbers);
+    rules
+        .of([G_EXTRACT_VECTOR_ELT])
+        .legal_for_pairs(&scalars, &data)
+        .legal_for_pairs(&[Type::BFLOAT], &data);
     rules.of([G_COUNT_ACTIVE, G_FIRST_ACTIVE]).legal_for_pairs(&[XLEN_INT], &masks);
     rules.of([G_COUNT_BEFORE]).legal_for_pairs(&ints, &masks);
     for &ty in &data {
@@ -108,7 +121,7 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
     rules.of(lanewise().filter(|&opcode| opcode != G_FREM)).lower_for(all);
 }
 
-fn conversions(rules: &mut Legality, all: &[Type]) {
+fn conversions(rules: &mut Legality, features: Features, all: &[Type]) {
     let mut casts = rules.of([G_BITCAST]);
     for &ty in all {
         let is_same = |other: &Type| {
@@ -121,6 +134,9 @@ fn conversions(rules: &mut Legality, all: &[Type]) {
         for &from in all.iter().filter(|from| from.count() == to.count() && from.lane_bits() > 1) {
             let step = to.lane_bits().ilog2() as i32 - from.lane_bits().ilog2() as i32;
             let opcodes: &[Opcode] = match (to.is_float(), from.is_float(), step) {
+                _ if [to, from].iter().any(|ty| ty.element() == Type::BFLOAT) => continue,
+                (true, false, _) if is_only_stored(features, to) => continue,
+                (false, true, _) if is_only_stored(features, from) => continue,
                 (false, false, 1..) => &[G_ZEXT, G_SEXT, G_ANYEXT],
                 (false, false, -1) => &[G_TRUNC],
                 (true, true, 1) => &[G_FPEXT],

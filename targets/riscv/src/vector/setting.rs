@@ -3,8 +3,10 @@
 //! `vscale` is VLEN / 64. A fixed vector takes the smallest group that holds it at the least VLEN.
 //! Either way, vectors with equally many lanes have the same ratio of SEW to LMUL.
 
-use lanewright_mir::{Features, Function, InstId, Operand, RegClass, Type, VirtReg};
+use lanewright_isel::Builder;
+use lanewright_mir::{Effects, Features, Function, InstId, Operand, RegClass, Role, Type, VirtReg};
 
+use crate::operands::fits_immediate;
 use crate::{MACHINE, class, feature, reg};
 
 /// The bits of a register for each unit of `vscale`.
@@ -21,14 +23,33 @@ pub(crate) fn least_length(features: Features) -> u32 {
     promised.into_iter().find(|&(wanted, _)| features.has(wanted)).map_or(32, |(_, bits)| bits)
 }
 
-/// The contents of `vtype`. Lanes that a mask switches off are always agnostic.
+/// The lanes that an instruction leaves as they were. Any others are agnostic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Kept(pub i32);
+
+impl Kept {
+    pub const NOTHING: Self = Self(0);
+    pub const TAIL: Self = Self(1);
+    /// Those that the mask switches off.
+    pub const INACTIVE: Self = Self(2);
+
+    pub fn covers(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// The contents of `vtype`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct VectorType {
     /// SEW.
     pub element_bits: u32,
     /// SEW / LMUL.
     pub ratio: u32,
-    pub keeps_tail: bool,
+    pub kept: Kept,
 }
 
 impl VectorType {
@@ -36,7 +57,7 @@ impl VectorType {
     pub fn of(features: Features, ty: Type) -> Self {
         let bits = if ty.is_scalable() { BLOCK_BITS } else { least_length(features) };
         let ratio = (bits / ty.count().min).clamp(1, widest_element(features));
-        Self { element_bits: ty.lane_bits().max(8), ratio, keeps_tail: false }
+        Self { element_bits: ty.lane_bits().max(8), ratio, kept: Kept::NOTHING }
     }
 
     /// The logarithm of LMUL.
@@ -49,28 +70,30 @@ impl VectorType {
         self.multiplier().max(0) as usize
     }
 
-    fn with_multiplier(element_bits: u32, multiplier: i32, keeps_tail: bool) -> Self {
+    pub fn with_multiplier(element_bits: u32, multiplier: i32, kept: Kept) -> Self {
         let ratio = 1 << (element_bits.max(8).ilog2() as i32 - multiplier.clamp(-3, 3));
-        Self { element_bits, ratio, keeps_tail }
+        Self { element_bits, ratio, kept }
     }
 
     /// The immediate of `vsetvli`.
     pub fn encode(self) -> Operand {
-        let (width, tail) = (self.element_bits.ilog2() as i32 - 3, i32::from(!self.keeps_tail));
-        Operand::imm(1 << 7 | tail << 6 | width << 3 | self.multiplier() & 7)
+        let width = self.element_bits.ilog2() as i32 - 3;
+        Operand::imm((!self.kept.0 & 3) << 6 | width << 3 | self.multiplier() & 7)
     }
 
     pub fn decode(operand: Operand) -> Self {
         let bits = operand.small_imm();
-        Self::with_multiplier(8 << (bits >> 3 & 3), bits << 29 >> 29, bits & 1 << 6 == 0)
+        Self::with_multiplier(8 << (bits >> 3 & 3), bits << 29 >> 29, Kept(!bits >> 6 & 3))
     }
 }
 
 impl std::fmt::Display for VectorType {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (multiplier, tail) = (self.multiplier(), if self.keeps_tail { "tu" } else { "ta" });
+        let policy = |lanes| if self.kept.covers(lanes) { 'u' } else { 'a' };
+        let (multiplier, tail, mask) =
+            (self.multiplier(), policy(Kept::TAIL), policy(Kept::INACTIVE));
         let fraction = if multiplier < 0 { "f" } else { "" };
-        write!(f, "e{}, m{fraction}{}, {tail}, ma", self.element_bits, 1 << multiplier.abs())
+        write!(f, "e{}, m{fraction}{}, t{tail}, m{mask}", self.element_bits, 1 << multiplier.abs())
     }
 }
 
@@ -91,13 +114,21 @@ pub(crate) enum Length {
 }
 
 impl Length {
+    pub fn of(b: &Builder, length: VirtReg) -> Self {
+        match b.uniform_value(length) {
+            Some(-1) => Self::Whole,
+            Some(count @ 0..) if fits_immediate(count) => Self::Count(count as i32),
+            _ => Self::In(length),
+        }
+    }
+
     pub fn is_nonzero(self) -> bool {
         matches!(self, Self::Whole | Self::Count(1..))
     }
 }
 
 /// The state under which an instruction runs. Its operands are a register with the length or
-/// none, the length as a number, SEW, the logarithm of LMUL, and whether the tail is kept.
+/// none, the length as a number, SEW, the logarithm of LMUL, and the lanes that are [`Kept`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Setting {
     pub length: Length,
@@ -118,7 +149,7 @@ impl Setting {
     }
 
     pub fn keeping_tail(self) -> Self {
-        Self { vtype: VectorType { keeps_tail: true, ..self.vtype }, ..self }
+        Self { vtype: VectorType { kept: Kept::TAIL, ..self.vtype }, ..self }
     }
 
     pub fn operands(self) -> [Operand; Self::OPERANDS] {
@@ -129,37 +160,62 @@ impl Setting {
         };
         let vtype = self.vtype;
         let [width, multiplier, policy] =
-            [vtype.element_bits as i32, vtype.multiplier(), vtype.keeps_tail.into()]
-                .map(Operand::imm);
+            [vtype.element_bits as i32, vtype.multiplier(), vtype.kept.0].map(Operand::imm);
         [register, count, width, multiplier, policy]
+    }
+
+    /// Where the setting of `inst` is among its operands, if it has one.
+    fn position(function: &Function, inst: InstId) -> Option<usize> {
+        let (info, registers) = (MACHINE.info(function.insts[inst].opcode)?, &MACHINE.registers);
+        let has_one = info.effects.contains(Effects::VARIADIC)
+            && registers.unit_set(info.reads).meets(registers.units(reg::VL));
+        has_one.then(|| MACHINE.operands_of(info).len() - Self::OPERANDS)
     }
 
     /// What `inst` asks for, unless it has no setting or that is already in force.
     pub fn read(function: &Function, inst: InstId) -> Option<Self> {
-        let (info, registers) = (MACHINE.info(function.insts[inst].opcode)?, &MACHINE.registers);
-        if !registers.unit_set(info.reads).meets(registers.units(reg::VL)) {
-            return None;
-        }
         let &[register, count, width, multiplier, policy] =
-            function.operands_of(inst).last_chunk()?;
+            function.operands_of(inst)[Self::position(function, inst)?..].first_chunk()?;
         let length = match (register.as_virt(), count) {
             (_, IN_FORCE) => return None,
             (Some(register), _) => Length::In(register),
             (None, NO_COUNT) => Length::Whole,
             (None, count) => Length::Count(count.small_imm()),
         };
-        let (width, keeps_tail) = (width.small_imm() as u32, policy.small_imm() != 0);
-        let vtype = VectorType::with_multiplier(width, multiplier.small_imm(), keeps_tail);
+        let (width, kept) = (width.small_imm() as u32, Kept(policy.small_imm()));
+        let vtype = VectorType::with_multiplier(width, multiplier.small_imm(), kept);
         Some(Self { length, vtype })
     }
 
+    fn overwrite(function: &mut Function, inst: InstId, first: &[Operand]) {
+        let position = Self::position(function, inst).expect("a setting");
+        function.operands_mut(inst)[position..][..first.len()].copy_from_slice(first);
+    }
+
     pub fn write(self, function: &mut Function, inst: InstId) {
-        *function.operands_mut(inst).last_chunk_mut().expect("a setting") = self.operands();
+        Self::overwrite(function, inst, &self.operands());
     }
 
     /// Notes that `vl` holds the length of `inst`, so that no register has to.
     pub fn put_in_force(function: &mut Function, inst: InstId) {
-        let setting = function.operands_mut(inst).last_chunk_mut::<{ Self::OPERANDS }>();
-        setting.expect("a setting")[..2].copy_from_slice(&[Operand::NONE, IN_FORCE]);
+        Self::overwrite(function, inst, &[Operand::NONE, IN_FORCE]);
+    }
+}
+
+/// The operand that puts an instruction under `mask`. It comes last.
+pub(crate) fn under(mask: VirtReg) -> Operand {
+    Operand::from(mask).pinned_to(reg::V0)
+}
+
+/// Whether the operands of a row with a setting end in a mask.
+pub(crate) fn is_masked(operands: &[Operand]) -> bool {
+    operands.last().is_some_and(|last| last.has_role() && !last.role.contains(Role::TIED))
+}
+
+/// Ties the first `count` operands of `inst` to the old values that follow its setting.
+pub(crate) fn tie_old_values(function: &mut Function, inst: InstId, count: usize) {
+    let old = Setting::position(function, inst).expect("a setting") + Setting::OPERANDS;
+    for position in (0..count).chain(old..old + count) {
+        function.operands_mut(inst)[position].role |= Role::TIED;
     }
 }

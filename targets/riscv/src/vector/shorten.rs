@@ -4,11 +4,11 @@
 //! forth around the arithmetic between them.
 
 use lanewright_mir::opcode::{COPY, PHI};
-use lanewright_mir::{BlockId, Function, InstFlags, Opcode, Role, VirtReg};
+use lanewright_mir::{BlockId, Effects, Function, InstFlags, Opcode, Role, VirtReg};
 use lanewright_support::IdVec;
 
-use super::setting::{Length, Setting};
-use crate::inst;
+use super::setting::{Kept, Length, Setting};
+use crate::{MACHINE, inst};
 
 /// Which lanes of a value are read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,22 +19,13 @@ enum Demand {
     All,
 }
 
-/// Whether a lane of the result may depend on a higher lane of an operand. Reductions need not be
-/// here: they read only below their length, and a scalar move reads all of their result.
+/// Whether a lane of the result may depend on a lane of an operand that is beyond the length.
 fn looks_ahead(opcode: Opcode) -> bool {
-    use inst::*;
-    matches!(
-        opcode,
-        VSLIDEDOWN_VX
-            | VSLIDEDOWN_VI
-            | VSLIDE1DOWN_VX
-            | VFSLIDE1DOWN_VF
-            | VRGATHER_VV
-            | VRGATHEREI16_VV
-            | VCOMPRESS_VM
-            | VMV_X_S
-            | VFMV_F_S
-    )
+    (inst::VMV_X_S.0..=inst::VCOMPRESS_VM.0).contains(&opcode.0)
+}
+
+fn reduces(opcode: Opcode) -> bool {
+    (inst::VREDSUM_VS.0..=inst::VFWREDOSUM_VS.0).contains(&opcode.0)
 }
 
 pub(super) fn shorten_lengths(function: &mut Function) {
@@ -64,7 +55,9 @@ pub(super) fn shorten_lengths(function: &mut Function) {
             if let (Some(setting), Demand::Below(length, ratio, user)) = (&mut setting, wanted)
                 && (setting.length, setting.vtype.ratio, user) == (Length::Whole, ratio, block)
                 && !matches!(length, Length::In(register) if defined_later[register] == block)
-                && !(looks_ahead(inst.opcode) || inst.flags.contains(InstFlags::STRICT))
+                && !(looks_ahead(inst.opcode) || reduces(inst.opcode))
+                && !inst.flags.contains(InstFlags::STRICT)
+                && !MACHINE.effects(inst.opcode).intersects(Effects::OBSERVABLE)
                 && inst.memory.is_plain()
                 && !function.operands_of(id)[1].is_def()
             {
@@ -84,7 +77,8 @@ pub(super) fn shorten_lengths(function: &mut Function) {
                     }
                     Some(Setting { length, vtype })
                         if !(looks_ahead(inst.opcode)
-                            || vtype.keeps_tail && operand.role.contains(Role::TIED)) =>
+                            || vtype.kept.covers(Kept::TAIL)
+                                && operand.role.contains(Role::TIED)) =>
                     {
                         Demand::Below(length, vtype.ratio, block)
                     }

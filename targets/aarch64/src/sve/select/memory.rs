@@ -93,10 +93,10 @@ fn contiguous(s: &mut Selector, data: Operand, operands: &[Operand], signed: boo
 fn indexed(s: &mut Selector, operands: [Operand; 4], has_indices: bool) {
     let ty = type_of(s, operands[0]);
     let rows = match (operands[0].is_def(), has_indices) {
-        (true, false) => [Z_GATHERB_D, Z_GATHERB_S],
-        (true, true) => [Z_GATHERXH_D, Z_GATHERXH_S],
-        (false, false) => [Z_SCATTERB_D, Z_SCATTERB_S],
-        (false, true) => [Z_SCATTERXH_D, Z_SCATTERXH_S],
+        (true, false) => [Z_LD1_GATHER_B_D, Z_LD1_GATHER_SXTW_B_S],
+        (true, true) => [Z_LD1_GATHER_INDEX_H_D, Z_LD1_GATHER_SXTW_INDEX_H_S],
+        (false, false) => [Z_ST1_SCATTER_B_D, Z_ST1_SCATTER_SXTW_B_S],
+        (false, true) => [Z_ST1_SCATTER_INDEX_H_D, Z_ST1_SCATTER_SXTW_INDEX_H_S],
     };
     let first = rows[usize::from(container(ty).lane_bits() == 32)];
     s.emit(sibling(first, lane_scale(ty) - u32::from(has_indices)), &operands);

@@ -6,6 +6,7 @@ use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Opcode, Op
 
 use super::{Forms, SIGNED, UNSIGNED, compute, emit, setting_of, splat, three, two, type_of};
 use crate::inst::*;
+use crate::vector::legalize::is_only_stored;
 
 fn binary_forms(opcode: Opcode) -> Option<Forms> {
     Some(match opcode {
@@ -83,6 +84,9 @@ pub(super) fn select(s: &mut Selector, root: InstId, operands: &[Operand]) -> Op
         }
         (G_SELECT, &[mask, on, off]) => {
             let forms = match ty.is_float() {
+                true if is_only_stored(s.b.function.features, type_of(s, result)) => {
+                    Forms(Some(VMERGE_VVM), None, None)
+                }
                 true => two(VMERGE_VVM, VFMERGE_VFM),
                 false => three(VMERGE_VVM, VMERGE_VXM, VMERGE_VIM),
             };

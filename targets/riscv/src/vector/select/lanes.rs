@@ -6,10 +6,10 @@ use lanewright_mir::{MemAccess, MemFlags, Opcode, Operand, Type, VirtReg};
 use lanewright_support::ElementCount;
 
 use super::{
-    Forms, SIGNED, UNSIGNED, compute, emit, emit_under, limited, masked, scalar_operand,
-    setting_of, type_of,
+    Forms, SIGNED, UNSIGNED, compute, emit, emit_with, limited, scalar_operand, setting_of, type_of,
 };
 use crate::inst::*;
+use crate::vector::legalize::is_only_stored;
 use crate::vector::setting::{BLOCK_BITS, Length, Setting};
 
 const SLIDE_UP: Forms = Forms(None, Some(VSLIDEUP_VX), Some(VSLIDEUP_VI));
@@ -35,7 +35,12 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
                 let (row, index) = SLIDE_DOWN.of_scalar(s, index.virt(), UNSIGNED)?;
                 vector = compute(s, row, type_of(s, vector), &[vector, index], setting);
             }
-            emit(s, if ty.is_float() { VFMV_F_S } else { VMV_X_S }, &[result, vector], setting);
+            if is_only_stored(s.b.function.features, ty) {
+                let bits = compute(s, VMV_X_S, ty.as_int(), &[vector], setting);
+                s.b.emit(G_BITCAST, &[result, bits]);
+            } else {
+                emit(s, if ty.is_float() { VFMV_F_S } else { VMV_X_S }, &[result, vector], setting);
+            }
         }
         (G_INSERT_VECTOR_ELT, &[vector, element, index]) => {
             insert(s, [result, vector, element, index])?
@@ -51,9 +56,9 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
         (G_VP_MERGE, &[on, off, mask, length]) => {
             let setting = up_to(s, result, length);
             if s.is_number(mask, -1) {
-                emit(s, VMV_V_V_TU, &[result, off, on], setting);
+                emit_with(s, VMV_V_V, &[result, on], setting, Some(off), None);
             } else {
-                emit(s, VMERGE_VVM_TU, &[result, off, on, mask], setting);
+                emit_with(s, VMERGE_VVM, &[result, off, on, mask], setting, Some(off), None);
             }
         }
         (G_PERMUTE, &[vector, indices]) => {
@@ -72,7 +77,8 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
             let first = if setting.length.is_nonzero() { setting } else { one_lane(s, ty) };
             let (start, total) =
                 (to_first_lane(s, register_of(ty), start, first), s.b.register(register_of(ty)));
-            emit_under(s, row, &[total.into(), start, vector], mask, setting);
+            let old = Some(start).filter(|_| !setting.length.is_nonzero());
+            emit_with(s, row, &[total.into(), vector, start], setting, old, Some(mask));
             emit(s, if ty.is_float() { VFMV_F_S } else { VMV_X_S }, &[result, total.into()], first);
         }
         _ => return None,
@@ -113,11 +119,12 @@ fn up_to(s: &Selector, vector: Operand, end: Operand) -> Setting {
     if setting == setting_of(s, vector) { setting } else { setting.keeping_tail() }
 }
 
-/// A float constant goes through a general register, as its bits.
+/// A float goes through a general register, as its bits, if it is a constant or no row takes it.
 fn as_bits(s: &mut Selector, scalar: VirtReg) -> VirtReg {
     let ty = s.b.type_of(scalar);
     match s.b.bits_of(scalar).filter(|_| ty.is_float()) {
         Some(bits) => s.b.constant(ty.as_int(), bits.word(0) as i64),
+        None if is_only_stored(s.b.function.features, ty) => s.b.as_int(scalar),
         None => scalar,
     }
 }
@@ -182,7 +189,9 @@ fn insert(s: &mut Selector, [result, vector, element, index]: [Operand; 4]) -> O
         let (row, element) = by_bank(s, [VMV_S_X, VFMV_S_F], element);
         match s.b.is_undefined(vector.virt()) {
             true => emit(s, row, &[result, element], whole),
-            false => emit(s, masked(row), &[result, vector, element], whole.keeping_tail()),
+            false => {
+                emit_with(s, row, &[result, element], whole.keeping_tail(), Some(vector), None)
+            }
         }
         return Some(());
     }

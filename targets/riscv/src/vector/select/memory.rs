@@ -2,29 +2,14 @@
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Opcode, Operand, RegClass};
+use lanewright_mir::{Opcode, Operand};
 use smallvec::SmallVec;
 
-use super::{emit, emit_under, limited, masked, scalar_operand, setting_of, type_of};
-use crate::class::*;
+use super::{emit, emit_with, limited, scalar_operand, setting_of, type_of};
 use crate::inst::*;
 use crate::vector::frame::{WHOLE_LOADS, WHOLE_STORES};
+use crate::vector::segments::{access_row, tuple_class};
 use crate::vector::setting::{Length, Setting, VectorType};
-
-/// The rows of one kind of access: four widths, each plain and masked.
-const ROWS: u16 = 8;
-
-/// By the size of a group, the classes of sequences of two, three, … of them.
-const TUPLES: [&[RegClass]; 3] = [
-    &[VRM1X2, VRM1X3, VRM1X4, VRM1X5, VRM1X6, VRM1X7, VRM1X8],
-    &[VRM2X2, VRM2X3, VRM2X4],
-    &[VRM4X2],
-];
-
-/// The row for elements of `bits`, given that for bytes.
-fn for_width(bytes: Opcode, bits: u32) -> Opcode {
-    Opcode(bytes.0 + 2 * (bits.ilog2() as u16 - 3))
-}
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
     let (data, loads) = (operands[0], operands[0].is_def());
@@ -36,34 +21,24 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
         _ => return None,
     };
     let mask = mask.filter(|&mask| !s.is_number(mask, -1));
-    let row = match opcode {
+    let mut inputs = SmallVec::<[Operand; 10]>::from_slice(inputs);
+    let (first, fields, bits) = match opcode {
         G_LOAD | G_STORE | G_VP_LOAD | G_VP_STORE if mask.is_none() => {
             unit_stride(s, [data, inputs[1]], setting);
             return Some(());
         }
         _ if bits == 1 => return None,
-        G_VP_LOAD | G_VP_STORE => for_width(pick(VLE8_V, VSE8_V), bits),
-        G_VP_STRIDED_LOAD | G_VP_STRIDED_STORE => for_width(pick(VLSE8_V, VSSE8_V), bits),
+        G_VP_STRIDED_LOAD | G_VP_STRIDED_STORE => (pick(VLSE8_V, VSSE8_V), 1, bits),
         G_VP_GATHER | G_VP_SCATTER => {
-            let row = for_width(pick(VLUXEI8_V, VSOXEI8_V), type_of(s, inputs[2]).lane_bits());
-            let inputs = [data, scalar_operand(s, inputs[1].virt()), inputs[2]];
-            emit_under(s, row, &inputs, operands[3], setting);
-            return Some(());
+            inputs[1] = scalar_operand(s, inputs[1].virt());
+            (pick(VLUXEI8_V, VSOXEI8_V), 1, type_of(s, inputs[2]).lane_bits())
         }
-        _ => {
-            let fields = inputs.len() - 1;
-            let class = *TUPLES.get(setting.vtype.group())?.get(fields.checked_sub(2)?)?;
-            let row = for_width(
-                Opcode(pick(VLSEG2E8_V, VSSEG2E8_V).0 + ROWS * (fields as u16 - 2)),
-                bits,
-            );
-            let operands: SmallVec<[Operand; 10]> = inputs.iter().copied().chain(mask).collect();
-            emit(s, if mask.is_some() { masked(row) } else { row }, &operands, setting);
-            s.mark_members(fields, class);
-            return Some(());
-        }
+        _ => (pick(VLE8_V, VSE8_V), inputs.len() - 1, bits),
     };
-    emit_under(s, row, inputs, operands[inputs.len()], setting);
+    emit_with(s, access_row(first, fields, bits), &inputs, setting, None, mask);
+    if fields > 1 {
+        s.mark_members(fields, tuple_class(setting.vtype, fields)?);
+    }
     Some(())
 }
 
@@ -88,6 +63,6 @@ fn unit_stride(s: &mut Selector, [data, address]: [Operand; 2], mut setting: Set
         let vtype = VectorType { element_bits: 8, ratio: vtype.ratio / size, ..vtype };
         setting = Setting { length, vtype };
     }
-    let row = for_width(if loads { VLE8_V } else { VSE8_V }, setting.vtype.element_bits);
+    let row = access_row(if loads { VLE8_V } else { VSE8_V }, 1, setting.vtype.element_bits);
     emit(s, row, &[data, address], setting);
 }

@@ -15,8 +15,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{InstId, Opcode, Operand, Type, VirtReg};
 use smallvec::SmallVec;
 
-use super::setting::{Length, Setting};
-use crate::operands::fits_immediate;
+use super::setting::{Length, Setting, tie_old_values, under};
 use crate::reg;
 
 /// Whether `root` is a generic instruction on vectors.
@@ -52,19 +51,30 @@ fn setting_of(s: &Selector, vector: Operand) -> Setting {
 
 /// For the lanes of `vector` below `length`.
 fn limited(s: &Selector, vector: Operand, length: Operand) -> Setting {
-    let whole = setting_of(s, vector);
-    let length = match s.b.uniform_value(length.virt()) {
-        Some(-1) => whole.length,
-        Some(count @ 0..) if fits_immediate(count) => Length::Count(count as i32),
-        _ => Length::In(length.virt()),
-    };
-    Setting { length, ..whole }
+    Setting { length: Length::of(&s.b, length.virt()), ..setting_of(s, vector) }
 }
 
 fn emit(s: &mut Selector, opcode: Opcode, operands: &[Operand], setting: Setting) {
+    emit_with(s, opcode, operands, setting, None, None);
+}
+
+/// The same with an `old` value for the lanes that are not written, or under a `mask`.
+fn emit_with(
+    s: &mut Selector,
+    opcode: Opcode,
+    operands: &[Operand],
+    setting: Setting,
+    old: Option<Operand>,
+    mask: Option<Operand>,
+) {
+    let mask = mask.filter(|&mask| !s.is_number(mask, -1)).map(|mask| under(mask.virt()));
     let mut all = SmallVec::<[Operand; 16]>::from_slice(operands);
-    all.extend(setting.operands());
+    all.extend(setting.operands().into_iter().chain(old).chain(mask));
     s.emit(opcode, &all);
+    if old.is_some() {
+        let inst = s.b.function.registers[operands[0].virt()].def;
+        tie_old_values(s.b.function, inst, 1);
+    }
 }
 
 /// Emits an instruction that defines a new register of `ty`, and returns that.
@@ -78,26 +88,6 @@ fn compute(
     let result = s.b.register(ty).into();
     emit(s, opcode, &[&[result], uses].concat(), setting);
     result
-}
-
-/// Emits the row `plain` or, unless `mask` is all ones, its masked twin.
-fn emit_under(
-    s: &mut Selector,
-    plain: Opcode,
-    operands: &[Operand],
-    mask: Operand,
-    setting: Setting,
-) {
-    if s.is_number(mask, -1) {
-        emit(s, plain, operands, setting);
-    } else {
-        emit(s, masked(plain), &[operands, &[mask]].concat(), setting);
-    }
-}
-
-/// The twin whose name ends in `.m` or `.tu`.
-fn masked(plain: Opcode) -> Opcode {
-    Opcode(plain.0 + 1)
 }
 
 /// The scalar in every lane of `vector`, wherever that was made.

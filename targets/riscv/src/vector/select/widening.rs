@@ -8,6 +8,7 @@ use lanewright_mir::{InstFlags, Opcode, Operand, Type, VirtReg};
 
 use super::{Forms, UNSIGNED, emit, scalar_operand, setting_of, splat, three, two, type_of};
 use crate::inst::*;
+use crate::vector::legalize::is_only_stored;
 use crate::vector::setting::Setting;
 
 /// An operand that is the extension of one of half the width.
@@ -47,9 +48,9 @@ const ADDED_PRODUCTS: Rows = &[
 
 /// The rows whose first operand is wide already.
 const WIDE_SUMS: [(Opcode, Opcode); 3] =
-    [(G_ZEXT, VWADDU_WV), (G_SEXT, VWADD_WV), (G_FPEXT, VFWADD_WV)];
+    [(G_ZEXT, VWADDU_WV_TIED), (G_SEXT, VWADD_WV_TIED), (G_FPEXT, VFWADD_WV_TIED)];
 const WIDE_DIFFERENCES: [(Opcode, Opcode); 3] =
-    [(G_ZEXT, VWSUBU_WV), (G_SEXT, VWSUB_WV), (G_FPEXT, VFWSUB_WV)];
+    [(G_ZEXT, VWSUBU_WV_TIED), (G_SEXT, VWSUB_WV_TIED), (G_FPEXT, VFWSUB_WV_TIED)];
 
 /// Emits nothing unless it succeeds.
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
@@ -82,7 +83,9 @@ fn half_of(s: &Selector, ty: Type) -> Option<Type> {
         Type::I16 | Type::I32 | Type::I64 => Type::int(ty.lane_bits() / 2),
         _ => return None,
     };
-    Some(ty.with_element(element)).filter(|&half| s.b.context.legality.holds(half))
+    let half = ty.with_element(element);
+    (s.b.context.legality.holds(half) && !is_only_stored(s.b.function.features, half))
+        .then_some(half)
 }
 
 fn narrow(s: &Selector, wide: Operand, extension: Opcode, half: Type) -> Option<Narrow> {
