@@ -157,8 +157,12 @@ pub(crate) fn find(
         !target.environments.is_empty() && named(written).is_none_or(|own| own.name != target.name);
     let system = if system.is_empty() || is_foreign { &usual } else { system };
     // Whatever stands before "linux" is the vendor, which changes nothing.
-    let mut words: Vec<_> =
-        system.find("-linux").map_or(system, |end| &system[end..]).split('-').collect();
+    let words = system.find("-linux").map_or(system, |end| &system[end..]).split('-');
+    // So does a version, as in Zig's "linux5.10.0".
+    let is_version = |letter: char| letter.is_ascii_digit() || letter == '.';
+    let mut words: Vec<_> = words
+        .map(|word| if word.contains('.') { word.trim_end_matches(is_version) } else { word })
+        .collect();
     let has_abi = target.environments.is_empty()
         || words.pop().is_some_and(|last| target.environments.contains(&last));
     if !has_abi || !words.iter().all(|word| SYSTEM_WORDS.contains(word)) {

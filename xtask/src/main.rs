@@ -11,6 +11,7 @@ mod cases;
 mod conventions;
 mod corpus;
 mod intrinsics;
+mod languages;
 mod loops;
 mod matrix;
 mod options;
@@ -47,6 +48,8 @@ tasks:
   loops      vectorised C loops: results against gcc's, instructions against llc-22's  [--executed]
   intrinsics  every target intrinsic, against llc-22's code [--sample] [--seed N]
   simd        Highway's tests, BLAKE3, zstd and ggml, with their intrinsics [--prepare]
+  languages  C++, Zig, Fortran, D, Halide, MLIR and older clangs
+  rust       the test suites of five crates
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
@@ -76,6 +79,9 @@ fn main() -> ExitCode {
 }
 
 fn dispatch() -> Result<bool> {
+    if std::env::args().any(|word| word.starts_with(languages::rust::AS_LINKER)) {
+        return languages::rust::link(std::env::args().skip(1).collect());
+    }
     if std::env::args().skip(1).all(|word| word == "help")
         || std::env::args().any(|word| word == "--help" || word == "-h")
     {
@@ -98,6 +104,8 @@ fn dispatch() -> Result<bool> {
         "torture" => torture::run,
         "abi" => abi::run,
         "conventions" => conventions::run,
+        "languages" => languages::run,
+        "rust" => languages::rust::run,
         "matrix" => matrix::run,
         "vector-calls" => matrix::run_calls,
         "loops" => loops::run,

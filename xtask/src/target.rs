@@ -432,6 +432,12 @@ impl Target {
         Command::new(words.next().unwrap_or_default()).args(words).args(["-w", "-Wno-psabi"])
     }
 
+    pub fn gxx(&self) -> Command {
+        let mut words = self.gcc.split(' ');
+        let name = words.next().unwrap_or_default().replace("gcc", "g++");
+        Command::new(name).args(words).args(["-w", "-Wno-psabi"])
+    }
+
     /// For code that must run at every feature level.
     pub fn baseline_gcc(&self) -> Command {
         self.gcc().args((self.name == "armv7").then_some("-mfpu=vfpv3-d16"))

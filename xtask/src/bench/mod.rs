@@ -11,7 +11,7 @@ use crate::corpus::{PROGRAMS, Program};
 use crate::options::Options;
 use crate::process::{self, Command};
 use crate::target::{Level, Linker};
-use crate::{Result, cache, suite};
+use crate::{Result, cache, languages, suite};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +19,10 @@ const TPDE: &str = "tpde-llc";
 
 /// Start-up is so short that it takes this many times more runs to measure.
 const EMPTY_MODULE_RUNS: usize = 10;
+
+const RUST: &str = "regex-syntax";
+
+type Module = (&'static str, PathBuf, Option<&'static Program>);
 
 enum Contender<'a> {
     LikeLlc(&'a Backend),
@@ -46,10 +50,6 @@ struct Bench<'a> {
 }
 
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
-    let programs: Vec<_> = PROGRAMS.iter().filter(|p| options.selects(p.name)).collect();
-    if programs.is_empty() {
-        return Err("no program matches the filter".into());
-    }
     let llc = Backend::llc();
     let mut contenders = vec![Contender::LikeLlc(&llc), Contender::LikeLlc(backend)];
     contenders.extend(process::is_on_path(TPDE).then_some(Contender::Tpde));
@@ -59,7 +59,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let bench = Bench { options, backend, contenders, work: &work };
     println!("Speed is llc-22's time over the contender's. Other ratios are over llc-22's figure.");
     for level in options.levels() {
-        bench.programs(&programs, level)?;
+        bench.programs(level)?;
     }
     bench.empty_module()?;
     fs::remove_dir_all(work)?;
@@ -83,10 +83,25 @@ impl Contender<'_> {
 }
 
 impl Bench<'_> {
-    fn programs(&self, programs: &[&Program], level: Level) -> Result {
+    /// Each module that is selected, with the program to run if it is a whole one of the corpus.
+    fn modules(&self, level: Level) -> Result<Vec<Module>> {
+        let (options, mut modules) = (self.options, Vec::new());
+        for program in PROGRAMS.iter().filter(|program| options.selects(program.name)) {
+            modules.push((program.name, program.bitcode(options.target, level)?, Some(program)));
+        }
+        let cxx = &languages::PROGRAMS[0];
+        if options.selects(cxx.name) {
+            modules.push((cxx.name, cxx.module(options.target, level)?, None));
+        }
+        if options.selects(RUST) && options.target.is_host() {
+            modules.push((RUST, languages::rust::module(level)?, None));
+        }
+        if modules.is_empty() { Err("no program matches the filter".into()) } else { Ok(modules) }
+    }
+
+    fn programs(&self, level: Level) -> Result {
         let mut tables = vec![Vec::new(); self.contenders.len()];
-        for program in programs {
-            let input = program.bitcode(self.options.target, level)?;
+        for (name, input, program) in self.modules(level)? {
             let builds = self.compile(&input, self.options.runs)?;
             let llc = builds[0].as_ref().expect("only a peer may fail");
             for (index, build) in builds.iter().enumerate().skip(1) {
@@ -100,15 +115,14 @@ impl Bench<'_> {
                     ("code size", code_bytes(&build.object)? / code_bytes(&llc.object)?),
                 ];
                 if !self.options.compile_only {
-                    row.push((
-                        "run time",
-                        run_time(self.options, program, [&llc.object, &build.object])?,
-                    ));
+                    let objects = [&llc.object, &build.object];
+                    let ratio = program.map(|program| run_time(self.options, program, objects));
+                    row.push(("run time", ratio.transpose()?.unwrap_or(f64::NAN)));
                 }
                 if index == 1 && !self.backend.is_llc() {
                     row.push(("time -j2 / -j1", self.two_threads(&input)?));
                 }
-                tables[index].push((program.name, row));
+                tables[index].push((name, row));
             }
         }
         for (contender, rows) in self.contenders.iter().zip(tables).skip(1) {
@@ -208,12 +222,12 @@ fn code_bytes(object: &Path) -> Result<f64> {
     Ok(code.filter_map(|line| line.split_whitespace().nth(1)?.parse::<f64>().ok()).sum())
 }
 
-/// Prints rows of labelled figures as Markdown, and their geometric mean.
+/// Prints rows of labelled figures as Markdown, and their geometric mean. NaN leaves a cell empty.
 fn print_table(mut rows: Vec<(&str, Vec<(&str, f64)>)>) {
     let Some((_, mut mean)) = rows.first().cloned() else { return };
     for (column, (_, figure)) in mean.iter_mut().enumerate() {
-        let logarithms = rows.iter().map(|(_, row)| row[column].1.ln());
-        *figure = (logarithms.sum::<f64>() / rows.len() as f64).exp();
+        let logarithms = rows.iter().map(|(_, row)| row[column].1.ln()).filter(|it| !it.is_nan());
+        *figure = (logarithms.clone().sum::<f64>() / logarithms.count() as f64).exp();
     }
     let labels: Vec<_> = mean.iter().map(|&(label, _)| label).collect();
     println!("| program | {} |\n|---|{}", labels.join(" | "), "--:|".repeat(labels.len()));
@@ -221,7 +235,7 @@ fn print_table(mut rows: Vec<(&str, Vec<(&str, f64)>)>) {
     for (name, row) in rows {
         let cell = |&(_, figure): &(_, f64)| {
             let decimals = if figure < 100.0 { 2 } else { 0 };
-            format!("{figure:.decimals$}")
+            if figure.is_nan() { String::new() } else { format!("{figure:.decimals$}") }
         };
         println!("| {name} | {} |", row.iter().map(cell).collect::<Vec<_>>().join(" | "));
     }

@@ -214,7 +214,7 @@ impl<'a> Assignment<'a> {
         registers.filter(move |&register| !classes.units(register).meets(closed))
     }
 
-    fn fixed_in(&self, start: Point, end: Point) -> UnitSet {
+    pub(super) fn fixed_in(&self, start: Point, end: Point) -> UnitSet {
         let points = &self.fixed_points;
         let [mut low, mut high] =
             [start, end].map(|bound| points.len() + points.partition_point(|&p| p < bound));
@@ -233,12 +233,16 @@ impl<'a> Assignment<'a> {
 
     /// Whether nothing is in `register` at `point`.
     pub(super) fn is_vacant(&self, register: PhysReg, point: Point) -> bool {
-        let units = self.classes.units(register);
-        !units.meets(self.reserved | self.fixed_in(point, point + 1))
-            && units.iter().all(|unit| {
-                let last = self.holders[usize::from(unit.0)].range(..=point).next_back();
-                last.is_none_or(|(_, &(end, _))| end <= point)
-            })
+        !self.classes.units(register).meets(self.reserved | self.fixed_in(point, point + 1))
+            && !self.is_held(register, &(point..point + 1))
+    }
+
+    /// Whether an interval has a unit of `register` anywhere in `range`.
+    pub(super) fn is_held(&self, register: PhysReg, range: &Range<Point>) -> bool {
+        self.classes.units(register).iter().any(|unit| {
+            let last = self.holders[usize::from(unit.0)].range(..range.end).next_back();
+            last.is_some_and(|(_, &(end, _))| end > range.start)
+        })
     }
 
     /// The registers that the interval could have if it were alone, in the order of preference.

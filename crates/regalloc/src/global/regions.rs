@@ -1,6 +1,6 @@
 //! Splits an interval around the region in which one register is free for it.
 //!
-//! For each register, every block that the interval enters is first taken to be entered in that
+//! For each promising register, every block that the interval enters is first taken to be entered in that
 //! register, unless something else has it there. Blocks then drop out for as long as the reloads
 //! on their edges cost more than they save. The register that saves most gets its region, and the
 //! rest of the interval goes back to the queue. Stores are not counted, because one at the value's
@@ -22,6 +22,11 @@ const CRITICAL_EDGE_COST: f32 = 1.5;
 /// The cells that may be weighed against a register: for each point, and for the function.
 const CELLS_PER_POINT: usize = 32;
 const FREE_CELLS: usize = 1 << 20;
+
+/// How many registers get a region found for them in one split.
+const MOST_TRIED: usize = 2;
+/// What a register that is free after a block's last site counts for, beside one before the first.
+const TAIL_SHARE: f32 = 0.5;
 
 /// The part of an interval in one block.
 struct Cell {
@@ -88,7 +93,10 @@ impl Regions {
             segments.clone().flat_map(|s| state.fixed_at(s)).collect();
         let hints = state.hints(id);
         let (mut best, mut offers) = ((0.0, PhysReg::NONE), Vec::new());
-        for register in state.open_registers(id) {
+        for (promise, register) in self.shortlist(state, id, &hints, save_cost) {
+            if promise <= best.0 {
+                break;
+            }
             let units = state.classes.units(register);
             self.taken.clear();
             self.taken.extend(
@@ -119,6 +127,41 @@ impl Regions {
         state.assign(region, best.1);
         state.carve(id, &outside, stage);
         true
+    }
+
+    /// The few registers that are worth weighing, each with a bound on what it could gain. Only
+    /// the cells with sites are looked at, and those are mostly a small part.
+    fn shortlist(
+        &self,
+        state: &Assignment,
+        id: IntervalId,
+        hints: &[(PhysReg, f32)],
+        save_cost: f32,
+    ) -> Vec<(f32, PhysReg)> {
+        let sites = &state.intervals[id].sites;
+        let mut list: Vec<_> = state.open_registers(id).map(|register| (0.0, register)).collect();
+        for Cell { block, span, sites: own } in self.cells.iter().filter(|it| !it.sites.is_empty()) {
+            let (info, own) = (&state.flow.blocks[*block], &sites[own.clone()]);
+            let head = (span.start == info.start).then(|| (span.start..own[0].end, 1.0));
+            let tail = (span.end == info.end).then(|| (own[own.len() - 1].start..span.end, TAIL_SHARE));
+            for (range, share) in head.into_iter().chain(tail) {
+                let fixed = state.fixed_in(range.start, range.end);
+                for (promise, register) in &mut list {
+                    if !state.classes.units(*register).meets(fixed) && !state.is_held(*register, &range) {
+                        *promise += share * info.frequency;
+                    }
+                }
+            }
+        }
+        for (promise, register) in &mut list {
+            let hint = hints.iter().find(|hint| hint.0 == *register).map_or(0.0, |hint| hint.1);
+            *promise += hint / 4.0 - if state.needs_saving(*register) { save_cost } else { 0.0 };
+        }
+        // Of equals, those that calls keep come last in a class and have the widest regions.
+        list.reverse();
+        list.sort_by(|a, b| b.0.total_cmp(&a.0));
+        list.truncate(MOST_TRIED);
+        list
     }
 
     /// Says whether there is more than one.
