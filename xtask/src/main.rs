@@ -47,7 +47,7 @@ tasks:
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
   loops      vectorised C loops: results against gcc's, instructions against llc-22's  [--executed]
   intrinsics  every target intrinsic, against llc-22's code [--sample] [--seed N]
-  simd        Highway's tests, BLAKE3, zstd and ggml, with their intrinsics [--prepare]
+  simd       Highway's tests, BLAKE3, zstd and ggml, with their intrinsics [--prepare]
   languages  C++, Zig, Fortran, D, Halide, MLIR and older clangs
   rust       the test suites of five crates
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]

@@ -69,11 +69,32 @@ pub const PROGRAMS: &[Program] = &[
             let ldc = Command::new("ldc2").args([&job.level.flag(), "-c", "--output-bc"]);
             ldc.arg(&job.source).arg("-of").arg(module).run().map(drop)
         },
-        linker: |job| Ok(job.target.gcc().args(["-Wl,--no-as-needed", "-lphobos2-ldc-shared", "-ldruntime-ldc-shared", "-lm"])),
+        linker: |job| {
+            Ok(job.target.gcc().args([
+                "-Wl,--no-as-needed",
+                "-lphobos2-ldc-shared",
+                "-ldruntime-ldc-shared",
+                "-lm",
+            ]))
+        },
         reference: None,
     },
-    Program { name: "halide", source: "blur.cpp", host_only: false, translate: halide, linker: with_driver, reference: None },
-    Program { name: "mlir", source: "matmul.mlir", host_only: false, translate: mlir, linker: with_driver, reference: None },
+    Program {
+        name: "halide",
+        source: "blur.cpp",
+        host_only: false,
+        translate: halide,
+        linker: with_driver,
+        reference: None,
+    },
+    Program {
+        name: "mlir",
+        source: "matmul.mlir",
+        host_only: false,
+        translate: mlir,
+        linker: with_driver,
+        reference: None,
+    },
 ];
 
 fn beside(path: &Path) -> &Path {
@@ -86,11 +107,16 @@ fn cxx_flags() -> Result<Vec<String>> {
     let headers = cache::entry("languages/include", (), |directory| {
         fs::create_dir(directory)?;
         for (name, source) in [("nlohmann", "nlohmann"), ("Eigen", "eigen3/Eigen")] {
-            std::os::unix::fs::symlink(Path::new("/usr/include").join(source), directory.join(name))?;
+            std::os::unix::fs::symlink(
+                Path::new("/usr/include").join(source),
+                directory.join(name),
+            )?;
         }
         Ok(())
     })?;
-    Ok(["-std=c++20", "-pthread", "-fPIC", &format!("-I{}", headers.display())].map(String::from).into())
+    Ok(["-std=c++20", "-pthread", "-fPIC", &format!("-I{}", headers.display())]
+        .map(String::from)
+        .into())
 }
 
 fn with_driver(job: &Job) -> Result<Command> {
@@ -101,7 +127,8 @@ fn with_driver(job: &Job) -> Result<Command> {
 /// The files of a package from Python's index.
 fn wheel(package: &str, version: &str) -> Result<PathBuf> {
     let files = cache::entry(&format!("tools/{package}-{version}"), (), |directory| {
-        let pip = Command::new("python3").args(["-m", "pip", "install", "--no-deps", "--no-compile"]);
+        let pip =
+            Command::new("python3").args(["-m", "pip", "install", "--no-deps", "--no-compile"]);
         pip.arg(format!("{package}=={version}")).arg("--target").arg(directory).run().map(drop)
     })?;
     Ok(files.join(package))

@@ -68,8 +68,10 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
             .directory(&project)
             .cpu_seconds(3000)
             .run()?;
-        let counts = finished.stdout.lines().filter_map(|line| line.strip_prefix("test result: ok. "));
-        let passed: usize = counts.filter_map(|rest| rest.split(' ').next()?.parse::<usize>().ok()).sum();
+        let counts =
+            finished.stdout.lines().filter_map(|line| line.strip_prefix("test result: ok. "));
+        let passed: usize =
+            counts.filter_map(|rest| rest.split(' ').next()?.parse::<usize>().ok()).sum();
         println!("{package}/{level}: {passed} of its tests pass");
         if passed == 0 { Err("it ran no test".into()) } else { Ok(Verdict::Passed) }
     })

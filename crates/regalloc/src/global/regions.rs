@@ -140,14 +140,18 @@ impl Regions {
     ) -> Vec<(f32, PhysReg)> {
         let sites = &state.intervals[id].sites;
         let mut list: Vec<_> = state.open_registers(id).map(|register| (0.0, register)).collect();
-        for Cell { block, span, sites: own } in self.cells.iter().filter(|it| !it.sites.is_empty()) {
+        for Cell { block, span, sites: own } in self.cells.iter().filter(|it| !it.sites.is_empty())
+        {
             let (info, own) = (&state.flow.blocks[*block], &sites[own.clone()]);
             let head = (span.start == info.start).then(|| (span.start..own[0].end, 1.0));
-            let tail = (span.end == info.end).then(|| (own[own.len() - 1].start..span.end, TAIL_SHARE));
+            let tail =
+                (span.end == info.end).then(|| (own[own.len() - 1].start..span.end, TAIL_SHARE));
             for (range, share) in head.into_iter().chain(tail) {
                 let fixed = state.fixed_in(range.start, range.end);
                 for (promise, register) in &mut list {
-                    if !state.classes.units(*register).meets(fixed) && !state.is_held(*register, &range) {
+                    if !state.classes.units(*register).meets(fixed)
+                        && !state.is_held(*register, &range)
+                    {
                         *promise += share * info.frequency;
                     }
                 }
