@@ -56,6 +56,9 @@ fn encoding_source(rows: &[Row]) -> Result<String, lanewright_gen::Error> {
 
 fn spell_out(row: &mut Row) -> Result<(), String> {
     let arrangement = Arrangement::of(row);
+    if row.encoding.contains("qs") && arrangement.clone()?.is_scalar() {
+        arrangement::spell_as_scalar(&mut row.syntax);
+    }
     for piece in &mut row.syntax {
         let SyntaxPiece::Text(text) = piece else { continue };
         *text = STAND_INS.iter().fold(text.clone(), |text, (from, to)| text.replace(from, to));

@@ -6,9 +6,11 @@
 
 #include "hwy/abort.cc"
 #include "hwy/aligned_allocator.cc"
+#include "hwy/nanobenchmark.cc"
 #include "hwy/print.cc"
 #include "hwy/targets.cc"
 #include "hwy/tests/test_util.cc"
+#include "hwy/timer.cc"
 
 __attribute__((constructor)) static void name_target() {
   bool runs = hwy::SupportedTargets() & HWY_STATIC_TARGET;

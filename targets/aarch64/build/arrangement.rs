@@ -6,8 +6,10 @@
 //! | `%e` | its letter |
 //! | `%b`, `%w`, `%p` | as many bytes; 128 bits of lanes twice as wide; as many bits of those |
 //! | `%2` | `2` if it has 128 bits, which marks the forms that work on an upper half |
+//!
+//! In the scalar form of a row with the term `qs`, `v<d>.%` stands for `%<d>`.
 
-use lanewright_gen::Row;
+use lanewright_gen::{Row, SyntaxPiece};
 
 const LETTERS: [&str; 5] = ["b", "h", "s", "d", "q"];
 
@@ -30,6 +32,10 @@ impl Arrangement {
         }
     }
 
+    pub fn is_scalar(self) -> bool {
+        self.lanes.is_none()
+    }
+
     pub fn is_full(self) -> bool {
         self.lanes == Some(16 >> self.scale)
     }
@@ -47,5 +53,17 @@ impl Arrangement {
             .replace("%p", &spell(bytes, self.scale + 1))
             .replace("%2", if self.is_full() { "2" } else { "" })
             .replace('%', &spell(bytes, self.scale))
+    }
+}
+
+/// Moves each arrangement in front of its register, in place of the `v`.
+pub fn spell_as_scalar(syntax: &mut [SyntaxPiece]) {
+    for at in 2..syntax.len() {
+        if let [SyntaxPiece::Text(before), _, SyntaxPiece::Text(after)] = &mut syntax[at - 2..=at]
+            && let Some(mark) = [".%w", ".%"].into_iter().find(|mark| after.starts_with(mark))
+        {
+            before.replace_range(before.len() - 1.., &mark[1..]);
+            after.replace_range(..mark.len(), "");
+        }
     }
 }

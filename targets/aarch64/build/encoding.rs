@@ -18,6 +18,7 @@
 //! | term | meaning |
 //! |---|---|
 //! | `q`, `size=22` | bit 30 if it has 128 bits; the size of a lane, from that bit up |
+//! | `qs` | `q`, or for a lone letter the bits of the scalar form |
 //! | `left=k`, `right=k` | `immh:immb` for a shift by `k` |
 //! | `lane=i`, `lane=` | `imm5` for the lane `i`, or for none |
 //! | `factor=i` | the register `m` and its lane `i`, in an operation by element |
@@ -85,12 +86,13 @@ fn form(row: &Row, key: &str, value: &str) -> Result<String, String> {
 /// A term that depends on the arrangement, as terms that do not.
 fn plain_terms(row: &Row, term: &str) -> Result<String, String> {
     let (key, value) = term.split_once('=').unwrap_or((term, ""));
-    if !matches!(key, "q" | "size" | "left" | "right" | "lane" | "factor") {
+    if !matches!(key, "q" | "qs" | "size" | "left" | "right" | "lane" | "factor") {
         return Ok(term.into());
     }
     let arrangement = Arrangement::of(row)?;
     Ok(match (key, arrangement.scale) {
-        ("q", _) => format!("{}<<30", u32::from(arrangement.is_full())),
+        ("qs", _) if arrangement.is_scalar() => "5<<28".into(),
+        ("q" | "qs", _) => format!("{}<<30", u32::from(arrangement.is_full())),
         ("size", scale) => format!("{scale}<<{value}"),
         ("left", scale) => format!("1<<{} {value}@16:{}", 19 + scale, 3 + scale),
         ("right", scale) => format!("1<<{} -{value}@16:{}", 19 + scale, 3 + scale),

@@ -19,7 +19,8 @@ use lanewright_testing::{add, assert_same_object, function};
 const CHOICES: u32 = 24;
 
 fn features() -> Features {
-    let more = ["sve2-aes", "sve2-sha3", "sve2-sm4", "f32mm", "f64mm"].map(|name| (name, true));
+    let more = ["sve2-aes", "sve2-sha3", "sve2-sm4", "f32mm", "f64mm", "aes", "sha3", "sm4"]
+        .map(|name| (name, true));
     cpu::switch_features(cpu::PROCESSORS.features_of("neoverse-v2").unwrap(), &more).unwrap()
 }
 

@@ -147,6 +147,7 @@ impl Emission for Arm {
         if features.has(feature::HWDIV_ARM) {
             directives += "\t.arch_extension\tidiv\n";
         }
+        directives += crate::cpu::later_directives(features);
         directives
             .extend(tags.iter().map(|[tag, value]| format!("\t.eabi_attribute\t{tag}, {value}\n")));
         // A version, the vendor's part, and in that the part about the whole file.

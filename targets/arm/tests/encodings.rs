@@ -128,7 +128,7 @@ fn values(function: &mut Function, row: &Row, operand: &RowOperand, choice: u32)
 #[test]
 fn every_row_encodes_as_it_prints() {
     let description = Description::read(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let mut function = function(cpu::PROCESSORS.features_of("cortex-a15").unwrap(), 1);
+    let mut function = function(cpu::PROCESSORS.features_of("cortex-a55").unwrap(), 1);
     for (opcode, row) in (Opcode::FIRST_TARGET..).map(Opcode).zip(&description.instructions.rows) {
         if row.encoding == "nothing" || row.encoding.starts_with("mark") {
             continue;

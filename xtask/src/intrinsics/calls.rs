@@ -106,6 +106,8 @@ impl Signature {
                     line(format!("%a{index} = getelementptr i8, ptr %out, i32 {MEMORY}"));
                     format!("%a{index}")
                 }
+                // The alignment of an access.
+                ([], _) if ty == "i32" && self.name.starts_with("llvm.arm.neon.v") => "1".into(),
                 // Masks are often constants with all bits set.
                 ([], 1..) if may_fold && lanes(ty).1.starts_with('i') && random.one_in(8) => {
                     constant(ty, -i64::from(random.one_in(2)))

@@ -77,6 +77,11 @@ fn surroundings(target: &Target, signature: &Signature) -> &'static [(&'static s
     const AVX512: &str = "+fxsr,+avx512f,+avx512vl,+avx512bw,+avx512dq";
     match target.is_host() && !signature.features.contains("avx512") {
         true => &[("", "+fxsr"), ("/avx2", "+fxsr,+avx2"), ("/avx512", AVX512)],
+        // llc has small floats and the instructions of ARMv8 only where they are named.
+        false if target.name == "armv7" && signature.shape().contains(['H', 'B']) => {
+            &[("", "+v8,+fullfp16,+bf16")]
+        }
+        false if target.name == "armv7" && !signature.features.ends_with("+neon") => &[("", "+v8")],
         false => &[("", "")],
     }
 }

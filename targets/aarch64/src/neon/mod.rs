@@ -4,7 +4,7 @@
 //! instructions or several of them is done by the legalizer, and the rest by `select/neon.rules`.
 
 pub(crate) mod legalize;
-mod segments;
+pub(crate) mod segments;
 pub(crate) mod select;
 mod shuffle;
 

@@ -8,7 +8,7 @@ use super::{arranged, filling};
 use crate::class;
 use crate::inst::*;
 
-const CLASSES: [RegClass; 3] = [class::PAIRS, class::TRIPLES, class::QUADS];
+pub(crate) const CLASSES: [RegClass; 3] = [class::PAIRS, class::TRIPLES, class::QUADS];
 
 /// Only an access to all lanes has an instruction.
 pub(super) fn access(b: &mut Builder, op: &Op) -> Option<Results> {
