@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind, FileType, Options};
 /// Assembles a file to an object or, for assembly output, to a listing with encodings.
 pub fn assemble(input: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
     let settings = Settings::new(options, "")?;
-    let target = settings.target.assembler.ok_or_else(|| settings.unsupported(None, "assembly"))?;
+    let target = settings.target.hooks;
     let (features, listing) =
         (settings.default_features(), options.file_type == FileType::Assembly);
     let output = asm::assemble(target, input, asm::Options { features, is_part: false, listing });
@@ -36,8 +36,7 @@ pub(crate) fn assemble_part(
     features: Features,
     describe: &dyn Fn(Culprit, String) -> Error,
 ) -> Result<Output, Error> {
-    let target =
-        settings.target.assembler.ok_or_else(|| settings.unsupported(None, "inline assembly"))?;
+    let target = settings.target.hooks;
     let options = asm::Options { features, is_part: true, listing: false };
     asm::assemble(target, text, options).map_err(|asm::Error { offset, message }| {
         let (before, after) = text.split_at(offset.min(text.len()));

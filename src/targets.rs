@@ -11,7 +11,7 @@ pub(crate) trait Hooks:
     + lanewright_regalloc::Target
     + lanewright_frame::Target
     + lanewright_opt::Target
-    + lanewright_emit::Emission
+    + lanewright_asm::Target
 {
 }
 
@@ -34,7 +34,6 @@ pub(crate) struct Target {
     pub cpu_names: fn() -> Vec<&'static str>,
     pub feature_names: fn() -> Vec<&'static str>,
     pub hooks: &'static dyn Hooks,
-    pub assembler: Option<&'static dyn lanewright_asm::Target>,
 }
 
 #[cfg(feature = "x86")]
@@ -64,7 +63,6 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: lanewright_x86::cpu::cpu_names,
         feature_names: lanewright_x86::cpu::feature_names,
         hooks: &lanewright_x86::X86,
-        assembler: Some(&lanewright_x86::X86),
     },
     #[cfg(feature = "riscv")]
     Target {
@@ -80,7 +78,6 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: lanewright_riscv::cpu::cpu_names,
         feature_names: lanewright_riscv::cpu::feature_names,
         hooks: &lanewright_riscv::RiscV,
-        assembler: None,
     },
     #[cfg(feature = "aarch64")]
     Target {
@@ -96,7 +93,6 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: || lanewright_aarch64::cpu::PROCESSORS.cpu_names(),
         feature_names: || lanewright_aarch64::cpu::PROCESSORS.feature_names(),
         hooks: &lanewright_aarch64::AArch64,
-        assembler: None,
     },
     #[cfg(feature = "arm")]
     Target {
@@ -126,7 +122,6 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: || lanewright_arm::cpu::PROCESSORS.cpu_names(),
         feature_names: || lanewright_arm::cpu::PROCESSORS.feature_names(),
         hooks: &lanewright_arm::Arm,
-        assembler: None,
     },
 ];
 

@@ -74,6 +74,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
     for row in &mut description.instructions.rows {
         spell_out(row).map_err(|message| row.line.error(message))?;
     }
+    lanewright_gen::write_aliases(&[&STAND_INS[..], &[("`", "("), ("'", ")")]].concat())?;
     description.write_sources(encoding_source(&description.instructions.rows)?)
 }
 

@@ -19,6 +19,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
     let mut description = Description::read(Path::new(""))?;
     description.respell(&STAND_INS);
     description.instructions.rows.iter_mut().for_each(arrangement::spell_out);
+    lanewright_gen::write_aliases(&STAND_INS)?;
     description.write_sources(lanewright_gen::words::source(
         &description.instructions.rows,
         encoding::words,

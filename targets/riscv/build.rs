@@ -19,6 +19,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
             row.effects.push("variadic");
         }
     }
+    lanewright_gen::write_aliases(&[])?;
     description.write_sources(encoding_source(&description.instructions.rows, encoding::compile)?)
 }
 

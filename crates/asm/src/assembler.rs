@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::frames::Frames;
 use crate::listing::Line;
+use crate::literals::Literal;
 use crate::sections::{self, Field, Key, Part, Pending, Place, Section, SectionId, Shape};
 use crate::symbols::{Definition, Symbols};
 use crate::{Cursor, Error, Fault, Options, Result, SymbolId, Syntax, Target, Value};
@@ -35,6 +36,7 @@ pub struct Assembler<'a> {
     pub(crate) stack: Vec<[SectionId; 2]>,
     pub(crate) pending: Vec<Pending>,
     pub(crate) frames: Frames,
+    pub(crate) literals: Vec<Literal>,
     pub(crate) lines: Vec<Line>,
     /// What needs no layout. Its symbols are numbered like ours.
     pub(crate) output: assembled::Assembled,
@@ -74,6 +76,7 @@ impl<'a> Assembler<'a> {
             stack: Vec::new(),
             pending: Vec::new(),
             frames: Frames::default(),
+            literals: Vec::new(),
             lines: Vec::new(),
             output: assembled::Assembled::default(),
             origin: 0,
@@ -109,12 +112,7 @@ impl<'a> Assembler<'a> {
         self.symbols.add(".L", Definition::Label(self.place()))
     }
 
-    /// A new label that [`define`](Self::define) places later.
-    pub fn new_label(&mut self) -> SymbolId {
-        self.symbols.add(".L", Definition::Undefined)
-    }
-
-    pub fn define(&mut self, label: SymbolId) -> Result {
+    pub(crate) fn define(&mut self, label: SymbolId) -> Result {
         self.give_meaning(label, Definition::Label(self.place()))
     }
 
@@ -131,8 +129,9 @@ impl<'a> Assembler<'a> {
         Ok(self.symbols.named(&cursor.name()?))
     }
 
-    pub fn is_in_current_section(&self, label: SymbolId) -> bool {
-        matches!(self.symbols.all[label].definition, Definition::Label(place) if place.section == self.current)
+    /// See [`Options::is_part`].
+    pub fn is_part(&self) -> bool {
+        self.options.is_part
     }
 
     /// The bytes between two labels, if that is known.
@@ -155,6 +154,20 @@ impl<'a> Assembler<'a> {
     pub fn number(&mut self, cursor: &mut Cursor) -> Result<i64> {
         let (start, value) = (*cursor, self.expression(cursor)?);
         self.settle(value, cursor).ok_or_else(|| start.fault("expected a constant"))
+    }
+
+    /// The same in an operand, where it may have a `#` before it.
+    pub fn immediate(&mut self, cursor: &mut Cursor) -> Option<i64> {
+        let _ = cursor.eat("#") || cursor.eat("$");
+        let value = self.expression(cursor).ok()?;
+        self.settle(value, cursor)
+    }
+
+    /// An expression in which a mere number is a distance from here.
+    pub fn place_or_offset(&mut self, cursor: &mut Cursor) -> Option<Value> {
+        cursor.eat("#");
+        let value = self.expression(cursor).ok()?;
+        Some(value.as_number().map_or(value, |offset| Value::from(self.here()).plus(offset)))
     }
 
     /// The number that `value`, which ends at `cursor`, is or is guessed to be.
@@ -261,8 +274,7 @@ impl<'a> Assembler<'a> {
 
     /// The operand for the target of a branch, which is an instruction's only value.
     pub fn branch_target(&mut self, cursor: &mut Cursor) -> Option<Operand> {
-        let value = self.expression(cursor).ok()?;
-        let value = value.as_number().map_or(value, |offset| Value::from(self.here()).plus(offset));
+        let value = self.place_or_offset(cursor)?;
         self.values.push(value);
         Some(mir::BlockId(0).into())
     }

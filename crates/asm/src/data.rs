@@ -89,6 +89,7 @@ impl Assembler<'_> {
                 let pattern = u64::from(self.optional(cursor)?.unwrap_or(0) as u32);
                 self.repeat(count.max(0), &pattern.to_le_bytes()[..size])
             }
+            ".ltorg" | ".pool" => self.write_pool(),
             ".p2align" => self.alignment(false, cursor),
             ".balign" => self.alignment(true, cursor),
             ".align" => self.alignment(self.syntax.aligns_bytes, cursor),

@@ -17,6 +17,7 @@ mod expression;
 mod frames;
 mod layout;
 mod listing;
+mod literals;
 mod macros;
 mod matcher;
 mod output;
@@ -29,7 +30,7 @@ pub use assembler::Assembler;
 pub use cursor::{Cursor, Fault, Result};
 pub use dialect::{Dialect, FarBranch, Syntax, Target, change_word, fits_signed};
 pub use expression::Value;
-pub use matcher::{Hole, Rows, Table};
+pub use matcher::{Hole, Reach, Rows, Table};
 pub use symbols::SymbolId;
 
 use lanewright_mc::assembled::Assembled;

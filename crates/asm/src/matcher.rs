@@ -28,6 +28,39 @@ pub struct Hole<'t> {
     after: &'t [u8],
 }
 
+/// What the fields of a word hold of one operand.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reach {
+    /// The bits of the operand.
+    pub mask: u32,
+    /// The lowest bit of each field.
+    pub places: u32,
+    /// Whether the values start at one, because the fields hold one less or the negation.
+    pub is_from_one: bool,
+}
+
+impl Reach {
+    pub fn with_field(self, low: u8, width: u8, skipped: u8) -> Self {
+        Self {
+            mask: self.mask | ((1 << width) - 1) << skipped,
+            places: self.places | 1 << low,
+            ..self
+        }
+    }
+
+    pub fn unsigned(self, number: i64) -> Option<i64> {
+        (number.wrapping_sub(self.is_from_one.into()) & !i64::from(self.mask) == 0)
+            .then_some(number)
+    }
+
+    pub fn signed(self, number: i64) -> Option<i64> {
+        let bits = (32 - self.mask.leading_zeros()).max(1);
+        (crate::fits_signed(number, bits)
+            && number & ((1 << bits) - 1) & !i64::from(self.mask) == 0)
+            .then_some(number)
+    }
+}
+
 /// How a target reads its operands.
 pub trait Rows {
     /// Called before each row is tried.
@@ -42,8 +75,8 @@ pub trait Rows {
         out: &mut [Operand],
     ) -> Option<()>;
 
-    /// How much of the start of some syntax may be left out, with zeros for its operands.
-    fn omissible(&self, _syntax: &[u8]) -> usize {
+    /// How much of the start of some syntax may be left out. Gives its operands their usual values.
+    fn omit(&self, _syntax: &[u8], _operands: &mut [Operand]) -> usize {
         0
     }
 
@@ -225,10 +258,8 @@ impl Table {
         while let [byte, rest @ ..] = syntax {
             if matches!(byte, b',' | b' ')
                 && matches!({ *cursor }.peek(), None | Some(b']'))
-                && let length @ 1.. = rows.omissible(syntax)
+                && let length @ 1.. = rows.omit(syntax, &mut operands)
             {
-                let holes = syntax[..length].iter().filter_map(|byte| byte.checked_sub(128));
-                holes.for_each(|position| operands[usize::from(position)] = Operand::imm(0));
                 syntax = &syntax[length..];
                 continue;
             }

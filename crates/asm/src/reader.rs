@@ -33,6 +33,8 @@ pub(crate) struct Reader<'r, 'a> {
     dialect: &'r mut dyn Dialect,
     pub macros: FxHashMap<String, Rc<Macro>>,
     pub invocations: usize,
+    /// The names that `.req` has given to registers.
+    nicknames: FxHashMap<String, String>,
     conditions: Vec<Arm>,
     exit: Option<Exit>,
     depth: u32,
@@ -59,11 +61,12 @@ pub(crate) fn label<'t>(cursor: &mut Cursor<'t>) -> Option<std::borrow::Cow<'t, 
 
 impl<'r, 'a> Reader<'r, 'a> {
     pub fn new(a: &'r mut Assembler<'a>, dialect: &'r mut dyn Dialect) -> Self {
-        let (macros, conditions) = Default::default();
+        let (macros, nicknames, conditions) = Default::default();
         Self {
             a,
             dialect,
             macros,
+            nicknames,
             invocations: 0,
             conditions,
             exit: None,
@@ -76,7 +79,12 @@ impl<'r, 'a> Reader<'r, 'a> {
     pub fn read_file(mut self, text: &str) -> std::result::Result<(), Error> {
         self.start = text.as_ptr().addr();
         let outcome = self.read(text).and_then(|()| match self.conditions[..] {
-            [] => self.a.frames.finish().and_then(|()| self.dialect.finish(self.a)),
+            [] => self
+                .a
+                .frames
+                .finish()
+                .and(self.dialect.finish(self.a))
+                .and_then(|()| self.a.write_pools()),
             _ => Err(Fault::new("an .if has no .endif")),
         });
         outcome.map_err(|Fault { message, address }| {
@@ -144,8 +152,18 @@ impl<'r, 'a> Reader<'r, 'a> {
             self.a.assign(written, &mut cursor)?;
         } else if let Some(found) = self.find_macro(name) {
             return self.invoke(&found, cursor);
-        } else if !name.starts_with('.') {
+        } else if cursor
+            .attempt(|cursor| cursor.need(".req").filter(|()| cursor.0.starts_with([' ', '\t'])))
+            .is_some()
+        {
+            let register = self.without_nicknames(cursor.take_rest());
+            self.nicknames.insert(written.into(), register);
+        } else if name == ".unreq" {
+            self.nicknames.remove(cursor.take_rest());
+        } else if !name.starts_with('.') && self.nicknames.is_empty() {
             return self.instruction(line);
+        } else if !name.starts_with('.') {
+            return self.instruction(&[written, " ", &self.without_nicknames(cursor.0)].concat());
         } else if matches!(name, ".exitm" | ".end") {
             self.exit = Some(if name == ".end" { Exit::File } else { Exit::Macro });
         } else if self.macro_directive(name, &mut cursor, rest)? {
@@ -160,6 +178,15 @@ impl<'r, 'a> Reader<'r, 'a> {
         }
         self.a.list(|| format!("\t{line}"), None);
         cursor.finish()
+    }
+
+    fn without_nicknames(&self, text: &str) -> String {
+        let is_apart = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+        let pieces = text.split_inclusive(is_apart).flat_map(|piece| {
+            let (word, end) = piece.split_at(piece.trim_end_matches(is_apart).len());
+            [self.nicknames.get(word).map_or(word, String::as_str), end]
+        });
+        pieces.collect()
     }
 
     /// Guesses only if nothing matches without, since any word could be the name of a constant.

@@ -146,14 +146,6 @@ impl Assembler<'_> {
         self.switch_to(section);
     }
 
-    /// Writes to the section of a label, likewise.
-    pub fn push_section_of(&mut self, label: crate::SymbolId) {
-        self.stack.push([self.current, self.previous]);
-        if let Definition::Label(place) = self.symbols.all[label].definition {
-            self.switch_to(place.section);
-        }
-    }
-
     pub fn pop_section(&mut self) -> Result {
         [self.current, self.previous] =
             self.stack.pop().ok_or_else(|| Fault::new("no section has been pushed"))?;
@@ -199,6 +191,7 @@ impl Assembler<'_> {
             return Ok(self.section(header, unique, subsection));
         }
         let (start, letters) = (*cursor, cursor.string()?);
+        let large = self.target.large_section_flag();
         for letter in &letters {
             header.flags |= match letter {
                 b'a' => elf::SHF_ALLOC,
@@ -211,6 +204,7 @@ impl Assembler<'_> {
                 b'e' => elf::SHF_EXCLUDE,
                 b'o' => elf::SHF_LINK_ORDER,
                 b'G' | b'?' => 0,
+                b'l' if large.is_some() => large.map_or(0, |(flag, _)| flag),
                 _ => return Err(start.fault(format!("unknown flag '{}'", char::from(*letter)))),
             };
         }

@@ -5,7 +5,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use lanewright_emit::{Emission, Emitter, FileType, Options, merge};
+use lanewright_asm::Target;
+use lanewright_emit::{Emitter, FileType, Options, merge};
 use lanewright_mir::{
     BlockId, Features, Function, Global, GlobalId, GlobalKind, Location, Module, Opcode, Operand,
     Stage,
@@ -35,8 +36,8 @@ fn run(directory: &Path, command: &str) -> String {
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
-/// Compares the disassembly of our object with that of our text, assembled.
-pub fn assert_same_object(target: &dyn Emission, triple: &str, function: &Function) {
+/// Compares the disassembly of our object with that of our text, assembled by either assembler.
+pub fn assert_same_object(target: &dyn Target, triple: &str, function: &Function) {
     let global = Global { name: b"f".into(), kind: GlobalKind::Function, ..Global::default() };
     let module = Module { globals: [global].into_iter().collect(), ..Module::default() };
     let directory = tempfile::tempdir().unwrap();
@@ -49,14 +50,36 @@ pub fn assert_same_object(target: &dyn Emission, triple: &str, function: &Functi
         std::fs::write(path.join(name), output).unwrap();
     }
     run(path, &format!("llvm-mc-22 -triple={triple} -filetype=obj f.s -o theirs.o"));
-    let [ours, theirs] = ["ours.o", "theirs.o"].map(|name| {
+    let text = std::fs::read(path.join("f.s")).unwrap();
+    std::fs::write(path.join("assembled.o"), assemble(target, &text, function.features)).unwrap();
+    let [ours, assembled, theirs] = ["ours.o", "assembled.o", "theirs.o"].map(|name| {
         let listing = run(path, &format!("llvm-objdump-22 -drz {name}"));
         // Only code and relocations start with a space, and labels have names of either's choice.
         let lines = listing.lines().filter(|line| line.starts_with([' ', '\t']));
         let unnamed = lines.map(|line| line.split(['<']).next()?.split(".L").next());
         unnamed.flatten().map(String::from).collect::<Vec<_>>()
     });
-    let differences = ours.iter().zip(&theirs).filter(|(ours, theirs)| ours != theirs);
+    assert_same_lines(&ours, &theirs);
+    assert_same_lines(&assembled, &theirs);
+}
+
+/// The object that our assembler makes of `text`.
+pub fn assemble(target: &dyn Target, text: &[u8], features: Features) -> Vec<u8> {
+    let options = lanewright_asm::Options { features, ..Default::default() };
+    let output = lanewright_asm::assemble(target, text, options).unwrap_or_else(|error| {
+        let start =
+            text[..error.offset].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+        panic!(
+            "{}: {}",
+            error.message,
+            String::from_utf8_lossy(&text[start..]).lines().next().unwrap()
+        )
+    });
+    output.write_elf(target).unwrap()
+}
+
+fn assert_same_lines(ours: &[String], theirs: &[String]) {
+    let differences = ours.iter().zip(theirs).filter(|(ours, theirs)| ours != theirs);
     let shown =
         differences.take(40).map(|(ours, theirs)| format!("  ours:{ours}\ntheirs:{theirs}\n"));
     let shown: String = shown.collect();

@@ -18,7 +18,7 @@ pub(crate) const LONGEST_ROW: usize = 32;
 #[rustfmt::skip]
 pub(crate) const CONDITIONS: [&str; 16] =
     ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al", "nv"];
-const SHIFTS: [&str; 4] = ["lsl", "lsr", "asr", "ror"];
+pub(crate) const SHIFTS: [&str; 4] = ["lsl", "lsr", "asr", "ror"];
 const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "lsl", "sxtb", "sxth", "sxtw", "sxtx"];
 /// The names of the numbers from zero on. One that has none has a dash.
 pub(crate) const PATTERNS: &str = "pow2 vl1 vl2 vl3 vl4 vl5 vl6 vl7 vl8 vl16 vl32 vl64 vl128 vl256 \

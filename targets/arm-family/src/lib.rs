@@ -8,3 +8,4 @@ pub mod neon;
 
 pub use condition::Condition;
 pub use float::{float_immediate, float_immediate_value, rounding_mode, with_rounding_mode};
+pub use neon::constant::byte_mask;

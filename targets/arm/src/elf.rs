@@ -1,5 +1,6 @@
 //! ARM in an object file, as "ELF for the Arm Architecture" and its addenda define it.
 
+use lanewright_asm::change_word;
 use lanewright_emit::{Code, Emission, Listing};
 use lanewright_mc::elf::*;
 use lanewright_mc::unwind::{Convention, FrameAddress};
@@ -43,11 +44,6 @@ static EXCEPTION_INDEX: ExceptionIndex = ExceptionIndex {
 };
 
 const ATTRIBUTES: SectionSpec = SectionSpec::new(b".ARM.attributes", SHT_ARM_ATTRIBUTES, 0);
-
-fn change_word(field: &mut [u8], change: impl FnOnce(u32) -> u32) {
-    let word = field.first_chunk_mut().expect("a field is in its section");
-    *word = change(u32::from_le_bytes(*word)).to_le_bytes();
-}
 
 impl Architecture for Arm {
     fn format(&self) -> &'static Format {
@@ -180,5 +176,10 @@ impl Emission for Arm {
 
     fn print(&self, opcode: Opcode, operands: &[Operand], listing: &mut Listing) {
         print::print(opcode, operands, listing);
+    }
+
+    /// The only one is an s register as a lane.
+    fn print_view(&self, _: &str, operands: &[Operand], listing: &mut Listing) {
+        print::operand(print::OperandType::AsLane, operands, listing);
     }
 }

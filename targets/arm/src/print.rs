@@ -28,7 +28,7 @@ pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing)
 }
 
 /// Prints what starts at the first of `operands`.
-fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listing) {
+pub(crate) fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listing) {
     let first = operands[0];
     match ty {
         OperandType::Register => register(register_number(first), listing),

@@ -6,14 +6,14 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::inst;
 
-const CANNOT_UNWIND: u32 = 1;
+pub(crate) const CANNOT_UNWIND: u32 = 1;
 const FROM_R11: u8 = 0x9b;
 const FINISH: u8 = 0xb0;
 
-type Opcodes = SmallVec<[u8; 16]>;
+pub(crate) type Opcodes = SmallVec<[u8; 16]>;
 
 /// Moves the virtual stack pointer.
-fn add(opcodes: &mut Opcodes, mut bytes: i32) {
+pub(crate) fn add(opcodes: &mut Opcodes, mut bytes: i32) {
     if bytes > 0x200 {
         opcodes.push(0xb2);
         let mut rest = (bytes - 0x204) / 4;
@@ -30,12 +30,14 @@ fn add(opcodes: &mut Opcodes, mut bytes: i32) {
     }
 }
 
-/// No register below r4 is ever saved.
-fn pop(opcodes: &mut Opcodes, list: u32) {
-    let (run, link) = (list >> 4 & 0xff, list >> 14 & 1);
-    if run & 1 != 0 && run & (run + 1) == 0 {
+pub(crate) fn pop(opcodes: &mut Opcodes, list: u32) {
+    let (run, link) = (list >> 4 & !(1 << 10), list >> 14 & 1);
+    if list & 15 != 0 {
+        opcodes.extend([0xb1, list as u8 & 15]);
+    }
+    if (1..0x100).contains(&run) && run & (run + 1) == 0 {
         opcodes.push((0xa0 | link << 3 | (run.count_ones() - 1)) as u8);
-    } else {
+    } else if list >> 4 != 0 {
         opcodes.extend((0x8000 | (list >> 4) as u16).to_be_bytes());
     }
 }
@@ -66,8 +68,12 @@ pub(crate) fn entry(function: &Function, out: &mut Vec<u8>) {
     if !function.flags.contains(FunctionFlags::UNWIND_TABLE) {
         return out.extend(CANNOT_UNWIND.to_le_bytes());
     }
-    let mut bytes = opcodes(function);
-    let (is_short, is_compact) = (bytes.len() <= 3, function.personality.is_none());
+    pack(opcodes(function), function.personality.is_none(), out);
+}
+
+/// Appends the words for some opcodes. They are compact if no personality comes before them.
+pub(crate) fn pack(mut bytes: Opcodes, is_compact: bool, out: &mut Vec<u8>) {
+    let is_short = bytes.len() <= 3;
     let further_words = |in_first| bytes.len().saturating_sub(in_first).div_ceil(4) as u8;
     let head: &[u8] = match (is_compact, is_short) {
         (false, _) => &[further_words(3)],

@@ -3,6 +3,7 @@
 //! Internal to Lanewright, with no stable interface.
 
 mod abi;
+mod assembler;
 mod branches;
 pub mod cpu;
 mod elf;

@@ -15,8 +15,8 @@ include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
 /// A `j` reaches a megabyte, which fewer instructions than this cannot fill.
 const LONG_FUNCTION: usize = (1 << 20) / 16;
 
-const CONDITIONS: [&str; 8] = ["eq", "ne", "", "", "lt", "ge", "ltu", "geu"];
-const ORDERS: [&str; 4] = ["", ".rl", ".aq", ".aqrl"];
+pub(crate) const CONDITIONS: [&str; 8] = ["eq", "ne", "", "", "lt", "ge", "ltu", "geu"];
+pub(crate) const ORDERS: [&str; 4] = ["", ".rl", ".aq", ".aqrl"];
 
 pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing) {
     let symbol = operands.iter().position(|operand| operand.kind == OperandKind::Symbol);

@@ -3,6 +3,7 @@
 pub(crate) mod branch;
 pub(crate) mod expand;
 
+use lanewright_asm::Reach;
 use lanewright_emit::{Code, Referent};
 use lanewright_mc::{FixupKind, Label, elf};
 use lanewright_mir::{Function, Opcode, Operand, OperandKind};
@@ -56,7 +57,7 @@ const SCALED_OFFSET: u32 = 1 << 24;
 const REGISTER_OFFSET: u32 = 0x20_0800;
 
 /// The relocation for the low part of an address, by the logarithm of the access's size.
-const LOW_PARTS: [u32; 5] = [
+pub(crate) const LOW_PARTS: [u32; 5] = [
     elf::R_AARCH64_LDST8_ABS_LO12_NC,
     elf::R_AARCH64_LDST16_ABS_LO12_NC,
     elf::R_AARCH64_LDST32_ABS_LO12_NC,
@@ -67,6 +68,24 @@ const LOW_PARTS: [u32; 5] = [
 #[inline]
 fn first_word(opcode: Opcode) -> &'static Word {
     &WORDS[usize::from(opcode.0 - Opcode::FIRST_TARGET)]
+}
+
+/// What a row of one word holds of the operand at `position`.
+pub(crate) fn reach(opcode: Opcode, position: usize) -> Reach {
+    let word = first_word(opcode);
+    let fields = FIELDS[word.start.into()..][..word.count.into()].iter();
+    fields.filter(|field| usize::from(field.operand) == position).fold(
+        Reach::default(),
+        |reach, field| Reach {
+            is_from_one: matches!(field.source, Source::Negation | Source::Predecessor),
+            ..reach.with_field(field.low, field.width, field.skipped)
+        },
+    )
+}
+
+/// The logarithm of the bytes that a row with an address accesses.
+pub(crate) fn access_scale(opcode: Opcode) -> u32 {
+    if let Form::Memory { scale, .. } = first_word(opcode).form { scale.into() } else { 0 }
 }
 
 impl Word {

@@ -48,3 +48,9 @@ impl ModifiedImmediate {
             .or_else(|| float_immediate(bits, Type::F32).filter(|_| repeats(32)).map(Self::Float))
     }
 }
+
+/// One bit for each byte of `value`, if each is all zeros or all ones.
+pub fn byte_mask(value: u64) -> Option<u8> {
+    let bit = |mask: u8, byte: u8| matches!(byte, 0 | 0xff).then_some(mask << 1 | byte & 1);
+    value.to_be_bytes().into_iter().try_fold(0, bit)
+}

@@ -2,6 +2,7 @@
 
 pub(crate) mod expand;
 
+use lanewright_asm::Reach;
 use lanewright_emit::{Code, Referent};
 use lanewright_mc::{FixupKind, Label, elf};
 use lanewright_mir::{Function, Opcode, Operand};
@@ -45,6 +46,18 @@ fn words(opcode: Opcode) -> impl Iterator<Item = &'static Word> {
     std::iter::successors(Some(first), |word| {
         (word.next != 0).then(|| &WORDS[usize::from(word.next)])
     })
+}
+
+/// What a row of one word holds of the operand at `position`.
+pub(crate) fn reach(opcode: Opcode, position: usize) -> Reach {
+    let fields = words(opcode).flat_map(Word::fields);
+    fields.filter(|field| usize::from(field.operand) == position).fold(
+        Reach::default(),
+        |reach, field| Reach {
+            is_from_one: matches!(field.source, Source::Negated | Source::OneLess),
+            ..reach.with_field(field.low, field.width, field.skipped)
+        },
+    )
 }
 
 /// The bytes of an instruction's code.

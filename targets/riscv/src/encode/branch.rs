@@ -45,7 +45,7 @@ impl Encoder<'_> {
     }
 }
 
-fn jump_by(distance: i64) -> u32 {
+pub(crate) fn jump_by(distance: i64) -> u32 {
     JAL | scatter(distance as u32, &[(20, 20), (10, 1), (11, 11), (19, 12)]) << 12
 }
 
