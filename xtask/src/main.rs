@@ -132,6 +132,7 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
         matrix::run_calls,
         loops::check,
         allocators::run,
+        intrinsics::run,
     ] {
         passed &= task(&options, backend)?;
     }
@@ -157,6 +158,7 @@ const RISCV_SLICE: Slice = &[
 ];
 
 const AARCH64_SLICE: Slice = &[
+    (intrinsics::run, &[]),
     (cases::run, &["obj/armv8-a", "O2/gnu-as/neoverse-n1", "O0/llvm-mc/neoverse-n1"]),
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
     (matrix::run, &["i16/armv8-a", "half/neoverse-n1"]),
@@ -169,6 +171,7 @@ const AARCH64_SLICE: Slice = &[
 ];
 
 const ARMV7_SLICE: Slice = &[
+    (intrinsics::run, &[]),
     (cases::run, &["obj/neon", "O2/gnu-as/cortex-a15", "O0/llvm-mc/vfpv3-d16"]),
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
     (matrix::run, &["i16/neon", "i64/cortex-a15"]),

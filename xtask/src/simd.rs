@@ -7,7 +7,7 @@ use crate::corpus::{self, PROGRAMS};
 use crate::options::Options;
 use crate::process::Command;
 use crate::suite::{Suite, Verdict};
-use crate::target::{Assembler, FeatureLevel, Level, Linker, Target};
+use crate::target::{Assembler, FeatureLevel, Level, Target};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -244,7 +244,7 @@ impl Build<'_> {
         {
             let half = (self.target.name == "armv7").then_some("-mfp16-format=ieee");
             let gcc =
-                self.target.gcc().args(["-c", "-ffunction-sections"]).args(half).args(&includes);
+                self.target.gcc().args(["-c", "-ffunction-sections", "-fdata-sections"]).args(half).args(&includes);
             parts.objects.push(self.compiled(
                 &format!("ggml/{}.o", stem(&source)),
                 gcc,
@@ -274,7 +274,7 @@ impl Build<'_> {
             objects.push(object);
         }
         let executable = work.join("program");
-        let link = self.target.link(Linker::Lld, &objects.iter().collect::<Vec<_>>(), &executable);
+        let link = self.target.link(self.target.quickest_linker, &objects.iter().collect::<Vec<_>>(), &executable);
         let link = link.args(["-Wl,--gc-sections", "-lstdc++", "-lm"]);
         let Some(printed) = self.features().link_and_run(link, &executable)? else {
             return Ok(Verdict::NotExecuted);

@@ -152,6 +152,12 @@ const FEATURES: &[(Features, Features, &str)] = &[
     (RDPID, NONE, "rdpid"),
     (FSGSBASE, NONE, "fsgsbase"),
     (CLFLUSHOPT, NONE, "clflushopt"),
+    (AVXVNNIINT8, TO_AVX2, "avxvnniint8"),
+    (AVXVNNIINT16, TO_AVX2, "avxvnniint16"),
+    (SSE4A, TO_SSE3, "sse4a"),
+    (PKU, NONE, "pku"),
+    (WAITPKG, NONE, "waitpkg"),
+    (MOVDIRI, NONE, "movdiri"),
     (CLDEMOTE, NONE, "cldemote"),
     (CLWB, NONE, "clwb"),
     (SERIALIZE, NONE, "serialize"),
@@ -160,9 +166,8 @@ const FEATURES: &[(Features, Features, &str)] = &[
     (XSAVEC, XSAVE, "xsavec"),
     (XSAVES, XSAVE, "xsaves"),
     (NONE, NONE, "sse"),
-    (NONE, TO_SSE3, "sse4a"),
     (NONE, TO_AVX, "fma4 sm3 xop"),
-    (NONE, TO_AVX2, "avxneconvert avxvnniint16 avxvnniint8 sha512 sm4"),
+    (NONE, TO_AVX2, "avxneconvert sha512 sm4"),
     (NONE, TO_AVX512F, "avx512vp2intersect avx512er avx512pf"),
     (NONE, TO_AVX512BW, "avx512fp16"),
     (NONE, AVX10, "\
@@ -178,15 +183,15 @@ const FEATURES: &[(Features, Features, &str)] = &[
         fast-variable-crosslane-shuffle fast-variable-perlane-shuffle fast-vector-fsqrt \
         fast-vector-shift-masks faster-shift-than-shuffle fsrm fxsr hreset \
         idivl-to-divb idivq-to-divl inline-asm-use-gpr32 invpcid kl lea-sp lea-uses-ag lwp \
-        macrofusion mmx movdir64b movdiri movrs mwaitx ndd nf no-bypass-delay \
+        macrofusion mmx movdir64b movrs mwaitx ndd nf no-bypass-delay \
         no-bypass-delay-blend no-bypass-delay-mov no-bypass-delay-shuffle nopl \
-        pad-short-functions pconfig pku ppx prefer-128-bit prefer-256-bit \
+        pad-short-functions pconfig ppx prefer-128-bit prefer-256-bit \
         prefer-legacy-setcc prefer-mask-registers prefer-movmsk-over-vtest prefer-no-gather \
         prefer-no-scatter prefetchi prfchw ptwrite push2pop2 raoint rdpru \
         rtm sahf sbb-dep-breaking sgx shstk slow-3ops-lea slow-incdec slow-lea \
         slow-pmaddwd slow-pmulld slow-pmullq slow-shld slow-two-mem-ops slow-unaligned-mem-16 \
         slow-unaligned-mem-32 sse-unaligned-mem tbm tsxldtrk tuning-fast-imm-vector-shift \
-        uintr use-glm-div-sqrt-costs use-slm-arith-costs usermsr vzeroupper waitpkg wbnoinvd \
+        uintr use-glm-div-sqrt-costs use-slm-arith-costs usermsr vzeroupper wbnoinvd \
         widekl x87 zu 3dnow 3dnowa prefetchwt1 amx-transpose mpx"),
 ];
 

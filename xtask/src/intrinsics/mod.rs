@@ -21,10 +21,10 @@ const BATCH: usize = 400;
 /// Parts of the names of what is privileged, changes the mode, or has no repeatable result. These
 /// are only compiled.
 const UNREPEATABLE: &str = "rdtsc rdrand rdseed rdpid rdpmc monitor mwait xsetbv xgetbv sbase save \
-    rstor ldmxcsr .set.fp .get.fp .hint .break .sel";
+    rstor ldmxcsr pkru tpause .set.fp .get.fp .hint .break .sel";
 
 /// What Bochs's Tiger Lake lacks.
-const BEYOND_BOCHS: [&str; 4] = ["+avx512bf16", "+avxvnni", "+avxifma", "+serialize"];
+const BEYOND_BOCHS: [&str; 6] = ["+avx512bf16", "+avxvnni", "+avxifma", "+serialize", "+sse4a", "+movdiri"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Machine {

@@ -33,7 +33,7 @@ impl Call<'_> {
     /// An operand that is a number, or an argument that the signature makes a constant.
     pub fn number(&self, b: &Builder, index: usize) -> i64 {
         match self.operands[index].as_virt() {
-            Some(register) => b.uniform_value(register).expect("a declared immediate"),
+            Some(register) => b.immediate_value(register).expect("a declared immediate"),
             None => b.function.imm_value(self.operands[index]),
         }
     }
@@ -55,7 +55,7 @@ impl Intrinsics {
             match step {
                 Step::Argument(index) => stack.push(arguments[usize::from(index)].into()),
                 Step::Negated(index) => {
-                    let value = b.uniform_value(arguments[usize::from(index)]);
+                    let value = b.immediate_value(arguments[usize::from(index)]);
                     stack.push(b.function.imm(-value.expect("a declared immediate")));
                 }
                 Step::Number(number) => stack.push(Operand::imm(number)),

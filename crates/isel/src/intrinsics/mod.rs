@@ -170,7 +170,7 @@ impl Intrinsics {
             let unused = 64u32.saturating_sub(b.type_of(argument).lane_bits());
             let either_way =
                 |value: i64| allows(value) || allows(((value as u64) << unused >> unused) as i64);
-            !ranges.is_empty() && !b.uniform_value(argument).is_some_and(either_way)
+            !ranges.is_empty() && !b.immediate_value(argument).is_some_and(either_way)
         })
     }
 

@@ -3,6 +3,7 @@
 //! The legalizer leaves target instructions alone. So a value whose type no register of the
 //! operand's bank holds is bitcast to one that does, and a result is bitcast back.
 
+use lanewright_mir::opcode::G_BUILD_VECTOR;
 use lanewright_mir::{Opcode, Operand, RegClass, Role, Type, Unsupported, VirtReg};
 use smallvec::SmallVec;
 
@@ -86,8 +87,20 @@ impl Builder<'_> {
         Ok(results)
     }
 
+    /// The value of a constant, or of all lanes of one that are defined.
+    pub(super) fn immediate_value(&self, value: VirtReg) -> Option<i64> {
+        self.uniform_value(value).or_else(|| {
+            self.floats(value).then_some(())?;
+            let (opcode, operands) = self.function.definition(value);
+            let lanes = operands.iter().filter_map(|operand| operand.as_use());
+            let mut defined = lanes.filter(|&lane| !self.is_undefined(lane));
+            let first = self.uniform_value(defined.next().filter(|_| opcode == G_BUILD_VECTOR)?)?;
+            defined.all(|lane| self.uniform_value(lane) == Some(first)).then_some(first)
+        })
+    }
+
     fn immediate(&mut self, value: VirtReg) -> Result<Operand> {
-        let number = self.uniform_value(value);
+        let number = self.immediate_value(value);
         let number = number.ok_or_else(|| Unsupported::new("an immediate that is no constant"))?;
         Ok(self.function.imm(if self.type_of(value) == Type::I1 { number & 1 } else { number }))
     }

@@ -15,14 +15,18 @@ include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
 const CURRENT_ROUNDING: i64 = 4;
 const CARRY: Operand = Operand::imm(2);
 
-/// AVX-512 is used only as a whole. A module that asks for a part of it and calls its intrinsics
-/// gets the rest, which every processor but the Xeon Phi has.
+/// AVX-512 is used only as a whole. Code that asks for a part of it, and whose source has its
+/// vectors or its intrinsics, gets the rest, which every processor but the Xeon Phi has.
 pub(crate) fn implied_features(requests: Requests) -> Features {
     let is_wide = |name: &[u8]| {
         name.starts_with(b"llvm.x86.") && name.windows(3).any(|digits| digits == b"512")
     };
     let is_partial = requests.features.has(feature::AVX512F) && !requests.features.has(AVX512);
-    match is_partial && requests.module.globals.iter().any(|(_, global)| is_wide(&global.name)) {
+    let is_used = || {
+        let width = requests.attribute("min-legal-vector-width");
+        width == Some("512") || requests.module.globals.iter().any(|(_, each)| is_wide(&each.name))
+    };
+    match is_partial && is_used() {
         true => AVX512,
         false => Features::default(),
     }
