@@ -5,6 +5,8 @@ mod aarch64;
 mod allocation;
 #[cfg(feature = "arm")]
 mod arm;
+#[cfg(feature = "x86")]
+mod intrinsics;
 mod placement;
 mod registers;
 #[cfg(feature = "riscv")]

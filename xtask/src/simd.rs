@@ -243,8 +243,12 @@ impl Build<'_> {
             [root.join("src/ggml-cpu/quants.c"), root.join("src/ggml-quants.c"), driver("ggml.c")]
         {
             let half = (self.target.name == "armv7").then_some("-mfp16-format=ieee");
-            let gcc =
-                self.target.gcc().args(["-c", "-ffunction-sections", "-fdata-sections"]).args(half).args(&includes);
+            let gcc = self
+                .target
+                .gcc()
+                .args(["-c", "-ffunction-sections", "-fdata-sections"])
+                .args(half)
+                .args(&includes);
             parts.objects.push(self.compiled(
                 &format!("ggml/{}.o", stem(&source)),
                 gcc,
@@ -274,7 +278,11 @@ impl Build<'_> {
             objects.push(object);
         }
         let executable = work.join("program");
-        let link = self.target.link(self.target.quickest_linker, &objects.iter().collect::<Vec<_>>(), &executable);
+        let link = self.target.link(
+            self.target.quickest_linker,
+            &objects.iter().collect::<Vec<_>>(),
+            &executable,
+        );
         let link = link.args(["-Wl,--gc-sections", "-lstdc++", "-lm"]);
         let Some(printed) = self.features().link_and_run(link, &executable)? else {
             return Ok(Verdict::NotExecuted);

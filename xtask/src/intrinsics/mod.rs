@@ -24,7 +24,8 @@ const UNREPEATABLE: &str = "rdtsc rdrand rdseed rdpid rdpmc monitor mwait xsetbv
     rstor ldmxcsr pkru tpause .set.fp .get.fp .hint .break .sel";
 
 /// What Bochs's Tiger Lake lacks.
-const BEYOND_BOCHS: [&str; 6] = ["+avx512bf16", "+avxvnni", "+avxifma", "+serialize", "+sse4a", "+movdiri"];
+const BEYOND_BOCHS: [&str; 6] =
+    ["+avx512bf16", "+avxvnni", "+avxifma", "+serialize", "+sse4a", "+movdiri"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Machine {
