@@ -18,8 +18,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         let source = fs::read_to_string(&path)?;
         let is_c = path.extension().is_some_and(|extension| extension != "ll");
         let clang_flags = is_c.then(|| header(&source, "flags:").unwrap_or_default());
-        let targets =
-            if is_c { Some(vec![target.name.into()]) } else { header(&source, "targets:") };
+        let targets = header(&source, "targets:").or(is_c.then(|| vec![target.name.into()]));
         let targets = targets
             .ok_or_else(|| format!("{}: the first line lists no targets", path.display()))?;
         let lists = |name: &str| targets.iter().any(|listed| listed == name);

@@ -18,7 +18,10 @@ pub struct Signature {
 
 /// The lanes and the type of one.
 fn lanes(ty: &str) -> (usize, &str) {
-    let vector = ty.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')?.split_once(" x "));
+    let vector = ty
+        .strip_prefix("<vscale x ")
+        .or(ty.strip_prefix('<'))
+        .and_then(|rest| rest.strip_suffix('>')?.split_once(" x "));
     vector.map_or((1, ty), |(count, lane)| (count.parse().unwrap_or(1), lane))
 }
 
@@ -36,7 +39,7 @@ fn letter(ty: &str) -> char {
     }
 }
 
-fn constant(ty: &str, value: i64) -> String {
+pub fn constant(ty: &str, value: i64) -> String {
     match lanes(ty) {
         (_, "i1") if ty == "i1" => (value != 0).to_string(),
         (_, lane) if lane == ty => value.to_string(),

@@ -7,7 +7,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef SCALABLE
+enum { SLOT = 256, ARGUMENTS = 14, RESULTS = 9, MEMORY = 5120, POOL = 128, TRIALS = 10 };
+#else
 enum { SLOT = 64, ARGUMENTS = 10, RESULTS = 4, MEMORY = 512, POOL = 512, TRIALS = 48 };
+#endif
 typedef void Function(const void *arguments, void *results);
 
 /* For each function, a letter for the lanes of each argument, a colon, and the same for the
@@ -84,7 +88,7 @@ static int agree(int index, const char *shape) {
   size_t size = strchr(shape, 'p') ? sizeof results[0] : strlen(colon + 1) * SLOT;
   for (int i = 0; shape + i < colon; i++)
     memcpy(arguments[i], pools[kind_of(shape[i])][random_bits() % POOL], SLOT);
-  const uint8_t *memory = pools[2][random_bits() % (POOL - 16)];
+  const uint8_t *memory = pools[2][random_bits() % (POOL - 32)];
   for (int side = 0; side < 2; side++) {
     memcpy(results[side], memory, size);
     (side ? llc_table : ours_table)[index](arguments, results[side]);

@@ -2,6 +2,7 @@
 //! code for the same IR.
 
 mod calls;
+mod scalable;
 
 use self::calls::Signature;
 use crate::backend::Backend;
@@ -31,6 +32,8 @@ const BEYOND_BOCHS: [&str; 6] =
 enum Machine {
     Host,
     Qemu,
+    /// qemu, at two lengths of vectors.
+    Scalable,
     Bochs,
     None,
 }
@@ -92,10 +95,7 @@ fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
     let listing =
         Command::new(&backend.path).args(["targets", "--intrinsics", target.triple]).run()?;
     let (mut tests, mut counts) = (Vec::new(), HashMap::new());
-    // Scalable vectors have tests of their own.
-    let is_scalable =
-        |line: &&str| [".sve.", ".riscv.v", "vscale"].iter().any(|it| line.contains(it));
-    for line in listing.stdout.lines().filter(|line| !is_scalable(line)) {
+    for line in listing.stdout.lines().filter(|line| !scalable::is_scalable(line)) {
         let signature = Signature::parse(line).ok_or_else(|| format!("cannot read `{line}`"))?;
         let number = counts.entry(signature.name.clone()).and_modify(|it| *it += 1).or_insert(0);
         for (suffix, more) in surroundings(target, &signature) {
@@ -115,6 +115,16 @@ fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
                 Test { machine, level, declaration: signature.declaration(), functions },
             ));
         }
+    }
+    let (most, mut random) = (if options.sample { 1 } else { 8 }, Random::new(options.seed));
+    for (number, line) in scalable::choose(&listing.stdout, most, &mut random) {
+        let signature = Signature::parse(line).ok_or_else(|| format!("cannot read `{line}`"))?;
+        let mut random = Random::new(cache::fingerprint((options.seed, line)));
+        let functions = scalable::functions(&signature, &mut random).into_iter();
+        let functions = functions.map(|function| (signature.shape(), function)).collect();
+        let level = options.level.unwrap_or(random.pick(&Level::ALL));
+        let test = Test { machine: Machine::Scalable, level, declaration: None, functions };
+        tests.push((format!("{}/{number}", &signature.name["llvm.".len()..]), test));
     }
     tests.sort_by_key(|(_, test)| test.kind());
     Ok(tests)
@@ -168,24 +178,31 @@ fn check(
         let source = work.join("llc.ll");
         fs::write(&source, text)?;
         let llc = Backend::llc().command(Level::O2, 1, &source, object);
-        llc.arg(format!("-mtriple={}", target.triple)).run().map(drop)
+        llc.arg(format!("-mtriple={}", target.triple)).args(target.llvm_features).run().map(drop)
     })?;
-    let driver = cache::entry(&format!("intrinsics/{}/driver.o", target.name), DRIVER, |object| {
+    let sizes = if *machine == Machine::Scalable { "-DSCALABLE" } else { "-DFIXED" };
+    let name = format!("intrinsics/{}/driver{sizes}.o", target.name);
+    let driver = cache::entry(&name, DRIVER, |object| {
         let source = object.with_extension("c");
         fs::write(&source, DRIVER)?;
-        target.gcc().args(["-O2", "-c"]).arg(&source).output(object).run().map(drop)
+        target.gcc().args(["-O2", "-c", sizes]).arg(&source).output(object).run().map(drop)
     })?;
 
     let executable = work.join("calls");
     let link = target.link(target.quickest_linker, &[&driver, &ours, &theirs], &executable);
     link.args((*machine != Machine::Host).then_some("-static")).run()?;
+    let emulate = |cpu: &str| -> Result<String> {
+        let emulator = qemu::path(&format!("qemu-{}", target.name.trim_end_matches("v7")));
+        Ok(Command::new(emulator).args(["-cpu", cpu]).arg(&executable).run()?.stdout)
+    };
     let printed = match machine {
         Machine::None => return Ok(batch.iter().map(|_| Ok(Verdict::NotExecuted)).collect()),
         Machine::Host => target.execute(&executable).run()?.stdout,
         Machine::Bochs => bochs::run("tigerlake", &executable)?.unwrap_or_default(),
-        Machine::Qemu => {
-            let emulator = format!("qemu-{}", target.name.trim_end_matches("v7"));
-            Command::new(qemu::path(&emulator)).args(["-cpu", "max"]).arg(&executable).run()?.stdout
+        Machine::Qemu => emulate("max")?,
+        Machine::Scalable => {
+            let [short, long] = scalable::processors(target.name).map(|cpu| emulate(&cpu));
+            short?.strip_suffix("done\n").ok_or("the driver did not finish")?.to_owned() + &long?
         }
     };
     let mut verdicts: Vec<_> = batch.iter().map(|_| Ok(Verdict::Passed)).collect();

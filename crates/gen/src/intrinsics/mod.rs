@@ -223,9 +223,12 @@ impl Table {
             }
         }
         let mut ranges = Pool::default();
-        let parameter = |Parameter { ty, allowed }: &Parameter| {
+        let parameter = |Parameter { ty, allowed, missing }: &Parameter| {
             let (start, count) = (ranges.add(allowed), allowed.len());
-            format!("Parameter {{ ty: {}, allowed: ({start}, {count}) }},\n", ty.raw())
+            format!(
+                "Parameter {{ ty: {}, allowed: ({start}, {count}), missing: {missing:?} }},\n",
+                ty.raw()
+            )
         };
         let parameters: String = self.parameters.entries.iter().map(parameter).collect();
         let arm = |(index, name)| format!("{index} => {name}(_b, _call),\n");

@@ -18,6 +18,8 @@ pub(super) struct Parameter {
     pub ty: Type,
     /// If there are any, the argument is a constant in one of these closed ranges.
     pub allowed: Vec<[i32; 2]>,
+    /// If older signatures lack it, the value that it then has, unless that is undefined.
+    pub missing: Option<Option<i8>>,
 }
 
 /// Stands for a pointer of any width.
@@ -71,13 +73,19 @@ impl Bindings {
         let mut parameters = Vec::new();
         for word in text.split_whitespace() {
             let (word, count) = word.split_once('*').unwrap_or((word, "1"));
+            let (word, missing) = match word.split_once('?') {
+                Some((word, "")) => (word, Some(None)),
+                Some((word, value)) => (word, Some(Some(number(value)?))),
+                None => (word, None),
+            };
             let (ty, ranges) = word.split_once('=').unwrap_or((word, ""));
             let range = |text: &str| {
                 let (low, high) = text.split_once("..").unwrap_or((text, text));
                 Ok([self.bound(low)?, self.bound(high)?])
             };
             let allowed = ranges.split_terminator('/').map(range).collect::<Result<_, String>>()?;
-            parameters.extend(vec![Parameter { ty: self.ty(ty)?, allowed }; number(count)?]);
+            parameters
+                .extend(vec![Parameter { ty: self.ty(ty)?, allowed, missing }; number(count)?]);
         }
         Ok(parameters)
     }
@@ -103,6 +111,7 @@ fn modified(ty: Type, modifier: &str) -> Option<Type> {
         "wide" => of_width(ty.is_float(), bits * 2),
         "narrow" => of_width(ty.is_float(), bits / 2),
         "twice" => vector(lanes * 2, ty.element()),
+        "thrice" => vector(lanes * 3, ty.element()),
         "half" => vector(lanes / 2, ty.element()),
         _ => match (modifier.strip_prefix("as_"), modifier.strip_prefix("to")) {
             (Some(name), _) => vector(ty.min_bits() / named(name)?.lane_bits(), named(name)?),

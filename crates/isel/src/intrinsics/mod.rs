@@ -47,6 +47,8 @@ pub struct Parameter {
     pub ty: u32,
     /// If there are any, the argument is a constant in one of these `ranges`.
     pub allowed: (u16, u8),
+    /// If older signatures lack it, the value that it then has, unless that is undefined.
+    pub missing: Option<Option<i8>>,
 }
 
 /// One step of a machine whose stack holds operands. What is left on it are the call's results.
@@ -83,6 +85,8 @@ pub enum Step {
 pub(crate) struct Form {
     declaration: &'static Declaration,
     signature: &'static [u16],
+    /// A bit for each position in the signature that the call has no argument for.
+    omitted: u32,
 }
 
 fn run((start, len): (impl Into<u32>, u8)) -> Range<usize> {
@@ -130,6 +134,7 @@ impl Intrinsics {
         (0..usize::from(count)).map(move |index| Form {
             declaration,
             signature: &pool[start as usize + index * size..][..size],
+            omitted: 0,
         })
     }
 
@@ -152,11 +157,41 @@ impl Intrinsics {
         results: usize,
     ) -> Vec<Form> {
         let fits = |form: &Form| {
-            let declared = form.signature.iter().map(|&index| self.parameter(index).ty);
-            (usize::from(form.declaration.results), declared.len()) == (results, types.len())
+            let given = (0..).zip(form.signature).filter(|(at, _)| form.omitted >> at & 1 == 0);
+            let declared = given.map(|(_, &index): (u32, _)| self.parameter(index).ty);
+            form.signature.len() == types.len() + form.omitted.count_ones() as usize
+                && usize::from(form.declaration.results) == results
                 && declared.zip(types).all(|(declared, &ty)| is_same(declared, ty))
         };
-        declarations.iter().flat_map(|each| self.forms(each)).filter(fits).collect()
+        let forms = || declarations.iter().flat_map(|each| self.forms(each));
+        let exact: Vec<Form> = forms().filter(fits).collect();
+        if !exact.is_empty() {
+            return exact;
+        }
+        forms().flat_map(|form| self.older_forms(form)).find(fits).into_iter().collect()
+    }
+
+    /// `form` without some of its optional parameters, the earlier ones first.
+    fn older_forms(&self, form: Form) -> impl Iterator<Item = Form> + use<> {
+        let is_optional = |&index: &u16| u32::from(self.parameter(index).missing.is_some());
+        let optional = form.signature.iter().rfold(0, |bits, index| bits << 1 | is_optional(index));
+        let next =
+            move |&set: &u32| Some(set.wrapping_sub(optional) & optional).filter(|&it| it != 0);
+        std::iter::successors(next(&0), next).map(move |omitted| Form { omitted, ..form })
+    }
+
+    /// `given`, with values for the parameters that `form` says are omitted.
+    fn completed(&self, b: &mut Builder, form: Form, given: &[VirtReg]) -> Values {
+        let (mut arguments, results) = (Values::from_slice(given), form.declaration.results.into());
+        for at in (results..form.signature.len()).filter(|at| form.omitted >> at & 1 != 0) {
+            let parameter = self.parameter(form.signature[at]);
+            let value = match (Type::from_raw(parameter.ty), parameter.missing.flatten()) {
+                (ty, Some(number)) => b.constant(ty, number.into()),
+                (ty, None) => b.undefined(ty),
+            };
+            arguments.insert(at - results, value);
+        }
+        arguments
     }
 
     /// The position of the first argument that is not the immediate that `form` asks for.
@@ -187,6 +222,7 @@ impl Intrinsics {
         arguments: &[VirtReg],
         results: &[Type],
     ) -> Result<Values> {
+        let arguments = &self.completed(b, forms[0], arguments);
         let mut lacking = None;
         for &form in forms.iter().filter(|&&form| self.bad_immediate(b, form, arguments).is_none())
         {

@@ -4,11 +4,13 @@ use lanewright_isel::intrinsics::Call;
 use lanewright_isel::{Builder, Result, Results};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Type, VirtReg};
+use lanewright_support::ElementCount;
 use smallvec::smallvec;
 
 use crate::operands::Condition;
 use crate::reg::XZR;
-use crate::{MACHINE, inst};
+use crate::sve::{GRANULE, packed};
+use crate::{MACHINE, class, inst};
 
 /// `mask` with the bits between its lanes clear. Instructions that know its lanes leave them so.
 fn exact(b: &mut Builder, mask: VirtReg) -> VirtReg {
@@ -65,4 +67,44 @@ pub(super) fn low_bits(b: &mut Builder, call: &Call) -> Result<Results> {
 pub(super) fn scaled(b: &mut Builder, call: &Call) -> Result<Results> {
     let [number, factor, divisor] = [0, 1, 2].map(|index| call.number(b, index));
     Ok(smallvec![b.index(number * factor / divisor)])
+}
+
+/// One vector with the lanes of two, three or four.
+fn joined(b: &mut Builder, ty: Type, mut fields: Vec<VirtReg>) -> Result<Results> {
+    fields.resize(fields.len().next_power_of_two(), fields[0]);
+    let long = b.merge_all(fields);
+    Ok(smallvec![b.resize(ty.count(), long)])
+}
+
+/// The inverse. Three fields are followed by an undefined one.
+fn fields(b: &mut Builder, long: VirtReg) -> Vec<VirtReg> {
+    let ty = b.type_of(long);
+    let long = b.resize(ElementCount::scalable(ty.count().min.next_power_of_two()), long);
+    let halves = b.unmerge(long);
+    match ty.min_bits() / GRANULE {
+        2 => halves.into(),
+        _ => halves.map(|half| b.unmerge(half)).concat(),
+    }
+}
+
+pub(super) fn join(b: &mut Builder, call: &Call) -> Result<Results> {
+    joined(b, call.ty, call.arguments.into())
+}
+
+pub(super) fn load_joined(b: &mut Builder, call: &Call) -> Result<Results> {
+    let count = (call.ty.min_bits() / GRANULE) as usize;
+    let types = &[packed(call.ty.element()); 4][..count];
+    let class = [class::Z_PAIRS, class::Z_TRIPLES, class::Z_QUADS][count - 2];
+    let fields = b.instruction(call.opcode(0), types, Some(class), &call.operands[1..])?;
+    joined(b, call.ty, fields.into_vec())
+}
+
+pub(super) fn field(b: &mut Builder, call: &Call) -> Result<Results> {
+    Ok(smallvec![fields(b, call.register(0))[call.number(b, 1) as usize]])
+}
+
+pub(super) fn with_field(b: &mut Builder, call: &Call) -> Result<Results> {
+    let mut fields = fields(b, call.register(0));
+    fields[call.number(b, 1) as usize] = call.register(2);
+    joined(b, call.ty, fields)
 }

@@ -19,7 +19,7 @@ use crate::operands::lane_scale;
 use crate::{class, feature};
 
 /// The bits of a vector for each unit of `vscale`.
-const GRANULE: u32 = 128;
+pub(crate) const GRANULE: u32 = 128;
 
 /// The predicate with a bit for every byte.
 const BYTE_MASK: Type = Type::vector(ElementCount::scalable(GRANULE / 8), Type::I1);
@@ -42,7 +42,7 @@ fn is_packed(ty: Type) -> bool {
 }
 
 /// The vector that `element` fills.
-fn packed(element: Type) -> Type {
+pub(crate) fn packed(element: Type) -> Type {
     Type::vector(ElementCount::scalable(GRANULE / element.lane_bits()), element)
 }
 

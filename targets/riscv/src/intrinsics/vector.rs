@@ -177,8 +177,8 @@ pub(super) fn exchanged(b: &mut Builder, call: &Call) -> Result<Results> {
     Ok(operation.emit(b, row, 1))
 }
 
-fn transfer(b: &mut Builder, call: &Call, fields: usize, field: Type) -> Result<Results> {
-    let first = call.opcode(0);
+fn transfer(b: &mut Builder, call: &Call, field: Type) -> Result<Results> {
+    let (fields, first) = (call.number(b, 0) as usize, call.opcode(1));
     let is_indexed = first.0 >= inst::VLUXEI8_V.0;
     let named = if is_indexed { b.type_of(call.arguments[fields + 1]) } else { field };
     let row = access_row(first, fields, named.lane_bits());
@@ -189,17 +189,17 @@ fn transfer(b: &mut Builder, call: &Call, fields: usize, field: Type) -> Result<
     Ok(results)
 }
 
-/// A load or a store of one field, given the row for bytes.
+/// A load or a store of some number of fields, given the row for one of bytes.
 pub(super) fn access(b: &mut Builder, call: &Call) -> Result<Results> {
-    transfer(b, call, 1, b.type_of(call.arguments[0]))
+    transfer(b, call, b.type_of(call.arguments[0]))
 }
 
-/// The same for a tuple, given also the number of its fields.
+/// The same for a tuple, whose SEW is the last argument.
 pub(super) fn segments(b: &mut Builder, call: &Call) -> Result<Results> {
     let (&scale, arguments) = call.arguments.split_last().expect("a declared argument");
     let (bits, bytes) = (1 << immediate(b, scale), b.type_of(arguments[0]));
     let field = Type::vector(ElementCount::scalable(bytes.min_bits() / bits), Type::int(bits));
-    transfer(b, &Call { arguments, ..*call }, call.number(b, 1) as usize, field)
+    transfer(b, &Call { arguments, ..*call }, field)
 }
 
 pub(super) fn field(b: &mut Builder, call: &Call) -> Result<Results> {
