@@ -11,6 +11,8 @@ mod placement;
 mod registers;
 #[cfg(feature = "riscv")]
 mod riscv;
+#[cfg(any(feature = "aarch64", feature = "riscv"))]
+mod scalable_intrinsics;
 
 use std::fs;
 use std::io::Write;
