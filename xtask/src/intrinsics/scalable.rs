@@ -120,7 +120,10 @@ impl Writer<'_> {
                     let place = self.place("out", MEMORY);
                     self.value(format!("ptrtoint ptr {place} to i64"))
                 }
-                [] if is_mask(ty) && variant > 0 && random.one_in(4) => constant(ty, -1),
+                // llc-22 forgets the governing predicate of a `ptest` of a constant.
+                [] if is_mask(ty) && variant > 0 && !name.contains("ptest") && random.one_in(4) => {
+                    constant(ty, -1)
+                }
                 // The bits between the lanes are set at random too.
                 [] if is_mask(ty) => {
                     let bits = self.load(SVBOOL, index);

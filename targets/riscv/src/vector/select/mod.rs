@@ -51,7 +51,10 @@ fn setting_of(s: &Selector, vector: Operand) -> Setting {
 
 /// For the lanes of `vector` below `length`.
 fn limited(s: &Selector, vector: Operand, length: Operand) -> Setting {
-    Setting { length: Length::of(&s.b, length.virt()), ..setting_of(s, vector) }
+    match Length::of(&s.b, length.virt()) {
+        Length::Whole => setting_of(s, vector),
+        length => Setting { length, ..setting_of(s, vector) },
+    }
 }
 
 fn emit(s: &mut Selector, opcode: Opcode, operands: &[Operand], setting: Setting) {
