@@ -35,7 +35,10 @@ int main(void) {
     uint8_t other[BLAKE3_OUT_LEN];
     g_cpu_features = present & kept / 2;
     digest(other);
-    if (memcmp(best, other, sizeof best)) printf("features %#x differ\n", g_cpu_features);
+    if (memcmp(best, other, sizeof best)) {
+      printf("features %#x give another digest\n", g_cpu_features);
+      return 0;
+    }
   }
 #endif
   for (size_t i = 0; i < sizeof best; i++) printf("%02x", best[i]);

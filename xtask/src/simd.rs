@@ -58,7 +58,13 @@ struct Parts {
     assembly: Vec<PathBuf>,
     /// Made by other compilers.
     objects: Vec<PathBuf>,
-    expected: Option<String>,
+    expected: String,
+}
+
+impl Parts {
+    fn printing(expected: String) -> Self {
+        Self { expected, ..Self::default() }
+    }
 }
 
 fn highway_root() -> Result<PathBuf> {
@@ -177,8 +183,7 @@ impl Build<'_> {
         Ok(Parts {
             objects: vec![self.compiled("highway/library.o", clang(), &driver("highway.cc"))?],
             bitcode: vec![self.bitcode("highway", clang(), &source)?],
-            expected: Some(format!("target {}\n", self.unit.highway)),
-            ..Parts::default()
+            ..Parts::printing(format!("target {}\n", self.unit.highway))
         })
     }
 
@@ -189,8 +194,7 @@ impl Build<'_> {
         let off = ["SSE2", "SSE41", "AVX2", "AVX512"].map(|name| format!("-DBLAKE3_NO_{name}"));
         let gcc = self.target.gcc().args(off).args(["-DBLAKE3_USE_NEON=0", "-I"]).arg(&root);
         let reference = self.compiled("blake3/gcc", gcc.args(&portable), &driver("blake3.c"))?;
-        let mut parts = Parts::default();
-        parts.expected = Some(self.target.execute(&reference).run()?.stdout);
+        let mut parts = Parts::printing(self.target.execute(&reference).run()?.stdout);
 
         let neon = (self.unit.name == "neon").then_some("-DBLAKE3_USE_NEON=1");
         let clang = || self.clang("-O2").args(neon).args(["-DBLAKE3_TESTING", "-I"]).arg(&root);
@@ -217,16 +221,24 @@ impl Build<'_> {
     }
 
     fn zstd(&self) -> Result<Parts> {
-        let root = zstd().fetch()?;
-        let mut parts = Parts::default();
-        for source in zstd().sources(&root)? {
-            let clang = self.clang("-O1").args(["-DZSTD_TRACE=0", "-I"]).arg(&root);
-            parts.bitcode.push(self.bitcode("zstd", clang, &source)?);
+        let zstd = PROGRAMS.iter().find(|each| each.name == "zstd").expect("zstd is in the corpus");
+        let root = zstd.fetch()?;
+        let (sources, flags) = (zstd.sources(&root)?, ["-DZSTD_TRACE=0", "-I"]);
+        // With vectors it looks for matches in another way, so the corpus's output will not do.
+        let gcc = self.target.gcc().arg("-DZSTD_DISABLE_ASM").args(flags).arg(&root);
+        let reference = self.compiled("zstd/gcc", gcc.args(&sources[1..]), &sources[0])?;
+        let mut parts =
+            Parts::printing(self.target.execute(&reference).cpu_seconds(120).run()?.stdout);
+        for source in &sources {
+            parts.bitcode.push(self.bitcode(
+                "zstd",
+                self.clang("-O1").args(flags).arg(&root),
+                source,
+            )?);
         }
         if self.unit.ggml == "x86" {
-            parts
-                .assembly
-                .push(self.preprocessed("zstd", &root.join("decompress/huf_decompress_amd64.S"))?);
+            let decoder = root.join("decompress/huf_decompress_amd64.S");
+            parts.assembly.push(self.preprocessed("zstd", &decoder)?);
         }
         Ok(parts)
     }
@@ -237,7 +249,7 @@ impl Build<'_> {
         let includes =
             ["include", "src", "src/ggml-cpu"].map(|it| format!("-I{}", root.join(it).display()));
         let kernels = root.join(format!("src/ggml-cpu/arch/{}/quants.c", self.unit.ggml));
-        let mut parts = Parts { expected: Some("all match\n".into()), ..Parts::default() };
+        let mut parts = Parts::printing("all match\n".into());
         parts.bitcode.push(self.bitcode("ggml", self.clang("-O2").args(&includes), &kernels)?);
         for source in
             [root.join("src/ggml-cpu/quants.c"), root.join("src/ggml-quants.c"), driver("ggml.c")]
@@ -287,15 +299,10 @@ impl Build<'_> {
         let Some(printed) = self.features().link_and_run(link, &executable)? else {
             return Ok(Verdict::NotExecuted);
         };
-        match &parts.expected {
-            None => zstd().check_output(self.target, &printed)?,
-            Some(expected) if printed.contains(expected) && !printed.contains("differ") => {}
-            Some(expected) => return Err(format!("expected: {expected}printed: {printed}").into()),
+        // Under Bochs, Highway's progress on standard error is part of the output.
+        if !printed.contains(&parts.expected) {
+            return Err(format!("expected:\n{}printed:\n{printed}", parts.expected).into());
         }
         Ok(Verdict::Passed)
     }
-}
-
-fn zstd() -> &'static corpus::Program {
-    PROGRAMS.iter().find(|program| program.name == "zstd").expect("zstd is in the corpus")
 }

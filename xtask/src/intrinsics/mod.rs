@@ -42,14 +42,15 @@ struct Test {
     machine: Machine,
     level: Level,
     declaration: Option<String>,
+    is_beyond_binutils: bool,
     /// The shape and the text of each function.
     functions: Vec<(String, String)>,
 }
 
 impl Test {
     /// What the tests of a batch have in common.
-    fn kind(&self) -> (Machine, bool, bool) {
-        (self.machine, self.level == Level::O2, self.declaration.is_some())
+    fn kind(&self) -> (Machine, bool, bool, bool) {
+        (self.machine, self.level == Level::O2, self.declaration.is_some(), self.is_beyond_binutils)
     }
 }
 
@@ -100,7 +101,7 @@ fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
         let number = counts.entry(signature.name.clone()).and_modify(|it| *it += 1).or_insert(0);
         for (suffix, more) in surroundings(target, &signature) {
             let mut random = Random::new(cache::fingerprint((options.seed, line, suffix)));
-            if options.sample && !random.one_in(8) {
+            if options.sample && !random.one_in(3) {
                 continue;
             }
             let level = options.level.unwrap_or(random.pick(&Level::ALL));
@@ -112,7 +113,13 @@ fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
             let name = format!("{}/{number}{suffix}", &signature.name["llvm.".len()..]);
             tests.push((
                 name,
-                Test { machine, level, declaration: signature.declaration(), functions },
+                Test {
+                    machine,
+                    level,
+                    declaration: signature.declaration(),
+                    is_beyond_binutils: signature.features.contains("+avxvnniint16"),
+                    functions,
+                },
             ));
         }
     }
@@ -171,6 +178,9 @@ fn check(
     // One level goes through text, which also tests the directives that allow the instructions.
     let assembler = (*level == Level::O0).then_some(Assembler::LlvmMc);
     let ours = backend.object(target, None, *level, assembler, &source, work)?;
+    if assembler.is_some() && !batch[0].is_beyond_binutils {
+        target.assemble(Assembler::Gnu, &work.join("out.s"), &ours)?;
+    }
 
     let text = module("llc");
     let name = format!("intrinsics/{}/{:016x}.o", target.name, cache::fingerprint(&text));
