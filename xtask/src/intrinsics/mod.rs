@@ -130,7 +130,13 @@ fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
         let functions = scalable::functions(&signature, &mut random).into_iter();
         let functions = functions.map(|function| (signature.shape(), function)).collect();
         let level = options.level.unwrap_or(random.pick(&Level::ALL));
-        let test = Test { machine: Machine::Scalable, level, declaration: None, functions };
+        let test = Test {
+            machine: Machine::Scalable,
+            level,
+            declaration: None,
+            is_beyond_binutils: false,
+            functions,
+        };
         tests.push((format!("{}/{number}", &signature.name["llvm.".len()..]), test));
     }
     tests.sort_by_key(|(_, test)| test.kind());
