@@ -147,6 +147,7 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
 type Slice = &'static [(Task, &'static [&'static str])];
 
 const RISCV_SLICE: Slice = &[
+    (intrinsics::run, &[]),
     (cases::run, &["/rv64gc", "O2/obj/", "O0/llvm-mc/vlen256"]),
     (programs::run, &["lua/O0/obj", "lua/O2/gnu-as", "zlib/O0/llvm-mc", "zlib/O2/text-lld"]),
     (programs::run, &["zlib/O2/scalable"]),

@@ -147,10 +147,10 @@ const RISCV_LEVELS: &[FeatureLevel] = &[
     FeatureLevel {
         name: "vlen1024",
         is_benchmarked: false,
-        flags: &["-mattr=+v"],
+        flags: &["-mattr=+v,+zvfhmin,+zvfbfmin"],
         clang_flags: &["-march=rv64gcv"],
         vscale: Some(16),
-        machine: vector_unit!("v=true,vlen=1024"),
+        machine: vector_unit!("v=true,zvfhmin=true,zvfbfmin=true,vlen=1024"),
     },
     FeatureLevel {
         name: "zve64d",
@@ -486,7 +486,7 @@ impl FeatureLevel {
     /// The floats of 16 bits that scalable vectors can hold.
     pub fn scalable_small_floats(&self) -> &'static [&'static str] {
         match self.flags.concat() {
-            flags if flags.contains("+sve") => &["half", "bfloat"],
+            flags if flags.contains("+sve") || flags.contains("+zvfbfmin") => &["half", "bfloat"],
             flags if flags.contains("+zvfh") => &["half"],
             _ => &[],
         }

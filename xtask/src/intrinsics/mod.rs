@@ -87,6 +87,8 @@ fn surroundings(target: &Target, signature: &Signature) -> &'static [(&'static s
             &[("", "+v8,+fullfp16,+bf16")]
         }
         false if target.name == "armv7" && !signature.features.ends_with("+neon") => &[("", "+v8")],
+        // llc takes the hint only with its extension.
+        false if signature.name == "llvm.riscv.pause" => &[("", "+zihintpause")],
         false => &[("", "")],
     }
 }
