@@ -43,6 +43,24 @@ fn rvv_from_every_clang_runs() {
     prints_from_every_clang("riscv64", machine, include_str!("rvv.c"), "462.5 1056.5\n");
 }
 
+#[cfg(feature = "riscv")]
+#[test]
+fn tuples_cross_calls_to_and_from_llc() {
+    let scratch = Scratch::new("");
+    scratch.write("in.c", include_str!("../cases/rvv-intrinsics.c"));
+    scratch.run("clang-22 --target=riscv64-linux-gnu -march=rv64gcv -O1 -c -emit-llvm in.c");
+    scratch.run("llvm-extract-22 in.bc -func=firsts -func=rotated -o callees.bc");
+    scratch.run("llvm-extract-22 in.bc -func=firsts -func=rotated -delete -o caller.bc");
+    for [ours, theirs] in [["caller", "callees"], ["callees", "caller"]] {
+        let flags = "-O2 -mattr=+d -relocation-model=pic -filetype=obj";
+        scratch.run(&format!("lanewright {flags} {ours}.bc -o ours.o"));
+        scratch.run(&format!("llc-22 {flags} {theirs}.bc -o theirs.o"));
+        scratch.run("riscv64-linux-gnu-gcc ours.o theirs.o -lm -o program");
+        scratch
+            .run("qemu-riscv64 -L /usr/riscv64-linux-gnu -cpu rv64,v=true,vext_spec=v1.0 program");
+    }
+}
+
 #[cfg(feature = "aarch64")]
 #[test]
 #[rustfmt::skip]

@@ -119,10 +119,13 @@ impl Abi for RiscV {
         let mut usage = Usage::default();
         let mut has_copy = false;
         for part in parts {
-            let place = place_argument(features, part, &mut usage);
             // One address serves all the remaining groups of a vector, yet as in LLVM each takes
-            // up a place.
+            // up a place. The fields of a tuple take none.
             let follows = has_copy && part.position().0 > 0;
+            let place = match part.whole.field {
+                Some(_) if follows => Place::Special,
+                _ => place_argument(features, part, &mut usage),
+            };
             part.place = if follows { Place::Special } else { place };
             part.by_reference |= follows;
             has_copy = part.by_reference;
