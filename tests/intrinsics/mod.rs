@@ -43,5 +43,5 @@ fn a_refusal_says_what_is_wrong() {
 fn the_foundation_of_avx512_is_enough_for_its_intrinsics() {
     let foundation = r#""target-features"="+avx512f""#;
     let scratch = calling("<16 x float>", "x86.avx512.sqrt.ps.512", ", i32 9", foundation);
-    assert!(scratch.assembly(X86).contains("vsqrtps {rd-sae}, %zmm0, %zmm0"));
+    assert!(scratch.assembly(X86).contains("vsqrtps\t{rd-sae}, %zmm0, %zmm0"));
 }

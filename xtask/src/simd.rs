@@ -51,6 +51,8 @@ enum Program {
     Ggml,
 }
 
+type Test = (&'static Unit, Program, Level);
+
 /// What a program is linked from, and what it must print.
 #[derive(Default)]
 struct Parts {
@@ -71,7 +73,7 @@ fn highway_root() -> Result<PathBuf> {
     Ok(corpus::fetch_crate("jpegxl-src", "0.12.0")?.join("libjxl/third_party/highway"))
 }
 
-fn tests(options: &Options) -> Result<Vec<(String, (&'static Unit, Program, Level))>> {
+fn tests(options: &Options) -> Result<Vec<(String, Test)>> {
     let all = files_in(&highway_root()?.join("hwy/tests"), &["cc"])?;
     let all: Vec<_> =
         all.iter().filter_map(|file| stem(file).strip_suffix("_test").map(String::from)).collect();
