@@ -53,9 +53,11 @@ OPAQUE int target(long a, long b) {
   CHECK(scaled == 12 && root == 36);
   asm volatile(".intel_syntax noprefix\n lea %V0, [%V1 + 4*%V2 - 1]\n .att_syntax" : "=r"(r) : "r"(a), "r"(b));
   CHECK(r == 42);
+#ifndef __AVX512F__ // The emulator for that has no kernel.
   register long number asm("rax") = 39, tenth asm("r10") = a;
   asm volatile("syscall" : "+r"(number) : "r"(tenth) : "rcx", "r11", "memory");
   CHECK(number > 0);
+#endif
   unsigned words[4];
   asm("xchg{q} {%%}rbx, %q1; cpuid; xchg{q} {%%}rbx, %q1" : "=a"(words[0]), "=r"(words[1]), "=c"(words[2]), "=d"(words[3]) : "0"(1));
   CHECK(words[3] >> 26 & 1);
@@ -225,6 +227,21 @@ static inline __attribute__((always_inline)) const int *squares(void) {
   return address;
 }
 
+// No load of an address may have to reach over the template.
+OPAQUE long around_long_template(void) {
+  long before = seven;
+  asm volatile(".rept 1100; nop; .endr");
+  return before + nine;
+}
+
+// The barrier that benchmarks put on their values.
+OPAQUE long through_barriers(long a) {
+  struct { long words[4]; } whole = {{a, 1, 2, 3}};
+  double x = a;
+  asm volatile("" : "+r,m"(whole), "+r,m"(a), "+m,r"(x) : : "memory");
+  return whole.words[0] + whole.words[3] + a + x;
+}
+
 int main(void) {
   int failed = target(seven, nine);
   if (failed) return failed;
@@ -232,6 +249,7 @@ int main(void) {
   CHECK(scrambles(seven, 1.5, nine) == 228);
   CHECK(kept[0] + kept[1] + kept[2] + kept[3] + kept[4] == 56);
   CHECK(jumps(seven, nine) == 137 && jumps(seven - 7, nine) == 201 && jumps(seven, nine - 9) == 337);
+  CHECK(around_long_template() == 16 && through_barriers(seven) == 24);
   CHECK(squares()[1] == 9 && squares()[2] == 12);
   CHECK(in_module(seven) == 8 && naked(nine) == 10 && other_name[3] == 40);
   return 0;

@@ -6,6 +6,11 @@ use crate::{Result, cache};
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
+/// A linker script under which the order of an object's sections does not matter.
+const SORTED_SECTIONS: &str = "SECTIONS { .text : { *(SORT(.text*)) } \
+    .data : { *(SORT(.rodata*)) *(SORT(.data*)) *(SORT(.bss*)) } \
+    /DISCARD/ : { *(.eh_frame .gcc_except_table* .ARM.ex*) } }";
+
 pub struct Backend {
     pub path: PathBuf,
     /// Given to every command.
@@ -103,9 +108,35 @@ impl Backend {
             .args(baseline)
             .args(features.map_or(&[][..], |it| it.flags))
             .run()?;
-        if let Some(assembler) = assembler {
-            target.assemble(assembler, &text, &object)?;
+        match assembler {
+            Some(Assembler::Own) => {
+                let command = Command::new(&self.path).args(["as", "-triple", target.triple]);
+                command.arg(&text).output(&object).run()?;
+                let assembled = object.with_file_name("assembled.o");
+                fs::rename(&object, &assembled)?;
+                self.object(target, features, level, None, input, work)?;
+                if linked_code(&assembled)? != linked_code(&object)? {
+                    let (one, other) = (assembled.display(), object.display());
+                    return Err(format!("{one} has other code than {other}").into());
+                }
+                return Ok(assembled);
+            }
+            Some(assembler) => target.assemble(assembler, &text, &object)?,
+            None => {}
         }
         Ok(object)
     }
+}
+
+/// An object's code once its relocations are applied, since an assembler resolves more itself.
+fn linked_code(object: &Path) -> Result<Vec<u8>> {
+    let [script, linked, code] = ["ld", "elf", "bin"].map(|kind| object.with_extension(kind));
+    fs::write(&script, SORTED_SECTIONS)?;
+    let link = Command::new("ld.lld-22").args(["--unresolved-symbols=ignore-all", "-e0", "-T"]);
+    // The GOT has the order in which the linker first hears of the symbols.
+    let names = Command::new("llvm-nm-22").arg("-gj").arg(object).run()?.stdout;
+    let sorted = names.lines().map(|name| format!("--undefined={name}"));
+    link.arg(&script).args(sorted).arg(object).output(&linked).run()?;
+    Command::new("llvm-objcopy-22").args(["-Obinary", "-j.text"]).arg(&linked).arg(&code).run()?;
+    Ok(fs::read(code)?)
 }

@@ -8,8 +8,12 @@ use crate::target::{Assembler, Level, Linker, NAMED_LEVELS};
 use crate::{Result, bochs, cache};
 use std::fs;
 
-const ROUTES: [(&str, Option<Assembler>); 3] =
-    [("obj", None), ("gnu-as", Some(Assembler::Gnu)), ("llvm-mc", Some(Assembler::LlvmMc))];
+const ROUTES: [(&str, Option<Assembler>); 4] = [
+    ("obj", None),
+    ("gnu-as", Some(Assembler::Gnu)),
+    ("llvm-mc", Some(Assembler::LlvmMc)),
+    ("own-as", Some(Assembler::Own)),
+];
 
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let target = options.target;
@@ -35,7 +39,14 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
                 // Above the baseline, each assembler reads the text of one level only.
                 let spared = if level == Level::O0 { Assembler::Gnu } else { Assembler::LlvmMc };
                 for (route, assembler) in ROUTES {
-                    if rank == 0 || assembler != Some(spared) && features.suits(assembler) {
+                    let is_wanted = match assembler {
+                        Some(Assembler::Own) => {
+                            let is_extreme = rank == 0 || rank + 1 == target.feature_levels.len();
+                            is_extreme && level == Level::O2 && !backend.is_llc()
+                        }
+                        _ => rank == 0 || assembler != Some(spared) && features.suits(assembler),
+                    };
+                    if is_wanted {
                         let name =
                             format!("{}/{level}/{route}/{}", cache::stem(&path), features.name);
                         tests.push((
@@ -62,6 +73,10 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
                 .run()?;
         }
         let object = backend.object(target, Some(features), *level, *assembler, &input, work)?;
+        if *assembler == Some(Assembler::Own) && features.name != target.feature_levels[0].name {
+            // It has the code that the first route runs.
+            return Ok(Verdict::Passed);
+        }
         let executable = work.join("test");
         let is_cxx = path.extension().is_some_and(|extension| extension == "cpp")
             || fs::read_to_string(path)?.contains("@__gxx_personality_v0");

@@ -34,6 +34,7 @@ const VARIANTS: &[Variant] = &[
     ("gnu-as", O2, O2, Route::Assembly(Assembler::Gnu), Linker::Gnu),
     ("llvm-mc", O0, O0, Route::Assembly(Assembler::LlvmMc), Linker::Gnu),
     ("llvm-mc", O2, O0, Route::Assembly(Assembler::LlvmMc), Linker::Lld),
+    ("own-as", O2, O2, Route::Assembly(Assembler::Own), Linker::Gnu),
     ("threads", O0, O2, Route::Threads, Linker::Lld),
     ("threads", O2, O0, Route::Threads, Linker::Gnu),
     ("scalable", O2, O2, Route::Scalable, Linker::Gnu),
@@ -42,7 +43,11 @@ const VARIANTS: &[Variant] = &[
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let mut tests = Vec::new();
     for variant @ (name, ir, _, route, _) in VARIANTS {
-        let exists = !matches!(route, Route::Scalable) || options.target.vector_lengths().is_some();
+        let exists = match route {
+            Route::Scalable => options.target.vector_lengths().is_some(),
+            Route::Assembly(Assembler::Own) => !backend.is_llc(),
+            _ => true,
+        };
         if exists && options.levels().contains(ir) {
             let test = |p: &'static Program| (format!("{}/{ir}/{name}", p.name), (p, variant));
             tests.extend(PROGRAMS.iter().map(test));

@@ -381,6 +381,8 @@ pub enum Level {
 pub enum Assembler {
     Gnu,
     LlvmMc,
+    /// The back end's, which must give the code that the back end writes directly.
+    Own,
 }
 
 #[derive(Clone, Copy)]
@@ -449,6 +451,7 @@ impl Target {
             Assembler::LlvmMc => Command::new("llvm-mc-22")
                 .args(["-filetype=obj", "-triple", self.triple])
                 .args(self.llvm_features),
+            Assembler::Own => return Err("only the back end knows its assembler".into()),
         };
         command.arg(text).output(object).run().map(drop)
     }

@@ -51,6 +51,14 @@ impl Assembler<'_> {
             ".long" | ".int" | ".4byte" | ".dc.l" => self.integers(4, cursor),
             ".quad" | ".xword" | ".dword" | ".8byte" => self.integers(8, cursor),
             ".word" => self.integers(self.syntax.word, cursor),
+            ".incbin" => {
+                let bytes = crate::source::included(cursor)?;
+                let (skip, most) = (self.optional(cursor)?.unwrap_or(0), self.optional(cursor)?);
+                let rest = bytes
+                    .get(skip as usize..)
+                    .ok_or_else(|| Fault::new("the file is too short"))?;
+                self.repeat(1, most.and_then(|most| rest.get(..most as usize)).unwrap_or(rest))
+            }
             ".dc.a" => self.integers(self.target.format().pointer_size, cursor),
             ".octa" | ".float" | ".single" | ".double" => self.each(cursor, |a, cursor| {
                 let bytes = match name {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::cursor::is_in_name;
 use crate::reader::{Reader, label, next_line};
 use crate::source::string_length;
-use crate::{Cursor, Fault, Result};
+use crate::{Cursor, Fault, Result, source};
 
 struct Parameter {
     name: String,
@@ -102,6 +102,9 @@ impl Reader<'_, '_> {
         let repeated = |rest| block(rest, &[".rept", ".rep", ".irp", ".irpc"], &[".endr"]);
         match name {
             ".macro" => self.define_macro(cursor, rest)?,
+            ".include" => {
+                self.expand(&source::clean(&source::included(cursor)?, self.a.syntax), false)?
+            }
             ".purgem" => {
                 let name = cursor.name()?.to_ascii_lowercase();
                 self.macros

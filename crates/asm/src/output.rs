@@ -211,8 +211,7 @@ impl Assembler<'_> {
             }
             _ => Meaning::Undefined,
         };
-        let size =
-            symbol.size.or(original.size.filter(|_| value.is_some_and(|value| value.addend == 0)));
+        let size = symbol.size.or(original.size);
         let size = size.map(|(size, offset)| {
             let size = self.evaluate(size).and_then(Value::as_number);
             size.map(|size| size as u64)

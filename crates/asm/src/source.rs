@@ -3,7 +3,24 @@
 //! Each byte becomes the character of its own number, so any bytes can be handled as a `str` and a
 //! character's position is that of its byte.
 
-use crate::Syntax;
+use crate::{Cursor, Result, Syntax};
+
+/// Whether an `@` after `text` belongs to a name in `.symver`.
+fn is_version(text: &str) -> bool {
+    let line = text.rsplit('\n').next().unwrap_or_default();
+    line.trim_ascii_start().starts_with(".symver") && !line.ends_with([' ', '\t'])
+}
+
+/// The contents of the file that the string at `cursor` names.
+pub(crate) fn included(cursor: &mut Cursor) -> Result<Vec<u8>> {
+    let (start, name) = (*cursor, cursor.string()?);
+    let name = String::from_utf8_lossy(&name);
+    let contents = std::fs::metadata(&*name).and_then(|kind| match kind.is_file() {
+        true => std::fs::read(&*name),
+        false => Err(std::io::Error::other("not a regular file")),
+    });
+    contents.map_err(|error| start.fault(format!("cannot read {name}: {error}")))
+}
 
 pub(crate) fn clean(source: &[u8], syntax: &Syntax) -> String {
     let mut text = String::with_capacity(source.len());
@@ -16,6 +33,7 @@ pub(crate) fn clean(source: &[u8], syntax: &Syntax) -> String {
             }
             (b'/', [b'/', ..]) => line_length(rest),
             (b'#', _) if is_blank => line_length(rest),
+            (b'@', _) if is_version(&text) => 0,
             _ if syntax.comment.as_bytes() == [*byte] => line_length(rest),
             _ => 0,
         };

@@ -153,15 +153,37 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// The bytes of each of the target's instructions, in their order.
+    fn measure(&mut self, function: &Function) -> Vec<u32> {
+        let Self { target, code, .. } = self;
+        code.reset(function.block_count());
+        let mut bounds = vec![code.here()];
+        for &id in &function.layout {
+            code.bind(Label(id.0));
+            for &inst in &function.block(id).insts {
+                let opcode = function.insts[inst].opcode;
+                if opcode.0 >= Opcode::FIRST_TARGET {
+                    target.encode(function, opcode, function.operands_of(inst), code);
+                    bounds.push(code.here());
+                }
+            }
+        }
+        code.finish(*target, &mut Vec::new());
+        bounds.windows(2).map(|pair| code.offset_of(pair[1]) - code.offset_of(pair[0])).collect()
+    }
+
     /// `statements` is how many there are in its inline assembly.
     fn print(&mut self, function: &Function, statements: usize) -> Option<HandlerTable> {
-        let Self { target, module, blobs, compactor, .. } = self;
         let blocks = function.layout.iter().map(|&id| function.block(id).insts.len());
         let instructions = statements + blocks.sum::<usize>();
+        let is_measured = statements == 0 && instructions >= self.target.long_function();
+        let mut sizes = if is_measured { self.measure(function) } else { Vec::new() }.into_iter();
+        let Self { target, module, blobs, compactor, .. } = self;
         let mut listing = Listing {
             function,
             text: &mut blobs.code,
             instructions,
+            size: None,
             module,
             recorder: &mut blobs.recorder,
         };
@@ -197,6 +219,7 @@ impl<'a> Emitter<'a> {
             for &inst in &block.insts {
                 let (opcode, operands) = (function.insts[inst].opcode, function.operands_of(inst));
                 if opcode.0 >= Opcode::FIRST_TARGET {
+                    listing.size = sizes.next();
                     target.print(opcode, operands, &mut listing);
                 } else if opcode == opcode::INLINEASM {
                     inline::print(*target, operands, &mut listing);

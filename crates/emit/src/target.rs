@@ -42,6 +42,12 @@ pub trait Emission: Architecture {
         ""
     }
 
+    /// The instructions from which on a function may have a branch that an assembler cannot
+    /// lengthen. Such a function is measured before it is printed.
+    fn long_function(&self) -> usize {
+        usize::MAX
+    }
+
     /// An instruction without operands that stops the program.
     fn trap(&self) -> Opcode;
 
@@ -61,6 +67,8 @@ pub struct Listing<'a> {
     pub text: &'a mut Vec<u8>,
     /// How many instructions the function has, which bounds the length of its branches.
     pub instructions: usize,
+    /// The bytes that the encoder gives the current instruction, if the function was measured.
+    pub size: Option<u32>,
     pub(crate) module: &'a Module<'a>,
     pub(crate) recorder: &'a mut Recorder,
 }

@@ -87,6 +87,11 @@ impl Emission for AArch64 {
             .with_property(GNU_PROPERTY_AARCH64_FEATURE_1_AND, protection::marks(features))
     }
 
+    /// `tbz` reaches 32 KiB.
+    fn long_function(&self) -> usize {
+        (1 << 15) / print::LONGEST_ROW
+    }
+
     fn trap(&self) -> Opcode {
         inst::TRAP
     }

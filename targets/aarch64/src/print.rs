@@ -33,7 +33,8 @@ pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing)
     }
     // No assembler lengthens a branch, so one that might not reach is written in its long form.
     let size = (listing.instructions * LONGEST_ROW) as i64;
-    let is_far = branch::conditional_reach(opcode).is_some_and(|reach| reach < size);
+    let is_far = branch::conditional_reach(opcode).is_some_and(|reach| reach < size)
+        && listing.size != Some(4);
     let syntax = SYNTAX[usize::from(opcode.0 - Opcode::FIRST_TARGET)];
     listing.put("\t");
     listing.row(syntax.of(SYNTAX_BYTES), |listing, position, ty| match position {

@@ -3,8 +3,10 @@
 //! Every A32 instruction has a known size, so this last pass writes exact distances. A pool stands
 //! at the end of the function, and before that wherever its first load would lose sight of it.
 
-use lanewright_mir::opcode::UNREACHABLE;
-use lanewright_mir::{Effects, Function, InstId, Location, Opcode, Operand, Symbol, Unsupported};
+use lanewright_mir::opcode::{INLINEASM, UNREACHABLE};
+use lanewright_mir::{
+    Effects, Function, InstId, Location, Opcode, Operand, OperandKind, Symbol, Unsupported,
+};
 
 use crate::elf::BRANCH_REACH;
 use crate::{MACHINE, encode, inst};
@@ -60,7 +62,10 @@ pub(crate) fn place(function: &mut Function) -> Result<(), Unsupported> {
         for &id in &insts {
             let opcode = function.insts[id].opcode;
             let size = encode::size(opcode, function.operands_of(id));
-            if !is_ended && pools.is_due(size) {
+            // Nothing says yet how long inline assembly is, so no load may look across it.
+            let has_text = opcode == INLINEASM
+                && function.operands_of(id).last().is_some_and(|it| it.kind == OperandKind::Symbol);
+            if !is_ended && pools.is_due(if has_text { REACH } else { size }) {
                 let words = Operand::imm(pools.waiting.len() as i32 - 1);
                 out.push(function.add_inst(inst::SKIP, Location::default(), &[words]));
                 pools.offset += 4;

@@ -113,6 +113,10 @@ impl Emission for RiscV {
         }
     }
 
+    fn long_function(&self) -> usize {
+        print::LONG_FUNCTION
+    }
+
     fn trap(&self) -> Opcode {
         inst::UNIMP
     }

@@ -13,15 +13,19 @@ use crate::{MACHINE, inst, modifier};
 include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
 
 /// A `j` reaches a megabyte, which fewer instructions than this cannot fill.
-const LONG_FUNCTION: usize = (1 << 20) / 16;
+pub(crate) const LONG_FUNCTION: usize = (1 << 20) / 16;
 
 pub(crate) const CONDITIONS: [&str; 8] = ["eq", "ne", "", "", "lt", "ge", "ltu", "geu"];
 pub(crate) const ORDERS: [&str; 4] = ["", ".rl", ".aq", ".aqrl"];
 
 pub(crate) fn print(opcode: Opcode, operands: &[Operand], listing: &mut Listing) {
     let symbol = operands.iter().position(|operand| operand.kind == OperandKind::Symbol);
+    let is_far = |near| listing.size.is_none_or(|size| size > near);
     match (opcode, symbol) {
-        (inst::J | inst::BCC, _) if listing.instructions >= LONG_FUNCTION => {
+        (inst::J | inst::BCC, _)
+            if listing.instructions >= LONG_FUNCTION
+                && is_far(if opcode == inst::J { 4 } else { 8 }) =>
+        {
             return far_branch(operands, listing);
         }
         (_, Some(at @ 1..)) => high_part(operands[at - 1], operands[at].symbol(), listing),

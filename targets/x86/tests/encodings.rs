@@ -14,6 +14,7 @@ use lanewright_mir::{
     BlockId, Function, Global, GlobalId, GlobalKind, Modifier, Module, Opcode, Operand, PhysReg,
     SymbolTarget,
 };
+use lanewright_testing::assemble;
 use lanewright_x86::reg::*;
 use lanewright_x86::{SEGMENT_FS, SEGMENT_GS, X86, inst, modifier};
 
@@ -140,7 +141,9 @@ fn every_row_encodes_as_it_prints() {
         for choice in 0..if row.operands.is_empty() { 1 } else { GENERAL.len() * NUMBERS.len() } {
             let operands = operands(&row, choice, &mut builder.0);
             // An assembler turns this into a one-byte `nop`, and nothing selects it.
-            if opcode == inst::XCHG64RR && operands[..2] == [RAX.into(); 2] {
+            if matches!(opcode, inst::XCHG64RR | inst::AS_XCHG16RR)
+                && operands[..2] == [RAX.into(); 2]
+            {
                 continue;
             }
             let mut code = Code::default();
@@ -150,8 +153,8 @@ fn every_row_encodes_as_it_prints() {
         }
     }
     let directory = tempfile::tempdir().unwrap();
-    std::fs::write(directory.path().join("rows.s"), emit(&module(), &[builder.0], ASSEMBLY, 1))
-        .unwrap();
+    let text = emit(&module(), &[builder.0], ASSEMBLY, 1);
+    std::fs::write(directory.path().join("rows.s"), &text).unwrap();
     let listing = run(directory.path(), "llvm-mc-22 -triple=x86_64 -show-encoding rows.s");
 
     let mut assembled = Vec::new();
@@ -170,6 +173,16 @@ fn every_row_encodes_as_it_prints() {
         println!("{row}: {text}: {ours:02x?}, not {theirs:02x?}");
     }
     assert!(wrong.is_empty());
+
+    std::fs::write(directory.path().join("rows.o"), assemble(&X86, &text, Default::default()))
+        .unwrap();
+    run(directory.path(), "llvm-objcopy-22 -O binary -j .text rows.o rows.bin");
+    let code = std::fs::read(directory.path().join("rows.bin")).unwrap();
+    let mut rest = &code[..];
+    for (text, bytes) in &assembled {
+        let ours = rest.split_off(..bytes.len());
+        assert_eq!(ours, Some(&bytes[..]), "our assembler differs on {text}");
+    }
 }
 
 /// Compares the disassembly of our object with that of our text, assembled.

@@ -7,7 +7,7 @@ use super::{Reader, relocations};
 use crate::encode::{access_scale, reach};
 use crate::operands::{Extend, bitmask, float_immediate, is_addend, is_offset, register_number};
 use crate::print::{CONDITIONS, OperandType, PATTERNS, PREFETCHES, SHIFTS};
-use crate::reg;
+use crate::{inst, reg};
 
 const EXTENSIONS: [&str; 9] =
     ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx", "lsl"];
@@ -174,6 +174,10 @@ impl Rows for Reader {
                     .map(|parts| out[..3].copy_from_slice(&parts));
             }
             Block => return a.branch_target(cursor).map(|target| out[0] = target),
+            // A number would be a distance in pages.
+            Symbol if hole.opcode == inst::ADRP && a.immediate(&mut { *cursor }).is_some() => {
+                return None;
+            }
             Symbol => return seen.symbol(a, cursor).map(|symbol| out[0] = symbol),
             Imm | Addend if seen.operator(a, cursor).is_some() => {
                 cursor.attempt(|cursor| {

@@ -3,7 +3,7 @@
 use lanewright_arm_family::{byte_mask, float_immediate};
 use lanewright_asm::{Assembler, Cursor, Hole, Result, Rows, Value};
 use lanewright_mc::{FixupKind, elf};
-use lanewright_mir::{Modifier, Opcode, Operand, PhysReg, Type};
+use lanewright_mir::{Effects, Modifier, Opcode, Operand, PhysReg, Type};
 
 use super::{Reader, TABLE, condition_number, lists, relocations};
 use crate::encode::reach;
@@ -161,6 +161,8 @@ impl Rows for Reader {
         out: &mut [Operand],
     ) -> Option<()> {
         use OperandType::*;
+        let effects = MACHINE.effects(hole.opcode);
+        let is_branch = effects.contains(Effects::CALL) || effects.contains(Effects::TERMINATOR);
         let (seen, reach, ty) =
             (&mut self.seen, reach(hole.opcode, hole.position), OperandType::ALL[hole.ty]);
         let number = |number: i64| Operand::imm(number as i32);
@@ -195,10 +197,20 @@ impl Rows for Reader {
             Moved => {
                 let value = word(a, cursor)?;
                 let most = if MACHINE.name_of(hole.opcode).ends_with('h') { 16 } else { 32 };
-                let at = (0..most).step_by(8).find(|at| value & !(0xff << at) == 0)?;
-                &[number((value >> at).into()), number(at)]
+                if let Some(at) = (0..most).step_by(8).find(|at| value & !(0xff << at) == 0) {
+                    &[number((value >> at).into()), number(at)]
+                } else {
+                    // Only a move can have ones below its byte.
+                    let moves = most == 32 && !MACHINE.name_of(hole.opcode).starts_with("as.");
+                    let has_ones = |at: &i64| moves && value & !(0xff << at) == (1 << at) - 1;
+                    let at = [8, 16].into_iter().find(has_ones)?;
+                    self.seen.flipped = if at == 8 { 0xc00 } else { 0xd00 };
+                    &[number((value >> at).into()), number(0)]
+                }
             }
             Mask => &[number(byte_mask(a.immediate(cursor)? as u64)?.into())],
+            // Assemblers disagree on where a mere number leads.
+            Block | Symbol if is_branch && a.immediate(&mut { *cursor }).is_some() => return None,
             Block => &[a.branch_target(cursor)?],
             Symbol => {
                 let value =

@@ -26,7 +26,7 @@ pub(crate) fn place_vectors(features: Features, parts: &mut [Part]) -> bool {
             Some(run) if !fields[0].whole.unnamed => {
                 for (field, &register) in fields.iter_mut().zip(run) {
                     field.place = Place::Register(register);
-                    free = free & !registers.units(register);
+                    free &= !registers.units(register);
                 }
             }
             _ => {

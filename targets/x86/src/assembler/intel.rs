@@ -92,7 +92,11 @@ fn operand(a: &mut Assembler, written: &str, is_branch: bool) -> Result<Rewritte
     }
     let segment = cursor
         .attempt(|cursor| Some(cursor.word()).filter(|name| name.len() == 2 && cursor.eat(":")));
-    if !cursor.0.contains('[') && segment.is_none() {
+    let mut words =
+        cursor.0.split(|letter: char| !letter.is_alphanumeric() && !"_.$@".contains(letter));
+    if let Some(name) = words.find(|word| is_unknown_register(word)) {
+        return Err(Fault::at(written, format!("the register '{name}' is not supported")));
+    } else if !cursor.0.contains('[') && segment.is_none() {
         let is_number = |a: &mut Assembler| {
             a.expression(&mut { cursor })
                 .is_ok_and(|value| value.as_number().is_some() || value.base.is_some())
@@ -106,6 +110,15 @@ fn operand(a: &mut Assembler, written: &str, is_branch: bool) -> Result<Rewritte
     let segment = segment.map(|name| format!("%{name}:")).unwrap_or_default();
     let address = address(cursor.0).ok_or_else(|| Fault::at(written, "invalid address"))?;
     Ok(Rewritten { text: format!("{star}{segment}{address}{braces}"), size, is_memory: true })
+}
+
+/// Whether the name is that of a register which no row takes, and so is no symbol.
+fn is_unknown_register(name: &str) -> bool {
+    let numbered = |prefix: &&str| Cursor(name).numbered(prefix, 16).is_some();
+    let extended = Cursor(name.trim_end_matches(['b', 'w', 'd'])).numbered("r", 32);
+    Cursor(name).one_of(&["cs", "ds", "es", "fs", "gs", "ss", "eip", "eiz", "riz"]).is_some()
+        || ["cr", "dr", "mm", "tmm", "bnd"].iter().any(numbered)
+        || extended.is_some_and(|number| number >= 16)
 }
 
 /// Sorts the terms of a sum, in which brackets only add, into registers and a displacement.

@@ -138,7 +138,7 @@ impl Reader {
         let Err(mut fault) = TABLE.assemble(self, a, line) else { return Ok(()) };
         let usual: &[&str] = match &*mnemonic.to_ascii_lowercase() {
             _ if !suffixes.is_empty() => suffixes,
-            "push" | "pop" | "call" | "jmp" => &["q"],
+            "push" | "pop" | "call" | "jmp" | "ret" | "leave" | "pushf" | "popf" => &["q"],
             "cvtsi2sd" | "cvtsi2ss" | "vcvtsi2sd" | "vcvtsi2ss" | "nop" => &["l"],
             _ => &[],
         };

@@ -208,12 +208,9 @@ impl Reader {
             a.code.splice(at..at, &[LOCK]);
         }
         let written = self.extras.prefixes.iter().copied().filter(|&byte| byte != LOCK);
-        let implied = self
-            .seen
-            .segment
-            .into_iter()
-            .chain(self.seen.has_short_address.then_some(ADDRESS_SIZE));
-        a.code.splice(0..0, &written.chain(implied).collect::<Vec<_>>());
+        let short = self.seen.has_short_address.then_some(ADDRESS_SIZE);
+        let prefixes = self.seen.segment.into_iter().chain(written).chain(short);
+        a.code.splice(0..0, &prefixes.collect::<Vec<_>>());
         Some(())
     }
 }
@@ -267,13 +264,14 @@ impl Rows for Reader {
             || extras.broadcast > 0
             || extras.rounding.is_some();
         let evex = is_decorated || spelling == Spelling::Evex as u8;
-        let is_refused = self.guesses_size && seen.has_memory && seen.sizes == 0
-            || self
-                .dropped_size
-                .is_some_and(|size| seen.sizes & size == 0 && (size < 8 || seen.sizes != 0))
-            || spelling == Spelling::Vex as u8 && (evex || seen.needs_evex)
-            || spelling == Spelling::MarkedVex as u8 && !extras.vex
-            || extras.vex && (evex || seen.needs_evex || encode::is_only_evex(opcode));
+        let is_refused =
+            self.guesses_size && seen.sizes == 0 && (seen.has_memory || operands.is_empty())
+                || self
+                    .dropped_size
+                    .is_some_and(|size| seen.sizes & size == 0 && (size < 8 || seen.sizes != 0))
+                || spelling == Spelling::Vex as u8 && (evex || seen.needs_evex)
+                || spelling == Spelling::MarkedVex as u8 && !extras.vex
+                || extras.vex && (evex || seen.needs_evex || encode::is_only_evex(opcode));
         if is_refused {
             return None;
         } else if evex {

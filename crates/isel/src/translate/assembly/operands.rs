@@ -181,7 +181,9 @@ impl Statement {
             let is_twin = |other: &Place| matches!(*other, Place::Tied(output) if output == number);
             let source =
                 if request.is_output { places.iter().position(is_twin) } else { Some(number) };
+            // An aggregate can be tied only to itself.
             let source = source.map(|source| &requests[source]);
+            let source = source.filter(|source| !request.is_output || source.ty.is_some());
             match *place {
                 Place::Tied(_) | Place::Flag(_) => {}
                 Place::Registers(registers) => {

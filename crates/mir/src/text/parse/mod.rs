@@ -147,6 +147,7 @@ impl<'a> Parser<'a> {
             let start = self.scanner;
             match self.scanner.word() {
                 "source" => self.module.source_file_name = self.scanner.string()?,
+                "assembly" => self.module.assembly = self.scanner.string()?,
                 "relocation-model" => self.module.relocation_model = self.scanner.keyword()?,
                 "code-model" => self.module.code_model = self.scanner.keyword()?,
                 "constructor" => self.structor().map(|each| self.module.constructors.push(each))?,

@@ -93,6 +93,10 @@ impl<'a> Printer<'a> {
             out.push_str("\nsource ");
             write_string(out, &module.source_file_name)?;
         }
+        if !module.assembly.is_empty() {
+            out.push_str("\nassembly ");
+            write_string(out, &module.assembly)?;
+        }
         write_setting(out, "\nrelocation-model ", module.relocation_model, "");
         write_setting(out, "\ncode-model ", module.code_model, "");
         out.push_str(if module.globals.is_empty() { "\n" } else { "\n\n" });

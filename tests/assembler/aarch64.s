@@ -1,0 +1,33 @@
+	.globl	f
+f:	.cfi_startproc
+	stp	fp, lr, [sp, -16]!
+	.cfi_def_cfa_offset 16
+	.cfi_offset w30, -8
+counter	.req	x9
+1:	mov	counter, -2
+	mov	w1, 0x55555555
+	add	x0, sp, counter, lsl 2
+	cmp	x0, 1, lsl 12
+	adrp	x0, table + 8
+	ldr	q1, [x0, :lo12:table + 16]
+	adrp	x0, :got:external
+	ldr	x0, [x0, #:got_lo12:external]
+	add	x0, x0, :tprel_hi12:variable
+	movk	x0, :abs_g1_nc:external
+	adr	x1, 1b
+	ldr	x2, =0x123456789abc
+	add	x0, x0, #(2f - 1b) / 11 - 1
+	.inst	0xd503201f
+	cbz	w0, 1b
+	tbnz	w0, 3, 2f
+2:	bl	external
+	b.eq	external
+	ld1	{v0.16b-v3.16b}, [x0], 64
+	mrs	x0, cntvct_el0
+	dc	zva, x0
+	ptrue	p0.s, vl4
+	ld1w	z0.s, p0/z, [x0]
+	incw	x0
+	.p2align 5
+	ret
+	.cfi_endproc

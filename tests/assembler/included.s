@@ -1,0 +1,2 @@
+/* Read by directives.s. */
+	.ascii	"included"; .byte 1
