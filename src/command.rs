@@ -72,6 +72,8 @@ pub struct Report {
     /// What was scalarized, if asked for, and what PBQP left to another allocator.
     /// These are not failures, but have a place like them.
     pub remarks: Vec<Error>,
+    /// What was wrong with the input, and did not stop it from being compiled.
+    pub warnings: Vec<String>,
     /// If asked for, the time of each step, summed over the threads.
     pub times: Vec<(&'static str, Duration)>,
 }

@@ -1,9 +1,10 @@
 //! Compiles a whole module: reads it, deals its functions out to workers, and merges their work.
 
-use lanewright_emit::Blobs;
+use lanewright_emit::{Blobs, Table};
 use lanewright_ir::verify::Place;
 use lanewright_ir::{AttrsId, GlobalId, InstId};
 use lanewright_isel::Requests;
+use lanewright_mc::SectionSpec;
 use lanewright_mir::text;
 use lanewright_reader::{self as reader, ReadError};
 
@@ -12,12 +13,14 @@ use crate::command::{Extras, Report};
 use crate::settings::{Settings, find_target};
 use crate::threads::{self, Queue};
 use crate::timing::Stopwatch;
-use crate::worker::{Job, Products, Worker};
+use crate::worker::{DEBUG, Job, Products, Worker};
 use crate::{Error, ErrorKind, OptLevel, Options};
 
 /// The bytes of function bodies that take about as long as a thread needs to start and warm up.
 const BITCODE_PER_THREAD: usize = 16 << 10;
 const TEXT_PER_THREAD: usize = 96 << 10;
+
+const DEBUG_INFO_VERSION: u64 = 3;
 
 /// Hands the report to `finish` before anything is freed, so that a command can exit from there.
 pub fn compile<T>(
@@ -26,7 +29,13 @@ pub fn compile<T>(
     extras: &Extras,
     finish: impl FnOnce(Report) -> T,
 ) -> T {
-    let driver = Driver { input, options, extras, stopwatch: Stopwatch::new(extras.time) };
+    let driver = Driver {
+        input,
+        options,
+        extras,
+        stopwatch: Stopwatch::new(extras.time),
+        warnings: Vec::new(),
+    };
     let mut finish = Some(finish);
     let mut finish = |report| finish.take().expect("there is one report")(report);
     let outcome = if text::is_machine_ir(input) {
@@ -39,6 +48,7 @@ pub fn compile<T>(
             output: Err(error),
             dumps: String::new(),
             remarks: Vec::new(),
+            warnings: Vec::new(),
             times: Vec::new(),
         })
     })
@@ -49,9 +59,14 @@ struct Driver<'a> {
     options: &'a Options,
     extras: &'a Extras<'a>,
     stopwatch: Stopwatch,
+    warnings: Vec<String>,
 }
 
 impl Driver<'_> {
+    fn warn(&mut self, damage: &str) {
+        self.warnings.push(format!("the debug information is dropped, because {damage}"));
+    }
+
     fn compile_ir<T>(mut self, finish: impl FnOnce(Report) -> T) -> Result<T, Error> {
         let Self { input, options, extras, .. } = self;
         let passes =
@@ -87,13 +102,27 @@ impl Driver<'_> {
             if reader::is_bitcode(input) { BITCODE_PER_THREAD } else { TEXT_PER_THREAD };
         self.stopwatch.lap("lower globals");
 
-        let job = Job::new(&settings, extras, &module);
+        let metadata = program.metadata().filter(|_| extras.stop.is_none());
+        let is_current = source.int_flag("Debug Info Version") == Some(DEBUG_INFO_VERSION);
+        if metadata.is_some() && !is_current {
+            self.warn("the module does not have a \"Debug Info Version\" of 3");
+        }
+        let mut job = Job::new(&settings, extras, &module);
+        job.debug =
+            metadata.as_deref().filter(|_| is_current).map(|metadata| lanewright_dwarf::Context {
+                metadata,
+                module: &module,
+                target: settings.target.hooks,
+                is_fifth: source.int_flag("Dwarf Version") >= Some(5),
+            });
         let queue = Queue::new(functions.len());
         let useful = functions.len().min(size / per_thread);
         let products = threads::run(useful, options.threads, extras.cores, || {
             let mut worker = Worker::new(&job);
-            let mut bodies =
-                program.body_reader().with_branch_weights(options.level > OptLevel::None);
+            let mut bodies = program
+                .body_reader()
+                .with_branch_weights(options.level > OptLevel::None)
+                .with_debug(job.debug.is_some());
             let failed = queue.drain(|number| {
                 let function = functions[number];
                 let body = bodies.read(function).map_err(|error| Error::reading(input, error))?;
@@ -168,6 +197,7 @@ impl Driver<'_> {
         job: &Job,
         options: &lanewright_emit::Options,
         blobs: &[Blobs],
+        tables: &[(SectionSpec, Table)],
         locate: &dyn Fn(Culprit) -> Option<reader::Position>,
     ) -> Result<Vec<u8>, Error> {
         let describe = |culprit: Culprit, message| match locate(culprit) {
@@ -187,7 +217,7 @@ impl Driver<'_> {
         let part =
             part.map(|(text, features)| assemble_part(job.settings, &text, features, &describe));
         let assembled = part.transpose()?.map(|output| output.assembled);
-        lanewright_emit::merge_with(hooks, job.module, options, blobs, assembled.as_ref())
+        lanewright_emit::merge_with(hooks, job.module, options, blobs, assembled.as_ref(), tables)
             .map_err(|construct| job.settings.unsupported(None, construct))
     }
 
@@ -200,7 +230,7 @@ impl Driver<'_> {
     ) -> T {
         self.stopwatch.skip();
         let (mut blobs, mut texts, mut dumps, mut failures) = (vec![], vec![], vec![], vec![]);
-        let mut remarks = Vec::new();
+        let (mut remarks, mut descriptions) = (Vec::new(), Vec::new());
         let mut statistics = None::<lanewright_regalloc::Statistics>;
         for each in products {
             if let Some(more) = each.statistics {
@@ -208,6 +238,7 @@ impl Driver<'_> {
             }
             remarks.extend(each.remarks);
             blobs.push(each.blobs);
+            descriptions.extend(each.descriptions);
             texts.extend(each.texts);
             dumps.extend(each.dumps);
             failures.extend(each.failed);
@@ -228,13 +259,28 @@ impl Driver<'_> {
             None => {
                 let options =
                     lanewright_emit::Options { file_type, function_sections, data_sections };
-                self.merge(job, &options, &blobs, locate)
+                let tables = job.debug.map(|it| lanewright_dwarf::sections(it, &descriptions));
+                let tables = tables.transpose().inspect_err(|damage| self.warn(damage));
+                job.debug.inspect(|_| self.stopwatch.lap(DEBUG));
+                self.merge(
+                    job,
+                    &options,
+                    &blobs,
+                    &tables.ok().flatten().unwrap_or_default(),
+                    locate,
+                )
             }
         };
         self.stopwatch.lap("merge");
         remarks.sort_by_key(|&(number, _)| number);
         let remarks = remarks.into_iter().map(|(_, remark)| remark).collect();
-        finish(Report { output, dumps: in_order(dumps), remarks, times: self.stopwatch.times })
+        finish(Report {
+            output,
+            dumps: in_order(dumps),
+            remarks,
+            warnings: self.warnings,
+            times: self.stopwatch.times,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use lanewright_ir::View;
 use lanewright_isel::{
     self as isel, Combiner, FunctionOptions, InstructionSelector, Legalizer, Translator,
 };
-use lanewright_mir::{Function, Stage, UnitSet, Unsupported};
+use lanewright_mir::{Function, FunctionFlags, Stage, UnitSet, Unsupported};
 use lanewright_opt::BranchFolder;
 use lanewright_regalloc::{Algorithm, Allocator, Environment, Statistics};
 
@@ -78,6 +78,11 @@ pub(crate) const PIPELINE: [Pass; 11] = [
         name: "frame-lowering",
         takes: Some(Stage::Allocated),
         run: |passes, function, task| {
+            let has_rules = function.flags.contains(FunctionFlags::UNWIND_TABLE)
+                && task.hooks.exception_index().is_none();
+            if task.context.debug && !has_rules {
+                function.flags |= FunctionFlags::DEBUG_FRAME;
+            }
             passes.frame.run(
                 function,
                 task.context.machine,
@@ -114,12 +119,12 @@ pub(crate) const PIPELINE: [Pass; 11] = [
 /// The memory that each pass reuses from one function to the next.
 #[derive(Default)]
 pub(crate) struct Passes {
-    translator: Translator,
+    pub translator: Translator,
     combiner: Combiner,
     legalizer: Legalizer,
     selector: InstructionSelector,
     allocator: Allocator,
-    frame: FrameLowering,
+    pub frame: FrameLowering,
     branch_folder: BranchFolder,
     /// Present if they are asked for.
     pub statistics: Option<Statistics>,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use lanewright_dwarf::{Describer, Descriptions};
 use lanewright_emit::{Blobs, Emitter};
 use lanewright_ir::{StringAttrs, View};
 use lanewright_isel::legalize::Legality;
@@ -17,11 +18,16 @@ use crate::threads::Failed;
 use crate::timing::Stopwatch;
 use crate::{Error, ErrorKind, OptLevel, RegisterAllocator};
 
+/// The name of a step in the table of times.
+pub(crate) const DEBUG: &str = "debug information";
+
 /// What all workers share.
 pub(crate) struct Job<'a> {
     pub settings: &'a Settings<'a>,
     pub extras: &'a Extras<'a>,
     pub module: &'a Module<'a>,
+    /// Present if debug information is written.
+    pub debug: Option<lanewright_dwarf::Context<'a>>,
     /// Present if any machine IR is printed.
     printer: Option<Printer<'a>>,
 }
@@ -30,6 +36,7 @@ pub(crate) struct Job<'a> {
 #[derive(Default)]
 pub(crate) struct Products {
     pub blobs: Blobs,
+    pub descriptions: Option<Descriptions>,
     /// The machine IR of each task, if the pipeline stops early.
     pub texts: Vec<(usize, String)>,
     pub dumps: Vec<(usize, String)>,
@@ -47,6 +54,7 @@ pub(crate) struct Worker<'a> {
     pub function: Function,
     passes: Passes,
     emitter: Emitter<'a>,
+    describer: Option<Describer<'a>>,
     /// A module has few distinct entries for any of these caches, so they are searched in order.
     legalities: Vec<(Features, Legality)>,
     function_options: Vec<(StringAttrs, FunctionOptions)>,
@@ -66,7 +74,9 @@ impl<'a> Worker<'a> {
                 job.settings.target.hooks,
                 job.module,
                 job.settings.options.file_type,
-            ),
+            )
+            .with_positions(job.debug.is_some()),
+            describer: job.debug.map(Describer::new),
             legalities: Vec::new(),
             function_options: Vec::new(),
             features: Vec::new(),
@@ -79,7 +89,8 @@ impl<'a> Worker<'a> {
 
     pub fn finish(self, failed: Option<Failed>) -> Products {
         let statistics = self.passes.statistics;
-        Products { blobs: self.emitter.finish(), failed, statistics, ..self.products }
+        let descriptions = self.describer.map(Describer::finish);
+        Products { blobs: self.emitter.finish(), descriptions, failed, statistics, ..self.products }
     }
 
     /// Runs `passes` on task `number`: the body in `ir` or, without one, the machine IR in `self.function`.
@@ -113,6 +124,7 @@ impl<'a> Worker<'a> {
             legality,
             optimize,
             remarks: job.extras.remarks,
+            debug: job.debug.is_some(),
         };
         let usual = if optimize { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
         let allocator = job.settings.options.register_allocator.unwrap_or(usual);
@@ -127,8 +139,18 @@ impl<'a> Worker<'a> {
             if job.extras.pressure && pass.name == "regalloc" {
                 products.dumps.push((number, job.pressure(function, &task)));
             }
+            let mut watcher = self.describer.as_mut().zip(ir).filter(|_| pass.name == "regalloc");
+            if let Some((describer, ir)) = &mut watcher {
+                describer
+                    .selected(*ir, function, &|it| self.passes.translator.register_of(*ir, it));
+                products.stopwatch.lap(DEBUG);
+            }
             (pass.run)(&mut self.passes, function, &task).map_err(unsupported)?;
             products.stopwatch.lap(pass.name);
+            if let Some((describer, _)) = watcher {
+                describer.allocated(function);
+                products.stopwatch.lap(DEBUG);
+            }
             if job.extras.print_after.contains(&index) {
                 let heading = format!("; after {}", pass.name);
                 products.dumps.push((number, job.print(heading, function) + "\n"));
@@ -154,6 +176,11 @@ impl<'a> Worker<'a> {
         } else {
             self.emitter.emit(function);
             products.stopwatch.lap("emit");
+            if let Some((describer, ir)) = self.describer.as_mut().zip(ir) {
+                let slots = |slot| self.passes.frame.address_of(function, hooks, slot);
+                describer.emitted(ir, function, &mut self.emitter, &slots);
+                products.stopwatch.lap(DEBUG);
+            }
         }
         Ok(())
     }
@@ -163,7 +190,7 @@ impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings<'a>, extras: &'a Extras<'a>, module: &'a Module<'a>) -> Self {
         let prints = extras.stop.is_some() || !extras.print_after.is_empty();
         let printer = prints.then(|| Printer::new(module, settings.target.hooks.machine()));
-        Self { settings, extras, module, printer }
+        Self { settings, extras, module, debug: None, printer }
     }
 
     /// Everything that precedes the functions in machine IR.

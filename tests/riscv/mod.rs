@@ -128,7 +128,6 @@ fn vectors_that_the_features_cannot_hold_are_refused() {
         ("+m", "<vscale x 2 x i32>", "", "the type <vscale x 2 x i32>"),
         ("+zve32x,+zvl64b", "<vscale x 2 x i64>", "", "the type <vscale x 2 x i64>"),
         ("+zve64x", "<vscale x 2 x float>", "", "the type <vscale x 2 x float>"),
-        ("+v", "<vscale x 4 x half>", "", "the type <vscale x 4 x half>"),
         ("+v", "<vscale x 2 x i128>", "", "the type <vscale x 2 x i128>"),
         ("+zve32x", "i64", "call i64 @llvm.vscale.i64()", "raise the minimum with zvl64b"),
         ("+v", "i64", "call i64 @llvm.riscv.vsetvlimax.i64(i64 0, i64 0)", "llvm.riscv.vsetvlimax"),

@@ -41,6 +41,11 @@ pub(crate) mod names {
         Name::Numbered("site", function.0, number)
     }
 
+    /// The instruction at a position in the layout.
+    pub fn mark(function: GlobalId, position: u32) -> Name<'static> {
+        Name::Numbered("mark", function.0, position)
+    }
+
     pub fn handlers(function: GlobalId) -> Name<'static> {
         Name::Numbered("handlers", function.0, 0)
     }

@@ -2,7 +2,9 @@
 
 use lanewright_mc::unwind::{Compactor, FrameAddress, Row};
 use lanewright_mc::{Fixup, Label, Name};
-use lanewright_mir::{Function, FunctionFlags, GlobalId, Module, Opcode, Operand, Stage, opcode};
+use lanewright_mir::{
+    Function, FunctionFlags, GlobalId, InstId, Module, Opcode, Operand, Stage, opcode,
+};
 use lanewright_support::Span;
 
 use crate::blob::{Blob, HandlerTable, Reference, names};
@@ -19,6 +21,10 @@ pub struct Emitter<'a> {
     compactor: Compactor,
     rows: Vec<(Label, Row)>,
     handlers: Handlers<Label>,
+    /// If wanted, where each instruction of the last function starts and where the last one ends:
+    /// in its code, or if it `is_text` in all of the worker's.
+    positions: Option<Vec<u32>>,
+    is_text: bool,
 }
 
 impl<'a> Emitter<'a> {
@@ -32,7 +38,42 @@ impl<'a> Emitter<'a> {
             compactor: Compactor::default(),
             rows: Vec::new(),
             handlers: Handlers::default(),
+            positions: None,
+            is_text: false,
         }
+    }
+
+    /// Whether [`offsets`](Self::offsets) and [`add_marks`](Self::add_marks) are to work.
+    pub fn with_positions(self, wanted: bool) -> Self {
+        Self { positions: wanted.then(Vec::new), ..self }
+    }
+
+    /// The offset of each instruction of the last function and then its size, unless it is text.
+    pub fn offsets(&self) -> Option<&[u32]> {
+        self.positions.as_deref().filter(|_| !self.is_text)
+    }
+
+    /// Puts labels before the instructions at these positions in the text of the last function.
+    pub fn add_marks(&mut self, mut marks: Vec<u32>) {
+        let (Some(positions), Some(blob)) = (&self.positions, self.blobs.functions.last_mut())
+        else {
+            return;
+        };
+        if marks.is_empty() {
+            return;
+        }
+        marks.sort_unstable();
+        marks.dedup();
+        let (out, mut done) = (&mut self.blobs.code, 0);
+        let text = out.split_off(blob.code.start);
+        for position in marks {
+            let end = positions[position as usize].wrapping_sub(blob.code.start as u32) as usize;
+            out.extend_from_slice(&text[std::mem::replace(&mut done, end)..end]);
+            names::mark(blob.global, position).print(out);
+            out.extend(b":\n");
+        }
+        out.extend_from_slice(&text[done..]);
+        blob.code.end = out.len();
     }
 
     pub fn emit(&mut self, function: &Function) {
@@ -43,6 +84,8 @@ impl<'a> Emitter<'a> {
         blobs.features = blobs.features.with(function.features);
         self.compactor.reset(&self.target.format().unwind);
         let statements = inline::statements(function);
+        self.positions.iter_mut().for_each(Vec::clear);
+        self.is_text = self.file_type != FileType::Object || statements > 0;
         let (unwind, handlers) = match self.file_type {
             FileType::Object if statements == 0 => {
                 let unwind = self.encode(function);
@@ -70,7 +113,7 @@ impl<'a> Emitter<'a> {
 
     /// Returns the function's unwind rows, if it has a table.
     fn encode(&mut self, function: &Function) -> Option<Span> {
-        let Self { target, blobs, code, compactor, rows, handlers, .. } = self;
+        let Self { target, blobs, code, compactor, rows, handlers, positions, .. } = self;
         let has_handlers = function.personality.inspect(|_| handlers.start(function)).is_some();
         code.reset(function.block_count());
         rows.clear();
@@ -81,6 +124,9 @@ impl<'a> Emitter<'a> {
             blobs.labels.extend(block.label.map(|label| (label, id.0)));
             for &inst in &block.insts {
                 let (opcode, operands) = (function.insts[inst].opcode, function.operands_of(inst));
+                if let Some(positions) = positions {
+                    positions.push(code.here().0);
+                }
                 if opcode.0 >= Opcode::FIRST_TARGET {
                     target.encode(function, opcode, operands, code);
                 } else if let Some(row) = unwind_row(*target, function, opcode, operands) {
@@ -94,7 +140,9 @@ impl<'a> Emitter<'a> {
         if ends_with_a_label(function) {
             target.encode(function, target.trap(), &[], code);
         }
+        positions.iter_mut().for_each(|positions| positions.push(code.here().0));
         code.finish(*target, &mut blobs.code);
+        positions.iter_mut().flatten().for_each(|label| *label = code.offset_of(Label(*label)));
 
         let recorder = &mut blobs.recorder;
         let first_target = recorder.jump_targets.len();
@@ -174,11 +222,12 @@ impl<'a> Emitter<'a> {
 
     /// `statements` is how many there are in its inline assembly.
     fn print(&mut self, function: &Function, statements: usize) -> Option<HandlerTable> {
-        let blocks = function.layout.iter().map(|&id| function.block(id).insts.len());
-        let instructions = statements + blocks.sum::<usize>();
+        let insts = function.layout.iter().flat_map(|&id| &function.block(id).insts);
+        let has_code = |&&inst: &&InstId| function.insts[inst].opcode.0 >= Opcode::FIRST_TARGET;
+        let instructions = statements + insts.filter(has_code).count();
         let is_measured = statements == 0 && instructions >= self.target.long_function();
         let mut sizes = if is_measured { self.measure(function) } else { Vec::new() }.into_iter();
-        let Self { target, module, blobs, compactor, .. } = self;
+        let Self { target, module, blobs, compactor, positions, .. } = self;
         let mut listing = Listing {
             function,
             text: &mut blobs.code,
@@ -218,6 +267,7 @@ impl<'a> Emitter<'a> {
             }
             for &inst in &block.insts {
                 let (opcode, operands) = (function.insts[inst].opcode, function.operands_of(inst));
+                positions.iter_mut().for_each(|all| all.push(listing.text.len() as u32));
                 if opcode.0 >= Opcode::FIRST_TARGET {
                     listing.size = sizes.next();
                     target.print(opcode, operands, &mut listing);
@@ -236,6 +286,7 @@ impl<'a> Emitter<'a> {
         if ends_with_a_label(function) {
             target.print(target.trap(), &[], &mut listing);
         }
+        positions.iter_mut().for_each(|all| all.push(listing.text.len() as u32));
         let table = handlers.zip(function.personality).and_then(|(handlers, routine)| {
             print_handlers(*target, handlers, routine, &mut listing, blobs.fixups.len())
         });
@@ -279,6 +330,19 @@ fn ends_with_a_label(function: &Function) -> bool {
     insts.iter().all(|&inst| function.insts[inst].opcode.0 < Opcode::FIRST_TARGET)
 }
 
+/// The changes to a function's unwind rules, each with the position of its instruction.
+pub fn frame_rows(target: &dyn Emission, function: &Function) -> Vec<(u32, Row)> {
+    let mut compactor = Compactor::default();
+    compactor.reset(&target.format().unwind);
+    let insts = function.layout.iter().flat_map(|&id| &function.block(id).insts);
+    let rows = (0..).zip(insts).filter_map(|(position, &inst)| {
+        let opcode = Some(function.insts[inst].opcode).filter(|it| it.0 < Opcode::FIRST_TARGET)?;
+        let row = unwind_row(target, function, opcode, function.operands_of(inst))?;
+        Some((position, compactor.compact(row)?))
+    });
+    rows.collect()
+}
+
 /// What an instruction with a shared opcode adds to the unwind table. None of them has any code.
 fn unwind_row(
     target: &dyn Emission,
@@ -291,7 +355,7 @@ fn unwind_row(
         target.machine().registers.register(register).dwarf
     };
     let offset = || function.imm_value(operands[1]);
-    let row = match opcode {
+    Some(match opcode {
         opcode::CFI_DEF_CFA => {
             Row::FrameAddress(FrameAddress { register: register(), offset: offset() })
         }
@@ -304,6 +368,5 @@ fn unwind_row(
             return None;
         }
         _ => unreachable!("{} has reached emission", opcode.shared_name()),
-    };
-    function.flags.contains(FunctionFlags::UNWIND_TABLE).then_some(row)
+    })
 }

@@ -13,12 +13,14 @@ mod handlers;
 mod inline;
 mod merge;
 mod sections;
+mod tables;
 mod target;
 
 pub use blob::Blobs;
-pub use function::Emitter;
+pub use function::{Emitter, frame_rows};
 pub use globals::lower_module;
 pub use merge::{assembly_part, merge, merge_with};
+pub use tables::{Content, Field, Table, TableEnd};
 pub use target::{Code, Emission, Listing, Referent};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

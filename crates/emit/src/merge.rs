@@ -15,6 +15,7 @@ use lanewright_support::{Align, IdVec, Span};
 use rustc_hash::FxHashMap;
 
 use crate::blob::{Blob, HandlerTable, Reference, names};
+use crate::tables::{Table, add_tables, declare_marks};
 use crate::{Blobs, Emission, FileType, Options, sections};
 
 /// The functions in the order of the output. Those with inline assembly come first, since in an
@@ -63,21 +64,23 @@ pub fn merge(
     options: &Options,
     workers: &[Blobs],
 ) -> Result<Vec<u8>, Unsupported> {
-    merge_with(target, module, options, workers, None)
+    merge_with(target, module, options, workers, None, &[])
 }
 
-/// The same, given what the assembler has made of the [`assembly_part`].
+/// The same, given what the assembler has made of the [`assembly_part`], and further `tables`.
 pub fn merge_with(
     target: &dyn Emission,
     module: &Module,
     options: &Options,
     workers: &[Blobs],
     assembled: Option<&Assembled>,
+    tables: &[(SectionSpec, Table)],
 ) -> Result<Vec<u8>, Unsupported> {
     let attributes = target.attributes(features(module, workers));
     let mut merger = Merger::new(target, &attributes, module, options);
     let fixups: usize = workers.iter().map(|worker| worker.fixups.len()).sum();
     merger.object.reserve(5 * module.globals.len(), fixups + module.globals.len());
+    let marks = declare_marks(&mut merger.object, tables);
     let functions = in_order(workers);
     let done = assembled.map_or(0, |_| functions.partition_point(|(_, blob)| blob.has_assembly));
     let inclusion = assembled.map(|part| merger.include(part, &functions[..done])).transpose()?;
@@ -93,6 +96,8 @@ pub fn merge_with(
     merger.structors(sections::CONSTRUCTORS, &module.constructors);
     merger.structors(sections::DESTRUCTORS, &module.destructors);
     merger.place_lost_labels();
+    let start_of = |function| merger.starts[function].unwrap_or(symbol_of(function));
+    add_tables(&mut merger.object, tables, &marks, start_of);
     inclusion.map(|part| merger.object.complete(part)).transpose().map_err(Unsupported::new)?;
     merger.object.section(sections::STACK_NOTE);
     match options.file_type {

@@ -34,6 +34,16 @@ pub enum Anchor {
     StackPointer,
 }
 
+/// A slot's address in the body of its function, for a debugger.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotAddress {
+    /// `None` for the canonical frame address.
+    pub base: Option<PhysReg>,
+    pub offset: i64,
+    /// The DWARF number of a register, and how many times its value is to be subtracted.
+    pub scalable: Option<(u16, u64)>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub shape: Shape,

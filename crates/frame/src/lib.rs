@@ -17,7 +17,7 @@ mod writer;
 
 pub use addresses::lower_addresses;
 pub use jump_targets::mark_jump_targets;
-pub use layout::{Anchor, Layout};
+pub use layout::{Anchor, Layout, SlotAddress};
 pub use lowering::FrameLowering;
 pub use shape::Shape;
 pub use target::{Stack, Target};

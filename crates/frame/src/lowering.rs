@@ -5,12 +5,12 @@ use lanewright_mir::opcode::{
 };
 use lanewright_mir::{
     BlockId, Effects, Function, FunctionFlags, InstId, Location, Machine, Opcode, Operand,
-    OperandKind, SlotId, Stage, UnitSet, Unsupported,
+    OperandKind, SlotId, SlotKind, Stage, UnitSet, Unsupported,
 };
 use lanewright_support::IdVec;
 
 use crate::popping::{PoppingCall, take_popped_bytes};
-use crate::{Layout, Result, Shape, Target, Writer};
+use crate::{Anchor, Layout, Result, Shape, SlotAddress, Target, Writer};
 
 /// One worker's frame lowering.
 #[derive(Debug, Default)]
@@ -53,6 +53,14 @@ impl FrameLowering {
         let base_pointer = shape.reserved(stack, registers) & !frame_pointer;
         let usage = self.survey(function, machine, target, base_pointer);
         self.fold_spills(function, machine, target)?;
+        if function.flags.contains(FunctionFlags::KEEPS_OBJECTS) {
+            for (slot, count) in
+                function.frame.slots.values().iter().zip(self.use_counts.values_mut())
+            {
+                *count =
+                    u32::from(matches!(slot.kind, SlotKind::Local | SlotKind::Buffer)).max(*count);
+            }
+        }
         if usage.in_assembly.meets(frame_pointer) {
             return Err(Unsupported::new(
                 "inline assembly that leaves no register to keep the frame pointer in",
@@ -91,6 +99,28 @@ impl FrameLowering {
         target.finish(function);
         function.stage = Stage::Final;
         Ok(())
+    }
+
+    /// Where a slot of the last function is, if it got a place.
+    pub fn address_of(
+        &self,
+        function: &Function,
+        target: &dyn Target,
+        slot: SlotId,
+    ) -> Option<SlotAddress> {
+        let is_incoming = function.frame.slots[slot].kind == SlotKind::Incoming;
+        let (layout, stack) = (&self.layout, target.stack());
+        let (anchor, offset) =
+            Some(layout.places[slot]).filter(|_| is_incoming || self.use_counts[slot] > 0)?;
+        let (base, offset) = match anchor {
+            Anchor::FrameAddress => (None, offset - i64::from(function.frame.tail_room)),
+            Anchor::AlignedBottom if layout.shape.dynamic => (Some(stack.base_pointer), offset),
+            Anchor::AlignedBottom | Anchor::StackPointer => (Some(stack.stack_pointer), offset),
+        };
+        let depth = if layout.scalable_size > 0 { layout.scalable_depths[slot] } else { 0 };
+        let length = target.length_register().filter(|_| depth > 0);
+        let scalable = length.map(|(register, per_vscale)| (register, depth / per_vscale));
+        Some(SlotAddress { base, offset, scalable })
     }
 
     /// Lowers the copies and notes everything else that needs work.

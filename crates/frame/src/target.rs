@@ -73,6 +73,11 @@ pub trait Target: StackCode {
         None
     }
 
+    /// The DWARF number of the register that holds a multiple of `vscale`, and which multiple.
+    fn length_register(&self) -> Option<(u16, u64)> {
+        None
+    }
+
     /// Makes any changes that may add slots, before the frame takes shape.
     fn start(&self, _function: &mut Function) {}
 

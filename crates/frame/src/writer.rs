@@ -77,7 +77,8 @@ impl<'a> Writer<'a> {
 
     /// Appends a change to the unwind rules, if the function has any.
     pub fn unwind(&mut self, opcode: Opcode, operands: &[Operand]) {
-        if self.function.flags.contains(FunctionFlags::UNWIND_TABLE) {
+        if self.function.flags.intersects(FunctionFlags::UNWIND_TABLE | FunctionFlags::DEBUG_FRAME)
+        {
             self.out.push(self.function.add_inst(opcode, self.location, operands));
         }
     }

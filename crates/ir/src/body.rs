@@ -6,6 +6,7 @@
 
 use lanewright_support::{IdVec, Span, define_id};
 
+use crate::debug::DebugBody;
 use crate::verify::{Place, VerifyError};
 use crate::{
     Attributes, Bundle, Call, CallId, Constant, ConstantPool, ControlFlow, Edge, Function, Global,
@@ -64,6 +65,7 @@ pub struct Body {
     /// The instructions that have `branch_weights`, ascending, each with its list in `weights`.
     pub weighted: Vec<(InstId, Span)>,
     pub weights: Vec<u32>,
+    pub debug: DebugBody,
     pub control_flow: ControlFlow,
     /// The first instruction that no block has yet.
     open_block: usize,
@@ -235,6 +237,7 @@ impl Body {
             wants_weights: false,
             weighted: Vec::new(),
             weights: Vec::new(),
+            debug: DebugBody::default(),
             control_flow: ControlFlow::default(),
             open_block: 0,
         }
@@ -256,6 +259,7 @@ impl Body {
         self.indices.clear();
         self.weighted.clear();
         self.weights.clear();
+        self.debug.clear();
         self.open_block = 0;
         for &ty in module.types.signature(module.globals[function].value_type).params {
             self.declare_local(ty);

@@ -14,6 +14,7 @@ mod body;
 mod constant;
 mod control_flow;
 mod data_layout;
+pub mod debug;
 mod inst;
 mod intrinsic;
 mod module;

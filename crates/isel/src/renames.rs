@@ -7,6 +7,8 @@ use lanewright_mir::opcode::G_PHI;
 use lanewright_mir::{Function, InstId, VirtReg};
 use lanewright_support::IdVec;
 
+use crate::Context;
+
 #[derive(Default)]
 pub(crate) struct Renames {
     /// As long as the highest renamed register needs, so usually empty.
@@ -40,9 +42,13 @@ impl Renames {
     }
 
     /// Renames the operands of all phis and forgets the renames.
-    pub fn finish(&mut self, function: &mut Function) {
+    pub fn finish(&mut self, function: &mut Function, context: Context) {
         if self.to.is_empty() {
             return;
+        }
+        if context.debug {
+            let renamed = self.to.iter().filter(|(_, new)| **new != VirtReg::NONE);
+            function.replacements.extend(renamed.map(|(old, _)| (old, [self.resolve(old); 2])));
         }
         for position in 0..function.layout.len() {
             let block = function.layout[position];

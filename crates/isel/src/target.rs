@@ -57,4 +57,6 @@ pub struct Context<'a> {
     /// Whether to say what was scalarized. An instruction's location is then one more than the
     /// number of the IR instruction that it comes from.
     pub remarks: bool,
+    /// Whether the module has debug information. Locations are then numbered in the same way.
+    pub debug: bool,
 }

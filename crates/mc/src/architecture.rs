@@ -83,6 +83,12 @@ pub trait Architecture: Sync {
         None
     }
 
+    /// The fixup for an address's worth of bytes that say where a thread-local variable is in its
+    /// module's block, and what follows its name in text.
+    fn thread_offset(&self) -> Option<(FixupKind, &'static str)> {
+        None
+    }
+
     /// The flag, and its letter in text, of sections that the linker keeps away from the code.
     fn large_section_flag(&self) -> Option<(u32, &'static str)> {
         None

@@ -87,6 +87,15 @@ impl Writer<'_> {
                 self.put("\t.zero\t").number(size).put("\n");
             }
             Item::Value(_, value) => self.value(value),
+            Item::ThreadOffset(symbol) => {
+                let architecture = self.object.architecture;
+                let suffix = architecture.thread_offset().map_or("", |(_, suffix)| suffix);
+                let is_long = architecture.format().pointer_size == 8;
+                self.put(if is_long { "\t.quad\t" } else { "\t.long\t" })
+                    .name(symbol)
+                    .put(suffix)
+                    .put("\n");
+            }
             Item::Text(lines) => self.out.extend_from_slice(lines),
         }
     }

@@ -46,6 +46,8 @@ pub(crate) enum Item<'a> {
     Bytes(u64, &'a [u8]),
     Zeros(u64),
     Value(u64, Value),
+    /// See [`Architecture::thread_offset`].
+    ThreadOffset(SymbolId),
     Text(&'a [u8]),
 }
 
@@ -206,6 +208,15 @@ impl<'a> Object<'a> {
         self.refer_to(value.symbol);
         let offset = self.advance(value.size.into());
         self.items.push(Item::Value(offset, value));
+    }
+
+    /// Appends where a thread-local variable is, if the architecture can say that.
+    pub fn thread_offset(&mut self, symbol: SymbolId) {
+        let Some((kind, _)) = self.architecture.thread_offset() else { return };
+        let (section, offset) =
+            (self.current, self.advance(self.architecture.format().pointer_size.into()));
+        self.fixups.push(PlacedFixup { section, offset, kind, symbol, addend: 0 });
+        self.items.push(Item::ThreadOffset(symbol));
     }
 
     /// Appends encoded instructions. An object that has any can only be written as ELF.

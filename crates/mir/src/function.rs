@@ -84,7 +84,7 @@ pub enum Stage {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct FunctionFlags: u8 {
+    pub struct FunctionFlags: u16 {
         /// Makes a call that returns here.
         const CALLS = 1;
         /// Calls something like `setjmp`, so no two values may share a stack slot.
@@ -99,6 +99,10 @@ bitflags::bitflags! {
         /// Has, or calls with, a convention that pops arguments or passes them in the frame's
         /// own registers.
         const OTHER_CONVENTIONS = 64;
+        /// Gets unwind rules for a debugger, which has no table to find them in.
+        const DEBUG_FRAME = 1 << 8;
+        /// Gives its objects a place even if no instruction names them, as a debugger may.
+        const KEEPS_OBJECTS = 1 << 9;
     }
 }
 
@@ -131,6 +135,9 @@ pub struct Function {
     wide_immediates: Vec<i64>,
     /// The units that allocated code writes, apart from calls' clobbers. The allocator sets it.
     pub written_units: UnitSet,
+    /// If a debugger is to find values, each register that passes have replaced, with its
+    /// replacement twice or with its low and high halves.
+    pub replacements: Vec<(VirtReg, [VirtReg; 2])>,
     /// What passes have to say about the code, if they were asked.
     pub remarks: Vec<(Location, String)>,
 }
@@ -158,6 +165,7 @@ impl Default for Function {
             bytes: Vec::new(),
             wide_immediates: Vec::new(),
             written_units: UnitSet::EMPTY,
+            replacements: Vec::new(),
             remarks: Vec::new(),
         }
     }
@@ -185,6 +193,7 @@ impl Function {
         self.bytes.clear();
         self.wide_immediates.clear();
         self.written_units = UnitSet::EMPTY;
+        self.replacements.clear();
         self.remarks.clear();
     }
 

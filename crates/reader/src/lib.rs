@@ -9,6 +9,7 @@ mod bitcode;
 mod error;
 mod text;
 
+use lanewright_ir::debug::Metadata;
 use lanewright_ir::verify::{BodyVerifier, ModuleSummary, Place, VerifyError, verify_module};
 use lanewright_ir::{Body, DataLayout, GlobalId, Module};
 
@@ -81,6 +82,17 @@ impl<'a> Program<'a> {
         &self.module
     }
 
+    /// The debug metadata, if the module has any.
+    pub fn metadata(&self) -> Option<Box<dyn Metadata + '_>> {
+        match &self.format {
+            Format::Text(index) if index.has_debug_units() => Some(Box::new(&**index)),
+            Format::Bitcode(index) if index.has_debug_units() => {
+                Some(Box::new(bitcode::MetadataDecoder { index, module: &self.module }))
+            }
+            _ => None,
+        }
+    }
+
     /// Makes the state of one worker.
     pub fn body_reader(&self) -> BodyReader<'_, 'a> {
         BodyReader {
@@ -130,6 +142,12 @@ impl BodyReader<'_, '_> {
     /// Whether to decode the `!prof` weights of branches, which by default are read past.
     pub fn with_branch_weights(mut self, wanted: bool) -> Self {
         self.body.wants_weights = wanted;
+        self
+    }
+
+    /// The same for locations and debug records, of a module that has [metadata](Program::metadata).
+    pub fn with_debug(mut self, wanted: bool) -> Self {
+        self.body.debug.is_wanted = wanted;
         self
     }
 

@@ -73,9 +73,10 @@ fn compile(invocation: &Invocation) -> ! {
         &input,
         &invocation.options,
         &extras,
-        |Report { output, dumps, remarks, times }| {
+        |Report { output, dumps, remarks, warnings, times }| {
             complain(&dumps);
             remarks.iter().for_each(|remark| complain(&diagnostics::remark(remark, &name)));
+            warnings.iter().for_each(|warning| complain(&format!("{name}: warning: {warning}\n")));
             let bytes = output.unwrap_or_else(|error| {
                 complain(&diagnostics::render(&error, &name, &input));
                 process::exit(1)

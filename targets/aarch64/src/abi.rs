@@ -111,7 +111,7 @@ fn haskell_registers(ty: Type) -> &'static [PhysReg] {
         _ if ty.is_scalable() => &[],
         _ if is_general(ty) => &[X19, X20, X21, X22, X23, X24, X25, X26, X27, X28],
         ..=32 => &[D8, D9, D10, D11],
-        ..=64 => &[D12, D13, D14, D15],
+        33..=64 => &[D12, D13, D14, D15],
         _ => &[Q4, Q5],
     }
 }

@@ -111,6 +111,11 @@ impl lanewright_frame::Target for AArch64 {
         }
     }
 
+    /// VG.
+    fn length_register(&self) -> Option<(u16, u64)> {
+        Some((46, 2))
+    }
+
     fn least_scalable_bytes(&self, _: &Function) -> Option<u64> {
         Some(8)
     }

@@ -118,7 +118,7 @@ fn haskell_registers(ty: Type) -> &'static [PhysReg] {
     match ty.min_bits() {
         _ if is_core(ty) => &[R4, R5, R6, R7, R8, R9, R10, R11],
         ..=32 => &[S16, S17, S18, S19, S20, S21, S22, S23],
-        ..=64 => &[D8, D9, D10, D11],
+        33..=64 => &[D8, D9, D10, D11],
         _ => &[Q4, Q5],
     }
 }

@@ -83,6 +83,10 @@ impl Architecture for Arm {
         unreachable!("no fixup is a distance")
     }
 
+    fn thread_offset(&self) -> Option<(FixupKind, &'static str)> {
+        Some((FixupKind(R_ARM_TLS_LDO32), "(tlsldo)"))
+    }
+
     fn has_addends_in_place(&self) -> bool {
         true
     }

@@ -6,9 +6,10 @@
 //! `encode/expand.rs`.
 
 use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
-use lanewright_mir::opcode::IMPLICIT_DEF;
+use lanewright_mir::opcode::{CFI_DEF_CFA, CFI_OFFSET, IMPLICIT_DEF};
 use lanewright_mir::{
-    Function, InstId, Location, Machine, Opcode, Operand, PhysReg, SlotKind, Unsupported,
+    Function, FunctionFlags, InstId, Location, Machine, Opcode, Operand, PhysReg, SlotKind,
+    Unsupported,
 };
 use lanewright_support::{Align, Span};
 
@@ -59,6 +60,16 @@ impl Saves {
 
     fn core_bytes(&self) -> i64 {
         4 * i64::from(self.core.count_ones())
+    }
+
+    /// Says where each register is, once all are saved.
+    fn describe(&self, w: &mut Writer) {
+        let core = (0..15).filter(|number| self.core >> number & 1 != 0).map(|it| (R0.0 + it, 4));
+        let mut depth = w.depth;
+        for (register, size) in (0..self.doubles as u16).map(|it| (D0.0 + 8 + it, 8)).chain(core) {
+            w.rule(CFI_OFFSET, PhysReg(register), -depth);
+            depth -= size;
+        }
     }
 
     /// The distance from the frame pointer up to the frame address.
@@ -145,7 +156,8 @@ impl lanewright_frame::Target for Arm {
         let saves = Saves::of(function, layout);
         let w = &mut Writer::at_entry(self, function, layout, out);
         let note = |w: &mut Writer, opcode, number: i64| {
-            if number != 0 || opcode == inst::UNWIND_SETFP {
+            let has_index = w.function.flags.contains(FunctionFlags::UNWIND_TABLE);
+            if has_index && (number != 0 || opcode == inst::UNWIND_SETFP) {
                 w.unwind(opcode, &[Operand::imm(number as i32)]);
             }
         };
@@ -162,10 +174,14 @@ impl lanewright_frame::Target for Arm {
                 w.pushed(bytes);
             }
         }
+        if w.function.flags.contains(FunctionFlags::DEBUG_FRAME) {
+            saves.describe(w);
+        }
         if layout.shape.frame_pointer {
             let distance = w.depth - saves.frame_pointer_depth();
             note(w, inst::UNWIND_SETFP, distance);
             self.offset(w, R11, SP, distance);
+            w.rule(CFI_DEF_CFA, R11, saves.frame_pointer_depth());
         } else {
             note(w, inst::UNWIND_PAD, layout.depth as i64 - w.depth);
         }
@@ -186,7 +202,12 @@ impl lanewright_frame::Target for Arm {
             if operand != 0 {
                 w.add(row, &[Operand::imm(operand)]);
             }
+            // Nothing may stand between the last pop and a return that it can stand for.
+            if row == inst::VPOP && operand != 0 {
+                w.pushed(-8 * i64::from(operand));
+            }
         }
+        w.depth = saves.argument_bytes;
         w.push(-saves.argument_bytes);
     }
 

@@ -103,6 +103,11 @@ impl lanewright_frame::Target for RiscV {
         MACHINE.registers.class(class::VR).units
     }
 
+    /// `vlenb`.
+    fn length_register(&self) -> Option<(u16, u64)> {
+        Some((4096 + 0xc22, 8))
+    }
+
     fn least_scalable_bytes(&self, function: &Function) -> Option<u64> {
         Some((vector::setting::least_length(function.features) / 8).into())
     }

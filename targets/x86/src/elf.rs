@@ -105,6 +105,10 @@ impl Architecture for X86 {
         Some(FixupKind(if relative { distance } else { absolute }))
     }
 
+    fn thread_offset(&self) -> Option<(FixupKind, &'static str)> {
+        Some((FixupKind(R_X86_64_DTPOFF64), "@DTPOFF"))
+    }
+
     fn large_section_flag(&self) -> Option<(u32, &'static str)> {
         Some((SHF_X86_64_LARGE, "l"))
     }

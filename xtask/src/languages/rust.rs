@@ -60,6 +60,10 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         Command::new("cp").arg("-r").arg(source).arg(&project).run()?;
         let manifest = project.join("Cargo.toml");
         fs::write(&manifest, fs::read_to_string(&manifest)? + "\n[workspace]\n")?;
+        // The package of regex leaves out the corpus of its fuzzer, with the module that reads it.
+        if package == "regex" {
+            fs::write(project.join("tests/fuzz.rs"), "")?;
+        }
         let finished = Command::new("env")
             .arg(format!("RUSTFLAGS={flags}"))
             .args(["CARGO_INCREMENTAL=0", "cargo", "test", "--quiet", "--tests", "--target", HOST])

@@ -167,7 +167,12 @@ fn symbol_name<'a>(id: GlobalId, global: &'a ir::Global) -> Cow<'a, [u8]> {
     match &global.name[..] {
         [] | [1] => numbered(if private { ".L" } else { "" }),
         [1, exact @ ..] => exact.into(),
-        name if private && Name::looks_numbered(name) => numbered(".L"),
+        // GNU as reads no escapes in the name of a symbol.
+        name if private
+            && (Name::looks_numbered(name) || name.iter().any(|it| b"\"\\\n".contains(it))) =>
+        {
+            numbered(".L")
+        }
         name if private => [b".L", name].concat().into(),
         name => name.into(),
     }

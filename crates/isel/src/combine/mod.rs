@@ -79,7 +79,7 @@ impl Combiner {
             }
             b.function.block_mut(block).insts = insts;
         }
-        self.renames.finish(b.function);
+        self.renames.finish(b.function, b.context);
     }
 
     /// Says whether the builder's steps replace `inst`.

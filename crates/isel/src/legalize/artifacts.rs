@@ -38,6 +38,14 @@ impl Forms {
         self.renames.clear();
     }
 
+    pub fn finish(&mut self, b: &mut Builder) {
+        if b.context.debug {
+            let formed = self.forms.iter().filter(|(_, form)| form[0] != VirtReg::NONE);
+            b.function.replacements.extend(formed.map(|(value, _)| (value, self.halves(value))));
+        }
+        self.renames.finish(b.function, b.context);
+    }
+
     pub fn whole(&self, value: VirtReg) -> VirtReg {
         self.renames.resolve(self.forms[value][0])
     }

@@ -74,7 +74,7 @@ impl Legalizer {
             phis::rename_predecessors(b.function, &self.splits);
             connect_blocks(b.function);
         }
-        self.forms.renames.finish(b.function);
+        self.forms.finish(b);
         Ok(())
     }
 

@@ -340,6 +340,9 @@ impl Translation<'_, '_> {
             let is_buffer =
                 self.guard.is_some() && (known != 1 || self.largest_array(object, true) > 0);
             let kind = if is_buffer { SlotKind::Buffer } else { SlotKind::Local };
+            if !self.b.context.optimize {
+                self.b.function.flags |= FunctionFlags::KEEPS_OBJECTS;
+            }
             // Distinct objects have distinct addresses, even empty ones.
             let size = Some(size * known.into()).filter(|&size| size != ByteSize::ZERO);
             return Ok(self.b.stack_object(kind, size.unwrap_or(ByteSize::of(1)), align));

@@ -84,6 +84,13 @@ enum Flow {
 }
 
 impl Translator {
+    /// The register that a scalar or a vector of the last function was translated to.
+    pub fn register_of(&self, ir: View, local: LocalId) -> Option<VirtReg> {
+        self.tables.locals[local]
+            .some()
+            .filter(|_| !ir.types().is_aggregate(ir.body.locals[local].ty))
+    }
+
     /// Makes `function` the translation of the body in `ir`.
     #[inline(never)]
     pub fn run(
@@ -134,6 +141,7 @@ impl Translation<'_, '_> {
         if let Some(personality) = self.ir.function().personality {
             self.choose_personality(personality)?;
         }
+        let is_numbered = self.b.context.remarks || self.b.context.debug;
         for &block in body.order() {
             self.block = block;
             self.b.begin(start_of(block));
@@ -146,8 +154,7 @@ impl Translation<'_, '_> {
             let insts = body.block_insts(block);
             for (position, inst) in insts.iter().enumerate() {
                 let number = body.blocks[block].insts.start + position as u32;
-                self.b.location =
-                    Location(if self.b.context.remarks { number + 1 } else { inst.location });
+                self.b.location = Location(if is_numbered { number + 1 } else { 0 });
                 if self.instruction(inst, &insts[position + 1..])? == Flow::Ended {
                     break;
                 }

@@ -3,37 +3,43 @@
 //! Loading a block only notes where each string and node is. A large block carries an index of
 //! its nodes, and then they are not even scanned.
 
+use std::sync::Arc;
+
 use lanewright_ir::{ConstantPool, FlagValue};
 
 use super::stream::{Abbreviation, Block, BlockHeader, Cursor, Record, bytes};
 use super::{Index, Result};
 
-const VALUE: u64 = 2;
-const NODE: u64 = 3;
+pub const VALUE: u64 = 2;
+pub const NODE: u64 = 3;
 const NAME: u64 = 4;
-const DISTINCT_NODE: u64 = 5;
+pub const DISTINCT_NODE: u64 = 5;
 const KIND: u64 = 6;
 const NAMED_NODE: u64 = 10;
 const STRINGS: u64 = 35;
-const GLOBAL_ATTACHMENT: u64 = 36;
+pub const GLOBAL_ATTACHMENT: u64 = 36;
 const INDEX_OFFSET: u64 = 38;
 const INDEX: u64 = 39;
 
-const MISSING: &str = "reference to metadata that does not exist";
+pub const MISSING: &str = "reference to metadata that does not exist";
 
 /// One block's metadata. Its strings are numbered first, and then its nodes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MetadataTable {
     header: Option<BlockHeader>,
-    abbreviations: Vec<Abbreviation>,
+    abbreviations: Arc<[Abbreviation]>,
     /// Where the characters start in the input, and where each string ends relative to that.
     characters: usize,
     string_ends: Vec<u32>,
     /// The position of each node's record, in bits.
     nodes: Vec<usize>,
+    /// The numbers of the members of `!llvm.dbg.cu`.
+    pub units: Vec<u64>,
+    /// The position of the first attachment of a global, in bits.
+    first_attachment: Option<usize>,
 }
 
-enum Item<'a> {
+pub enum Item<'a> {
     String(&'a [u8]),
     /// The code of a node. Its operands are in the record.
     Node(u64),
@@ -58,7 +64,7 @@ impl MetadataTable {
         record: &mut Record,
     ) -> Result<Vec<u64>> {
         let mut block = index.enter(header);
-        let (mut flags, mut names_flags, mut first_node) = (Vec::new(), false, 0);
+        let (mut flags, mut name, mut first_node) = (Vec::new(), Vec::new(), 0);
         while let Some(code) = block.next_record(record)? {
             match code {
                 STRINGS => self.load_strings(index.input, record)?,
@@ -71,15 +77,19 @@ impl MetadataTable {
                     first_node = first_node.saturating_add(distance as usize);
                     first_node
                 })),
-                NAME => names_flags = bytes(record.operands()).eq(*b"llvm.module.flags"),
-                NAMED_NODE if names_flags => flags = record.operands().to_vec(),
+                NAME => name = bytes(record.operands()).collect(),
+                NAMED_NODE if name == b"llvm.module.flags" => flags = record.operands().to_vec(),
+                NAMED_NODE if name == b"llvm.dbg.cu" => self.units = record.operands().to_vec(),
                 NAMED_NODE | KIND => {}
                 // These come last, one for each variable with debug information.
-                GLOBAL_ATTACHMENT => break,
+                GLOBAL_ATTACHMENT => {
+                    self.first_attachment = Some(record.position);
+                    break;
+                }
                 _ => self.nodes.push(record.position),
             }
         }
-        self.abbreviations = block.into_abbreviations();
+        self.abbreviations = block.into_abbreviations().into();
         self.header = Some(header);
         Ok(flags)
     }
@@ -103,11 +113,17 @@ impl MetadataTable {
         if end > characters.len().min(u32::MAX as usize) as u64 { Err(INVALID) } else { Ok(()) }
     }
 
-    fn len(&self) -> u64 {
+    /// The rest of the block from the attachments of globals on.
+    pub fn attachments<'b>(&'b self, input: &'b [u8]) -> Option<Block<'b>> {
+        let header = BlockHeader { start: self.first_attachment?, ..self.header? };
+        Some(Block::new(input, header, &self.abbreviations))
+    }
+
+    pub fn len(&self) -> u64 {
         (self.string_ends.len() + self.nodes.len()) as u64
     }
 
-    fn get<'a>(&self, input: &'a [u8], number: u64, record: &mut Record) -> Result<Item<'a>> {
+    pub fn get<'a>(&self, input: &'a [u8], number: u64, record: &mut Record) -> Result<Item<'a>> {
         let number = number as usize;
         if let Some(&end) = self.string_ends.get(number) {
             let start = number.checked_sub(1).map_or(0, |before| self.string_ends[before]);
@@ -129,7 +145,6 @@ fn in_function<'a>(
 ) -> Result<Item<'a>> {
     match number.checked_sub(index.metadata.len()) {
         None => index.metadata.get(index.input, number, record),
-        // Metadata that wraps a local value has a number but no record.
         Some(number) if number >= own.len() => Ok(Item::Node(0)),
         Some(number) => own.get(index.input, number, record),
     }

@@ -8,6 +8,7 @@
 
 mod attributes;
 mod constants;
+mod debug;
 mod function;
 mod globals;
 mod metadata;
@@ -16,9 +17,12 @@ mod operators;
 mod stream;
 mod types;
 
+use std::sync::OnceLock;
+
 use lanewright_ir::{AttrsId, BundleTag, Module, TypeId};
 
 use crate::{Options, Position, ReadError};
+pub use debug::Decoder as MetadataDecoder;
 pub use function::BodyDecoder;
 use metadata::MetadataTable;
 use stream::{Block, BlockHeader, BlockInfo, Entry, Record};
@@ -51,11 +55,17 @@ pub struct Index<'a> {
     /// How many values the module numbers.
     value_count: usize,
     metadata: MetadataTable,
+    /// If the module has debug information, the metadata of each body that has been read.
+    own_metadata: Vec<OnceLock<MetadataTable>>,
     /// Sorted by position.
     bodies: Vec<BlockHeader>,
 }
 
 impl Index<'_> {
+    pub fn has_debug_units(&self) -> bool {
+        !self.metadata.units.is_empty()
+    }
+
     fn enter(&self, header: BlockHeader) -> Block<'_> {
         self.block_info.enter(self.input, header)
     }

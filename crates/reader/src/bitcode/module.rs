@@ -170,6 +170,9 @@ impl<'a> ModuleReader<'a, '_> {
             let mut table = metadata::MetadataTable::default();
             let flags = table.load(&index, header, record)?;
             index.metadata = table;
+            if index.has_debug_units() {
+                index.own_metadata.resize_with(index.bodies.len(), Default::default);
+            }
             module.flags = metadata::module_flags(&index, &flags, &module.constants, record)?;
         }
         Ok((module, index))

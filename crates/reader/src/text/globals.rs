@@ -90,6 +90,9 @@ impl<'a> Parser<'_, 'a, ModuleScope<'_, 'a>> {
         } else if self.text.is_at("comdat") {
             global.comdat = Some(self.comdat(&global.name)?);
         } else if self.text.peek() == b'!' {
+            self.scratch
+                .debug_attachments
+                .extend(self.text.is_at("!dbg").then_some(self.text.position));
             self.text.skip_attachment()?;
         } else {
             return Ok(false);

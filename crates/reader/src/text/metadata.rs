@@ -9,11 +9,13 @@ use super::{Index, Result, fail};
 
 impl<'a> Index<'a> {
     /// A cursor on the definition of the `!1` at `text`, or `text` itself if no number is there.
-    fn follow(&self, mut text: Cursor<'a>) -> Result<Cursor<'a>> {
+    pub(super) fn follow(&self, mut text: Cursor<'a>) -> Result<Cursor<'a>> {
         text.eat_keyword("metadata");
         if let (b'!', Some((number, _))) = (text.peek(), text.digits_at(text.position + 1)) {
-            let Ok(found) = self.metadata.binary_search_by_key(&number, |node| node.0.into())
-            else {
+            // LLVM numbers nodes without gaps.
+            let dense = self.metadata.get(number as usize).filter(|node| number == node.0.into());
+            let search = || self.metadata.binary_search_by_key(&number, |node| node.0.into());
+            let Ok(found) = dense.map_or_else(search, |_| Ok(number as usize)) else {
                 return fail(text.position, format!("use of undefined metadata '!{number}'"));
             };
             text = Cursor::new(self.input, self.metadata[found].1 as usize..self.input.len());
@@ -76,11 +78,16 @@ impl<'a, S: Scope<'a>> Parser<'_, 'a, S> {
             self.text.skip_metadata()?;
         } else {
             // A value for the debugger, which must not count as a use.
-            while !matches!(self.text.peek(), b',' | b')') {
-                self.skip_token_or_vector()?;
-            }
+            self.skip_debug_operand()?;
         }
         Ok(self.push(TypeId::METADATA, Constant::Metadata(&content.unwrap_or_default())))
+    }
+
+    pub fn skip_debug_operand(&mut self) -> Result<()> {
+        while !matches!(self.text.peek(), b',' | b')') {
+            self.skip_token_or_vector()?;
+        }
+        Ok(())
     }
 
     fn skip_token_or_vector(&mut self) -> Result<()> {

@@ -8,6 +8,8 @@
 mod attributes;
 mod constants;
 mod cursor;
+mod debug;
+mod debug_words;
 mod function;
 mod globals;
 mod metadata;
@@ -66,6 +68,10 @@ pub struct Index<'a> {
     attribute_groups: FxHashMap<u32, AttributeGroup>,
     /// The number of each metadata node and the offset of its definition, sorted.
     metadata: Vec<(u32, u32)>,
+    /// The offset of what follows each `!llvm.dbg.cu =`.
+    unit_lists: Vec<usize>,
+    /// The offset of each attachment of a global that is a `!dbg`, in the order of the globals.
+    debug_attachments: Vec<(GlobalId, usize)>,
     /// For each function with a body, its part of `parameters`.
     parameter_lists: IdVec<GlobalId, Span>,
     parameters: Vec<Parameter<'a>>,
@@ -73,6 +79,12 @@ pub struct Index<'a> {
     undeclared_intrinsics: FxHashMap<(Name<'a>, TypeId), Value>,
     /// The blocks whose address is taken outside their function.
     exported_blocks: FxHashMap<(GlobalId, Symbol<'a>), BlockId>,
+}
+
+impl Index<'_> {
+    pub fn has_debug_units(&self) -> bool {
+        !self.unit_lists.is_empty()
+    }
 }
 
 struct Parameter<'a> {

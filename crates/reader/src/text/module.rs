@@ -173,6 +173,8 @@ impl<'a> ModuleReader<'a> {
             let pointer = pointer.at(global.offset)?;
             self.module.constants.set(address_of(id), pointer, Constant::Global(id));
             self.module.globals.push(global);
+            let attachments = self.scratch.debug_attachments.drain(..);
+            self.index.debug_attachments.extend(attachments.map(|offset| (id, offset)));
             self.index.parameter_lists.push(Span::since(first, &parameters));
         }
         self.index.parameters = parameters;

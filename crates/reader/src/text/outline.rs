@@ -138,8 +138,10 @@ impl<'a> Outliner<'_, 'a> {
             text.expect(b'=')?;
             self.index.metadata.push((number, text.position as u32));
         } else {
-            let is_flags = text.metadata_name() == b"llvm.module.flags";
+            let name = text.metadata_name();
+            let (is_flags, is_units) = (name == b"llvm.module.flags", name == b"llvm.dbg.cu");
             text.expect(b'=')?;
+            self.index.unit_lists.extend(is_units.then_some(text.position));
             self.outline.module_flags.extend(is_flags.then_some(text.position));
         }
         text.skip_metadata()

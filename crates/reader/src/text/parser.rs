@@ -25,6 +25,8 @@ pub struct Scratch {
     pub parameters: Vec<ParamAttrs>,
     pub bytes: Vec<u8>,
     pub words: Vec<u64>,
+    /// The offsets of a global's `!dbg` attachments.
+    pub debug_attachments: Vec<usize>,
     /// The words of wide integers in the pool.
     pub words_stored: usize,
     /// Named types that a definition needs and that have not been read, each with its use.

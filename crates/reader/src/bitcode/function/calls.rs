@@ -89,6 +89,13 @@ impl Decoder<'_> {
             return Err("a call's type is not a function type");
         };
         let (callee, _) = self.typed_value(fields)?;
+        if self.body.debug.is_wanted
+            && self.module.constants.position(callee).is_some()
+            && let Some(intrinsic) = self.body.view(self.module).intrinsic(callee)
+            && self.module.types.list(params).first() == Some(&TypeId::METADATA)
+        {
+            self.debug_call(intrinsic, fields.0);
+        }
         let start = self.body.operands.len();
         for &param in self.module.types.list(params) {
             let argument = match param {

@@ -6,6 +6,7 @@ use lanewright_ir::{
 use lanewright_support::{Align, Span};
 
 use super::Decoder;
+use super::debug::{FIRST_RECORD, LAST_RECORD, LOCATION, SAME_LOCATION};
 use crate::bitcode::Result;
 use crate::bitcode::operators::{self, Predicate, alignment, fast_math_flags};
 use crate::bitcode::stream::{Fields, signed};
@@ -30,9 +31,7 @@ const INSERT_VALUE: u64 = 27;
 const COMPARE: u64 = 28;
 const SELECT: u64 = 29;
 const INDIRECT_BR: u64 = 31;
-const SAME_LOCATION: u64 = 33;
 const CALL: u64 = 34;
-const LOCATION: u64 = 35;
 const FENCE: u64 = 36;
 const RESUME: u64 = 39;
 const ATOMIC_LOAD: u64 = 41;
@@ -49,8 +48,6 @@ const CALL_BR: u64 = 57;
 const FREEZE: u64 = 58;
 const ATOMIC_RMW: u64 = 59;
 const BLOCK_ADDRESS_USERS: u64 = 60;
-const FIRST_DEBUG_RECORD: u64 = 61;
-const LAST_DEBUG_RECORD: u64 = 66;
 
 const NO_FLAGS: InstFlags = InstFlags::empty();
 
@@ -115,7 +112,11 @@ impl Decoder<'_> {
             ALLOCA => self.alloca(fields)?,
             PHI => self.phi(fields)?,
             CALL => self.call(fields)?,
-            LOCATION | SAME_LOCATION | FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD => {}
+            LOCATION | SAME_LOCATION | FIRST_RECORD..=LAST_RECORD => {
+                if self.body.debug.is_wanted {
+                    self.debug_record(code, *fields);
+                }
+            }
             _ => self.rare_instruction(code, *fields)?,
         }
         Ok(())

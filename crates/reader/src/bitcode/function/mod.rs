@@ -4,6 +4,7 @@
 //! by its type, unless the type is implied; the claim is checked once the body is complete.
 
 mod calls;
+mod debug;
 mod instructions;
 mod weights;
 
@@ -34,6 +35,8 @@ struct State {
     metadata_block: Option<BlockHeader>,
     metadata: MetadataTable,
     metadata_record: Record,
+    /// The position of each debug record that waits for its values, with their metadata.
+    debug_operands: Vec<(usize, u64)>,
 }
 
 struct ForwardReference {
@@ -52,10 +55,19 @@ impl BodyDecoder {
         extent: BodyExtent,
         body: &mut Body,
     ) -> Result<(), ReadError> {
-        let header = index.bodies[index.bodies.partition_point(|at| at.start < extent.offset * 8)];
+        let position = index.bodies.partition_point(|at| at.start < extent.offset * 8);
+        let header = index.bodies[position];
         let Self { record, state } = self;
-        let mut decoder =
-            Decoder { index, module, body, state, offset: 0, declared_blocks: 0, first_bundle: 0 };
+        let mut decoder = Decoder {
+            index,
+            module,
+            body,
+            state,
+            position,
+            offset: 0,
+            declared_blocks: 0,
+            first_bundle: 0,
+        };
         decoder.run(header, record).map_err(|message| {
             let function = Some(module.globals[body.function].display_name().into_owned());
             let position = Position::Bitcode { function, offset: record.position / 8 };
@@ -69,6 +81,8 @@ struct Decoder<'d> {
     module: &'d Module<'d>,
     body: &'d mut Body,
     state: &'d mut State,
+    /// Among the bodies of the module.
+    position: usize,
     /// Of the current record, in bytes from the start of the body.
     offset: u32,
     declared_blocks: u64,
@@ -81,6 +95,7 @@ impl Decoder<'_> {
         let state = &mut *self.state;
         state.constants.reset();
         state.forward.clear();
+        state.debug_operands.clear();
         state.metadata_block = None;
         state.metadata.clear();
         state.values.clear();
@@ -98,8 +113,13 @@ impl Decoder<'_> {
                 Entry::Block(nested) => match nested.id {
                     block_id::CONSTANTS => self.constants(nested, record)?,
                     block_id::METADATA => self.state.metadata_block = Some(nested),
-                    block_id::ATTACHMENTS if self.body.wants_weights => {
-                        self.branch_weights(nested, record)?;
+                    block_id::ATTACHMENTS => {
+                        if self.body.wants_weights {
+                            self.branch_weights(nested, record)?;
+                        }
+                        if self.body.debug.is_wanted {
+                            self.subprogram(nested, record)?;
+                        }
                     }
                     _ => {}
                 },
@@ -112,6 +132,11 @@ impl Decoder<'_> {
         }
         if self.body.locals.len() >= Value::LIMIT {
             return Err("the function is too large");
+        }
+        if self.body.debug.is_wanted
+            && let Err(damage) = self.finish_debug()
+        {
+            self.body.debug.damage = Some(damage);
         }
         for reference in &self.state.forward {
             record.position = header.start + reference.offset as usize * 8;

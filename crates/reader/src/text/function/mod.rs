@@ -1,6 +1,7 @@
 //! A function body: the loop over its statements, and its references to values and blocks.
 
 mod calls;
+mod debug;
 mod instructions;
 mod memory;
 mod names;
@@ -20,6 +21,8 @@ use calls::Guess;
 use names::{Label, Meaning, Names};
 
 pub use instructions::is_instruction_keyword;
+
+const DEBUG_CALL: &[u8] = b"void @llvm.dbg.";
 
 /// One worker's reused state.
 #[derive(Default)]
@@ -160,6 +163,12 @@ impl<'a> FunctionParser<'_, '_, 'a> {
             let Meaning::Unknown = meaning else { return self.redefinition(parameter.offset) };
             *meaning = Meaning::Value(local);
         }
+        let body = &mut *self.scope.body;
+        match body.debug.is_wanted.then(|| index.attached_to(body.function)).flatten() {
+            Some(Ok(subprogram)) => body.debug.subprogram = subprogram,
+            Some(Err(damage)) => body.debug.damage = Some(damage),
+            None => {}
+        }
         self.text.expect(b'{')?;
         loop {
             if self.text.eat_keyword("uselistorder") {
@@ -228,13 +237,26 @@ impl<'a> FunctionParser<'_, '_, 'a> {
                 Some(name)
             }
             b'#' if self.text.rest().starts_with(b"#dbg_") => {
+                if self.scope.body.debug.is_wanted {
+                    self.debug_record(offset + "#dbg_".len(), self.scope.body.insts.next_id());
+                }
                 self.text.skip_token()?;
                 return self.text.skip_group().map(drop);
             }
             _ => None,
         };
         let (kind, flags, ty) = self.instruction(name.is_some())?;
+        let (id, mut location) = (self.scope.body.insts.next_id(), 0);
+        if self.scope.body.debug.is_wanted && ty == TypeId::VOID {
+            let statement = &self.text.bytes[offset..self.text.position];
+            if let Some(at) = memchr::memmem::find(statement, DEBUG_CALL) {
+                self.debug_record(offset + at + DEBUG_CALL.len(), id);
+            }
+        }
         while self.text.eat(b',') {
+            if self.scope.body.debug.is_wanted {
+                location = self.location().unwrap_or(location);
+            }
             if self.scope.body.wants_weights && kind.is_terminator() {
                 let body = &mut *self.scope.body;
                 if let Some(weights) = self.index.branch_weights(self.text) {
@@ -252,6 +274,7 @@ impl<'a> FunctionParser<'_, '_, 'a> {
             (_, name) => self.define_value(name, ty, offset)?,
         };
         self.scope.body.push(kind, flags, result, (offset - body_start) as u32);
+        self.scope.body.insts[id].location = location;
         Ok(())
     }
 

@@ -1,0 +1,318 @@
+//! Where the variables of one function are.
+//!
+//! Two analyses meet here. [`assignments`] says which value a variable has at each instruction of
+//! the IR, and [`places`] says where a value is at each machine instruction, which knows the
+//! instruction that it came from. Both keep only what holds on every path, so a variable may be
+//! lost but is never wrong.
+
+mod assignments;
+mod location;
+mod places;
+mod terms;
+
+use std::ops::Range;
+
+use lanewright_frame::SlotAddress;
+use lanewright_ir::debug::{Node, NodeId, NodeKind, Record, RecordKind, SourceLocation, local};
+use lanewright_ir::{self as ir, InstKind, View};
+use lanewright_mir::{Effects, Function, Machine, SlotId, VirtReg};
+use lanewright_support::{IdVec, Span, define_id};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use self::assignments::{Assignment, AssignmentId, Assignments};
+use self::location::Locator;
+use self::places::Places;
+use self::terms::{Resolver, Source};
+use crate::function::has_code;
+use crate::scopes::{ScopeId, Scopes};
+use crate::{Context, Result, expression};
+
+define_id! {
+    pub struct VariableId;
+}
+
+/// A variable or a label, in the function itself or in one inlined call.
+pub(crate) struct Variable {
+    pub id: NodeId,
+    pub node: Node,
+    pub scope: ScopeId,
+    /// For a label, the instruction of the IR that it stands before.
+    pub before: Option<ir::InstId>,
+    /// The instructions at which it is somewhere, each with the expression in [`Variables::bytes`].
+    pub locations: SmallVec<[(Range<u32>, Span); 1]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Variables {
+    pub all: IdVec<VariableId, Variable>,
+    pub bytes: Vec<u8>,
+    known: FxHashMap<(NodeId, NodeId), VariableId>,
+    resolver: Resolver,
+    assignments: Assignments,
+    interned: FxHashMap<Assignment, AssignmentId>,
+    places: Places,
+    /// Whether any variable moves.
+    is_followed: bool,
+    /// The last expression that was decoded, since most are the same.
+    expression: (NodeId, Node),
+    scratch: Vec<u8>,
+}
+
+/// An assignment stays in memory if the instruction before its record still does the store.
+fn is_stored(ir: View, record: &Record) -> bool {
+    let Some(before) = record.before.0.checked_sub(1) else { return false };
+    match ir.body.insts[ir::InstId(before)].kind {
+        InstKind::Store { .. } | InstKind::Alloca { .. } => true,
+        InstKind::Call(call) => ir.intrinsic(ir.body.calls[call].callee).is_some(),
+        _ => false,
+    }
+}
+
+impl Variables {
+    /// The variable for a node, which is added if it is new.
+    pub fn find(
+        &mut self,
+        context: Context,
+        scopes: &mut Scopes,
+        id: NodeId,
+        inlined_at: NodeId,
+    ) -> Result<VariableId> {
+        if let Some(&known) = self.known.get(&(id, inlined_at)) {
+            return Ok(known);
+        }
+        let node = context.metadata.node(id)?;
+        let (scope, _) = scopes.find(context, node.get(local::SCOPE), inlined_at)?;
+        let variable =
+            self.all.push(Variable { id, node, scope, before: None, locations: SmallVec::new() });
+        self.known.insert((id, inlined_at), variable);
+        Ok(variable)
+    }
+
+    /// Reads the records of a function that is about to be allocated. `local` gives the register
+    /// that a value of the IR was translated to.
+    pub fn start(
+        &mut self,
+        context: Context,
+        scopes: &mut Scopes,
+        ir: View,
+        function: &Function,
+        local: &dyn Fn(ir::LocalId) -> Option<VirtReg>,
+    ) -> Result {
+        self.all.clear();
+        self.bytes.clear();
+        self.known.clear();
+        self.interned.clear();
+        self.assignments.all.clear();
+        self.assignments.events.clear();
+        self.assignments.declared.clear();
+        self.resolver.start(function);
+        let debug = &ir.body.debug;
+        let mut is_declared = Vec::new();
+        for record in &debug.records {
+            let own = ir.body.insts[record.before].location.checked_sub(1);
+            let location = match record.location.some() {
+                Some(location) => SourceLocation::of(&context.metadata.node(location)?)?,
+                None => debug.locations[own.ok_or("a debug record has no location")? as usize],
+            };
+            let variable = self.find(context, scopes, record.subject, location.inlined_at)?;
+            if record.kind == RecordKind::Label {
+                self.all[variable].before = Some(record.before);
+                continue;
+            }
+            let assignment = self.assignment(context, ir, function, variable, record, local)?;
+            is_declared.resize(self.all.len(), false);
+            let Assignments { all, events, declared, .. } = &mut self.assignments;
+            if record.kind != RecordKind::Declare {
+                let id =
+                    *self.interned.entry(assignment).or_insert_with_key(|it| all.push(it.clone()));
+                events.push((record.before, id));
+                continue;
+            }
+            let is_repeated = std::mem::replace(&mut is_declared[variable.index()], true)
+                && declared.iter().any(|it| it.0 == variable && all[it.1].overlaps(&assignment));
+            if !is_repeated && !assignment.arguments.is_empty() {
+                declared.push((variable, all.push(assignment)));
+            }
+        }
+        self.assignments.declare_stored(self.all.len());
+        let all = self.assignments.all.values().iter();
+        let mut wanted = all
+            .flat_map(|it| it.arguments.iter().flatten())
+            .filter_map(|term| match term.source {
+                Source::Value(value) => Some(value),
+                _ => None,
+            })
+            .peekable();
+        self.is_followed = wanted.peek().is_some() || !self.assignments.events.is_empty();
+        if self.is_followed {
+            self.places.start(function, wanted);
+        }
+        self.assignments.solve(ir.body);
+        Ok(())
+    }
+
+    fn assignment(
+        &mut self,
+        context: Context,
+        ir: View,
+        function: &Function,
+        variable: VariableId,
+        record: &Record,
+        local: &dyn Fn(ir::LocalId) -> Option<VirtReg>,
+    ) -> Result<Assignment> {
+        if self.expression.0 != record.expression || record.expression == NodeId::NULL {
+            let node = context.node_of_kind(
+                record.expression,
+                NodeKind::Expression,
+                "an expression is none",
+            )?;
+            self.expression = (record.expression, node);
+        }
+        let (mut operations, fragment) =
+            expression::split_fragment(self.expression.1.fields.get(1..).unwrap_or_default());
+        let values = record.values.of(&ir.body.debug.values).iter();
+        let mut arguments: SmallVec<[_; 1]> =
+            values.map(|&it| self.resolver.terms(ir, function, it, local)).collect();
+        if record.kind == RecordKind::Assign {
+            // What is not stored is lost, until it is stored again.
+            if !is_stored(ir, record)
+                || !matches!(&arguments[..], [it] if matches!(it[0].source, Source::Frame(_)))
+            {
+                arguments.clear();
+            }
+            operations = &[];
+        }
+        if arguments.iter().any(|terms| terms.iter().all(|term| term.source == Source::Unknown)) {
+            arguments.clear();
+        }
+        let is_address = record.kind != RecordKind::Value;
+        Ok(Assignment { variable, fragment, is_address, operations: operations.into(), arguments })
+    }
+
+    pub fn allocated(&mut self, function: &Function, machine: &Machine) {
+        if self.is_followed {
+            self.places.solve(function, machine);
+        }
+    }
+
+    /// Finds the locations in a finished function. `origins` has, for each instruction, the one of
+    /// the IR whose variables are in force there.
+    pub fn locate(
+        &mut self,
+        ir: View,
+        function: &Function,
+        machine: &'static Machine,
+        scopes: &Scopes,
+        origins: &[Option<ir::InstId>],
+        slots: &dyn Fn(SlotId) -> Option<SlotAddress>,
+    ) {
+        let end = origins.len() as u32;
+        let mut walk = Walk {
+            scopes,
+            machine,
+            slots,
+            open: Vec::new(),
+            dirty: Vec::new(),
+            is_all_dirty: true,
+        };
+        if !self.is_followed {
+            self.places.facts.clear();
+            self.update(&mut walk, 0);
+            return walk.open.iter().for_each(|&it| self.close(scopes, it, end));
+        }
+        self.places.check_final(function);
+        let mut position = 0;
+        for &block in &function.layout {
+            self.places.enter(function, block);
+            walk.is_all_dirty = true;
+            for &inst in &function.block(block).insts {
+                if has_code(function.insts[inst].opcode) {
+                    // While the callee runs, this is where the function is.
+                    if machine.effects(function.insts[inst].opcode).contains(Effects::CALL) {
+                        self.places.destroy(function, machine, inst);
+                    }
+                    if let Some(origin) = origins[position as usize] {
+                        self.assignments.go_to(ir.body, origin, |changed| match changed {
+                            Some(variable) => walk.dirty.push(variable),
+                            None => walk.is_all_dirty = true,
+                        });
+                    }
+                    self.update(&mut walk, position);
+                }
+                self.places.apply(function, machine, inst);
+                position += 1;
+            }
+        }
+        walk.open.iter().for_each(|&it| self.close(scopes, it, end));
+    }
+
+    /// Ends the variable's last location at `position`, and keeps it only within its scope.
+    fn close(&mut self, scopes: &Scopes, variable: VariableId, position: u32) {
+        let Variable { scope, locations, .. } = &mut self.all[variable];
+        let (hull, (range, _)) = (scopes.hull(*scope), locations.last_mut().expect("it is open"));
+        *range = range.start.max(hull.start)..position.min(hull.end);
+        if range.start >= range.end {
+            locations.pop();
+        }
+    }
+
+    /// Looks again at the variables that may have changed.
+    fn update(&mut self, walk: &mut Walk, at: u32) {
+        let (state, all) = (&self.assignments.state, &self.assignments.all);
+        if std::mem::take(&mut walk.is_all_dirty) {
+            walk.dirty.extend(state.iter().map(|it| it.0).chain(walk.open.iter().copied()));
+        } else if !self.places.changed.is_empty() {
+            let is_changed = |term: &terms::Term| matches!(term.source, Source::Value(it) if self.places.changed.contains(&it));
+            let touched =
+                state.iter().filter(|it| all[it.1].arguments.iter().flatten().any(is_changed));
+            walk.dirty.extend(touched.map(|it| it.0));
+        }
+        self.places.changed.clear();
+        walk.dirty.sort_unstable();
+        walk.dirty.dedup();
+        for variable in walk.dirty.drain(..) {
+            self.scratch.clear();
+            if at < walk.scopes.hull(self.all[variable].scope).end {
+                let Assignments { state, all, .. } = &self.assignments;
+                let own = state[state.partition_point(|it| it.0 < variable)..].iter();
+                let mut own: SmallVec<[_; 4]> =
+                    own.take_while(|it| it.0 == variable).map(|it| &all[it.1]).collect();
+                let locator =
+                    Locator { machine: walk.machine, facts: &self.places.facts, slots: walk.slots };
+                locator.variable(&mut own, &mut self.scratch);
+            }
+            let place = walk.open.binary_search(&variable);
+            let current = place
+                .ok()
+                .and(self.all[variable].locations.last())
+                .map_or(&[][..], |it| it.1.of(&self.bytes));
+            if *current == self.scratch {
+                continue;
+            }
+            match (place, self.scratch.is_empty()) {
+                (Ok(index), true) => _ = walk.open.remove(index),
+                (Err(index), _) => walk.open.insert(index, variable),
+                (Ok(_), false) => {}
+            }
+            if place.is_ok() {
+                self.close(walk.scopes, variable, at);
+            }
+            if !self.scratch.is_empty() {
+                let expression = Span::push(&mut self.bytes, self.scratch.iter().copied());
+                self.all[variable].locations.push((at..at, expression));
+            }
+        }
+    }
+}
+
+/// The state of one pass over the final instructions.
+struct Walk<'w> {
+    scopes: &'w Scopes,
+    machine: &'static Machine,
+    slots: &'w dyn Fn(SlotId) -> Option<SlotAddress>,
+    /// The variables whose last location has no end yet, sorted.
+    open: Vec<VariableId>,
+    dirty: Vec<VariableId>,
+    is_all_dirty: bool,
+}
