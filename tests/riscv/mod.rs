@@ -130,7 +130,7 @@ fn vectors_that_the_features_cannot_hold_are_refused() {
         ("+zve64x", "<vscale x 2 x float>", "", "the type <vscale x 2 x float>"),
         ("+v", "<vscale x 2 x i128>", "", "the type <vscale x 2 x i128>"),
         ("+zve32x", "i64", "call i64 @llvm.vscale.i64()", "raise the minimum with zvl64b"),
-        ("+v", "i64", "call i64 @llvm.riscv.vsetvlimax.i64(i64 0, i64 0)", "llvm.riscv.vsetvlimax"),
+        ("+m", "i64", "call i64 @llvm.riscv.vsetvlimax.i64(i64 0, i64 0)", "llvm.riscv.vsetvlimax"),
     ] {
         let declared = "declare i64 @llvm.riscv.vsetvlimax.i64(i64, i64)";
         let source = format!("{declared}\ndefine {ty} @f({ty} %x) {{\n{body}\nret {ty} %x\n}}");
