@@ -93,6 +93,11 @@ fn surroundings(target: &Target, signature: &Signature) -> &'static [(&'static s
     }
 }
 
+/// binutils 2.40 is older than some extensions.
+fn is_beyond_binutils(signature: &Signature) -> bool {
+    ["+avxvnniint16", "+zvb", "+zvf", "+zvk"].iter().any(|it| signature.features.contains(it))
+}
+
 fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
     let target = options.target;
     let listing =
@@ -119,7 +124,7 @@ fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
                     machine,
                     level,
                     declaration: signature.declaration(),
-                    is_beyond_binutils: signature.features.contains("+avxvnniint16"),
+                    is_beyond_binutils: is_beyond_binutils(&signature),
                     functions,
                 },
             ));
@@ -136,7 +141,7 @@ fn tests(options: &Options, backend: &Backend) -> Result<Vec<(String, Test)>> {
             machine: Machine::Scalable,
             level,
             declaration: None,
-            is_beyond_binutils: false,
+            is_beyond_binutils: is_beyond_binutils(&signature),
             functions,
         };
         tests.push((format!("{}/{number}", &signature.name["llvm.".len()..]), test));
