@@ -24,6 +24,8 @@ pub struct Extras<'a> {
     /// The first pass not to run. If it is given, the output is machine IR.
     pub stop: Option<usize>,
     pub print_after: Vec<usize>,
+    /// Optimisations that are left out.
+    pub disabled: Vec<usize>,
     /// Runs the machine verifier after each pass, and the checker after allocation.
     pub verify: bool,
     pub time: bool,
@@ -80,6 +82,11 @@ pub struct Report {
 
 pub fn pass_names() -> Vec<&'static str> {
     PIPELINE.iter().map(|pass| pass.name).collect()
+}
+
+/// Whether a pass only makes the code better.
+pub fn is_optional(pass: usize) -> bool {
+    PIPELINE[pass].from > crate::OptLevel::None
 }
 
 pub fn target_names() -> Vec<&'static str> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use lanewright_dwarf::{Describer, Descriptions};
 use lanewright_emit::{Blobs, Emitter};
-use lanewright_ir::{StringAttrs, View};
+use lanewright_ir::{FunctionFlags, StringAttrs, View};
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::{Context, FunctionOptions, Requests};
 use lanewright_mir::text::Printer;
@@ -116,7 +116,11 @@ impl<'a> Worker<'a> {
         let Ok(legality) = cached(&mut self.legalities, features, || {
             Ok::<_, std::convert::Infallible>(hooks.legality(features))
         });
-        let optimize = job.settings.options.level > OptLevel::None;
+        let is_exempt =
+            |ir: View| ir.attributes().flags(ir.function().attrs).contains(FunctionFlags::OPT_NONE);
+        let level =
+            if ir.is_some_and(is_exempt) { OptLevel::None } else { job.settings.options.level };
+        let optimize = level > OptLevel::None;
         let context = Context {
             target: hooks,
             machine: hooks.machine(),
@@ -132,8 +136,12 @@ impl<'a> Worker<'a> {
         let task = Task { hooks, context, allocator, register_limit, source };
 
         let Self { function, products, .. } = self;
+        self.passes.analyses.clear();
         for index in passes {
             let pass = &PIPELINE[index];
+            if level < pass.from || job.extras.disabled.contains(&index) {
+                continue;
+            }
             let unallocated = (job.extras.verify && pass.takes == Some(Stage::Selected))
                 .then(|| function.clone());
             if job.extras.pressure && pass.name == "regalloc" {

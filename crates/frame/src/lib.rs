@@ -13,6 +13,7 @@ mod lowering;
 mod popping;
 mod shape;
 mod target;
+mod wrapping;
 mod writer;
 
 pub use addresses::lower_addresses;

@@ -10,6 +10,7 @@ use lanewright_mir::{
 use lanewright_support::IdVec;
 
 use crate::popping::{PoppingCall, take_popped_bytes};
+use crate::wrapping::{precedes_prologue, wrap};
 use crate::{Anchor, Layout, Result, Shape, SlotAddress, Target, Writer};
 
 /// One worker's frame lowering.
@@ -38,19 +39,25 @@ struct Usage {
 }
 
 impl FrameLowering {
-    /// `callee_saved` is what the function's convention promises to keep.
+    /// `callee_saved` is what the function's convention promises to keep. With a way to make a
+    /// `jump`, the frame is made only on the paths that need it.
     pub fn run(
         &mut self,
         function: &mut Function,
         machine: &Machine,
         target: &dyn Target,
         callee_saved: UnitSet,
+        jump: Option<&dyn Fn(&mut Function, BlockId) -> InstId>,
     ) -> Result<()> {
         let (stack, registers) = (target.stack(), &machine.registers);
         target.start(function);
         let shape = Shape::of(function, stack);
         let frame_pointer = Shape { realign: None, ..shape }.reserved(stack, registers);
         let base_pointer = shape.reserved(stack, registers) & !frame_pointer;
+        let kept = callee_saved | frame_pointer | registers.units(stack.stack_pointer);
+        let jump =
+            jump.filter(|_| is_simple(function, shape) && target.may_defer_prologue(function));
+        let wrapping = jump.and_then(|jump| wrap(function, machine, kept, jump));
         let usage = self.survey(function, machine, target, base_pointer);
         self.fold_spills(function, machine, target)?;
         if function.flags.contains(FunctionFlags::KEEPS_OBJECTS) {
@@ -94,8 +101,10 @@ impl FrameLowering {
         for call in self.popping_calls.drain(..) {
             call.repair(function, &self.layout, target)?;
         }
+        self.exits
+            .retain(|&at| wrapping.as_ref().is_none_or(|it| !it.is_bare[function.layout[at]]));
         self.insert_epilogues(function, machine, target)?;
-        self.insert_prologue(function, target);
+        self.insert_prologue(function, target, wrapping.map_or(function.layout[0], |it| it.start));
         target.finish(function);
         function.stage = Stage::Final;
         Ok(())
@@ -279,14 +288,31 @@ impl FrameLowering {
         Ok(())
     }
 
-    fn insert_prologue(&mut self, function: &mut Function, target: &dyn Target) {
-        let entry = function.layout[0];
+    fn insert_prologue(&mut self, function: &mut Function, target: &dyn Target, entry: BlockId) {
         let first = function.block(entry).insts.first().copied();
-        self.sequence.extend(first.filter(|&first| function.insts[first].opcode == ARGUMENTS));
+        self.sequence.extend(first.filter(|&first| precedes_prologue(function, first)));
         let moved = self.sequence.len();
         target.prologue(function, &self.layout, &mut self.sequence);
         function.block_mut(entry).insts.splice(..moved, self.sequence.drain(..));
     }
+}
+
+/// Whether the prologue is sure to be short, and to need no register that may be in use.
+fn is_simple(function: &Function, shape: Shape) -> bool {
+    const MOST_BYTES: i64 = 768;
+    let (frame, unusual) = (
+        &function.frame,
+        FunctionFlags::OTHER_CONVENTIONS | FunctionFlags::RETURNS_TWICE | FunctionFlags::SCALABLE,
+    );
+    let sizes = frame
+        .slots
+        .values()
+        .iter()
+        .map(|slot| slot.size.fixed.min(MOST_BYTES) + slot.align.bytes() as i64);
+    !function.flags.intersects(unusual | FunctionFlags::SMALL)
+        && (shape.dynamic, shape.realign) == (false, None)
+        && frame.probe_interval.is_none_or(|interval| i64::from(interval) > 2 * MOST_BYTES)
+        && sizes.sum::<i64>() + i64::from(frame.outgoing_size) <= MOST_BYTES
 }
 
 fn named_units(function: &Function, machine: &Machine, inst: InstId) -> UnitSet {

@@ -78,6 +78,11 @@ pub trait Target: StackCode {
         None
     }
 
+    /// Whether the prologue does nothing that must happen as the function is entered.
+    fn may_defer_prologue(&self, _function: &Function) -> bool {
+        true
+    }
+
     /// Makes any changes that may add slots, before the frame takes shape.
     fn start(&self, _function: &mut Function) {}
 

@@ -12,6 +12,7 @@ mod combine;
 pub mod inline;
 pub mod intrinsics;
 pub mod legalize;
+pub mod optimize;
 mod regbank;
 mod renames;
 pub mod select;

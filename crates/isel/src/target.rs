@@ -6,7 +6,8 @@ use crate::call::Abi;
 use crate::inline::Inline;
 use crate::intrinsics::Intrinsics;
 use crate::legalize::Legality;
-use crate::select::Selector;
+use crate::optimize::Costs;
+use crate::select::{Selector, UpperBits};
 use crate::{Builder, Op, Requests, Result, Results};
 
 pub trait Target: Abi + Sync {
@@ -34,6 +35,14 @@ pub trait Target: Abi + Sync {
     fn refine(&self, _: &mut Selector, inst: InstId) -> InstId {
         inst
     }
+
+    /// The rule for [`Selector::upper_bits`], if the target's patterns ask that.
+    fn upper_bits(&self) -> Option<UpperBits> {
+        None
+    }
+
+    /// What addresses and branches cost.
+    fn costs(&self) -> Costs;
 
     /// The number that memory accesses carry for an address space of the IR.
     fn address_space(&self, number: u32) -> Option<u8>;

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 use crate::opcode::{G_CONSTANT, G_PHI, PHI};
 use crate::{
     Bank, CallingConv, Effects, Features, Frame, GlobalId, Inst, InstFlags, InstId, JumpTableId,
-    Location, Machine, MemAccess, Opcode, Operand, OperandKind, RegClass, Symbol, SymbolId,
-    SymbolTarget, Type, UnitSet,
+    Location, Machine, MemAccess, MemFlags, Opcode, Operand, OperandKind, RegClass, SlotKind,
+    Symbol, SymbolId, SymbolTarget, Type, UnitSet,
 };
 
 define_id! {
@@ -103,6 +103,8 @@ bitflags::bitflags! {
         const DEBUG_FRAME = 1 << 8;
         /// Gives its objects a place even if no instruction names them, as a debugger may.
         const KEEPS_OBJECTS = 1 << 9;
+        /// Prefers small code to fast code.
+        const SMALL = 1 << 10;
     }
 }
 
@@ -240,6 +242,17 @@ impl Function {
         }
     }
 
+    /// Derives the predecessors of all blocks from their successors.
+    pub fn find_predecessors(&mut self) {
+        self.layout.iter().for_each(|block| self.blocks[block.index()].predecessors.clear());
+        for &from in &self.layout {
+            for index in 0..self.blocks[from.index()].successors.len() {
+                let to = self.blocks[from.index()].successors[index];
+                self.blocks[to.index()].predecessors.push(from);
+            }
+        }
+    }
+
     /// Makes `block`, its phis included, see `new` where it saw the predecessor `old`.
     pub fn replace_predecessor(&mut self, block: BlockId, old: BlockId, new: BlockId) {
         let block = &mut self.blocks[block.index()];
@@ -349,6 +362,54 @@ impl Function {
     pub fn definition(&self, register: VirtReg) -> (Opcode, &[Operand]) {
         let inst = &self.insts[self.registers[register].def];
         (inst.opcode, inst.operands.of(&self.operands))
+    }
+
+    /// Another instruction with the operands of `inst`, in no block yet.
+    pub fn duplicate(&mut self, inst: InstId) -> InstId {
+        let (mut copy, start) = (self.insts[inst], self.operands.len());
+        self.operands.extend_from_within(copy.operands.range());
+        copy.operands.start = start as u32;
+        self.insts.push(copy)
+    }
+
+    /// A new instruction, in no block yet, that computes `value` again, and its result.
+    pub fn recompute(&mut self, value: VirtReg) -> (InstId, VirtReg) {
+        let info = self.registers[value];
+        let def = self.duplicate(info.def);
+        let result = self.registers.push(VirtRegInfo { def, floats: false, ..info });
+        self.operands_mut(def)[0] = Operand::def(result);
+        (def, result)
+    }
+
+    /// Whether a selected instruction gives the same one result wherever it stands, and does
+    /// nothing else: its row says so, or it computes an address or loads a constant.
+    pub fn is_rematerializable(&self, inst: InstId, machine: &Machine) -> bool {
+        let (inst, operands) = (&self.insts[inst], self.operands_of(inst));
+        let (Some(info), [def, uses @ ..]) = (machine.info(inst.opcode), operands) else {
+            return false;
+        };
+        let is_invariant = inst.memory.flags.contains(MemFlags::INVARIANT);
+        let harmless =
+            Effects::OTHER_BANK | if is_invariant { Effects::LOADS } else { Effects::empty() };
+        let mut is_constant = info.effects.contains(Effects::REMATERIALIZABLE);
+        if !is_constant && !harmless.contains(info.effects) || !def.is_plain_def() {
+            return false;
+        }
+        for operand in uses {
+            is_constant |= match operand.kind {
+                OperandKind::Virt => return false,
+                OperandKind::Slot if self.frame.slots[operand.slot()].kind == SlotKind::Dynamic => {
+                    return false;
+                }
+                OperandKind::Slot => !is_invariant,
+                // The block that names a table is the one that jumps through it.
+                OperandKind::Symbol => {
+                    !matches!(self.symbols[operand.symbol()].target, SymbolTarget::JumpTable(_))
+                }
+                _ => false,
+            };
+        }
+        is_constant
     }
 
     /// An operand for any 64-bit immediate.

@@ -65,6 +65,11 @@ impl MemAccess {
         Self { ty, align, ordering: AtomicOrdering::NotAtomic, flags: MemFlags::empty(), space: 0 }
     }
 
+    /// A read of something that the linker or the loader has filled in.
+    pub const fn table_entry(ty: Type) -> Self {
+        Self { flags: MemFlags::INVARIANT, ..Self::new(ty, ty.natural_align()) }
+    }
+
     /// Whether the access may be dropped, split, widened or moved past other reads.
     #[inline]
     pub fn is_plain(self) -> bool {

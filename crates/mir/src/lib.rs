@@ -8,6 +8,7 @@
 
 mod clause;
 mod error;
+pub mod flow;
 mod frame;
 mod function;
 mod instruction;

@@ -160,6 +160,12 @@ impl Operand {
         self.kind == OperandKind::Virt && self.role.is_empty() && self.register == 0
     }
 
+    /// Whether this defines a virtual register that may be anywhere in its class.
+    #[inline]
+    pub fn is_plain_def(self) -> bool {
+        self.kind == OperandKind::Virt && self.role == Role::DEF && self.register == 0
+    }
+
     #[inline]
     pub fn as_phys(self) -> Option<PhysReg> {
         (self.kind == OperandKind::Phys).then_some(PhysReg(self.register))

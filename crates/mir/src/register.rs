@@ -40,7 +40,7 @@ impl Bank {
 pub struct RegUnit(pub u8);
 
 /// An index into [`RegisterFile::unit_sets`], whose first entry is the empty set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct UnitSetId(pub u8);
 
 impl UnitSetId {

@@ -21,12 +21,22 @@ pub struct BranchFolder {
 impl BranchFolder {
     pub fn run(&mut self, function: &mut Function, machine: &Machine, target: &dyn Target) {
         let jump = target.jump_opcode();
-        if self.find_detours(function, machine, jump) {
-            self.remove_detours(function, machine);
-        }
+        self.skip_detours(function, machine, target);
         for position in 1..function.layout.len() {
             let (block, next) = (function.layout[position - 1], function.layout[position]);
             fall_through(function, target, jump, block, next);
+        }
+    }
+
+    /// Leads edges straight past the blocks that only jump.
+    pub fn skip_detours(
+        &mut self,
+        function: &mut Function,
+        machine: &Machine,
+        target: &dyn Target,
+    ) {
+        if self.find_detours(function, machine, target.jump_opcode()) {
+            self.remove_detours(function, machine);
         }
     }
 

@@ -5,6 +5,7 @@
 //! the outermost loop that holds that use and not the definition. A *loop* here is the run of
 //! blocks that a backward edge spans, extended until loops nest; irreducible ones are no exception.
 
+use lanewright_mir::flow::reverse_post_order;
 use lanewright_mir::{BlockId, Function};
 use lanewright_support::IdVec;
 
@@ -17,14 +18,13 @@ pub(crate) struct Order {
     pub(crate) rank: IdVec<BlockId, u32>,
     /// For each rank, the last block of the loop that starts there, or `NONE`.
     pub(crate) loop_ends: Vec<BlockId>,
-    search: Vec<(BlockId, usize)>,
     loops: Vec<(u32, u32)>,
 }
 
 impl Order {
     pub(crate) fn compute(&mut self, function: &Function) {
         if !self.follow_layout(function) {
-            self.reverse_post_order(function);
+            reverse_post_order(function, &mut self.blocks, &mut self.rank);
         }
         self.find_loops(function);
     }
@@ -40,36 +40,6 @@ impl Order {
             }
         }
         self.blocks.len() == function.layout.len()
-    }
-
-    /// Blocks that the entry does not reach come last.
-    pub(crate) fn reverse_post_order(&mut self, function: &Function) {
-        self.blocks.clear();
-        self.rank.reset(function.block_count(), UNPLACED);
-        for &root in &function.layout {
-            if self.rank[root] != UNPLACED {
-                continue;
-            }
-            let first = self.blocks.len();
-            self.rank[root] = 0;
-            self.search.push((root, function.block(root).successors.len()));
-            while let Some((block, untried)) = self.search.pop() {
-                let Some(index) = untried.checked_sub(1) else {
-                    self.blocks.push(block);
-                    continue;
-                };
-                self.search.push((block, index));
-                let successor = function.block(block).successors[index];
-                if self.rank[successor] == UNPLACED {
-                    self.rank[successor] = 0;
-                    self.search.push((successor, function.block(successor).successors.len()));
-                }
-            }
-            self.blocks[first..].reverse();
-        }
-        for (rank, &block) in self.blocks.iter().enumerate() {
-            self.rank[block] = rank as u32;
-        }
     }
 
     fn find_loops(&mut self, function: &Function) {

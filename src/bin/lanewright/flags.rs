@@ -64,6 +64,7 @@ pub const FLAGS: &[Flag] = &[
     Flag("start-after", "start machine IR after this pass",
         Value("PASS", |to, value| once(&mut to.extras.start, pass(value)? + 1))),
     Flag("run-pass", "run only these and write machine IR", Value("PASS,...", run_passes)),
+    Flag("disable-pass", "leave out these optimisations", Value("PASS,...", disable_passes)),
     Flag("print-after", "print machine IR after these", Value("PASS,...", print_after)),
     Flag("print-after-all", "print machine IR after every pass",
         Switch(|to, on| to.extras.print_after.extend((0..pass_names().len()).filter(|_| on)))),
@@ -233,6 +234,14 @@ fn run_passes(to: &mut Invocation, value: &str) -> Outcome {
     }
     once(&mut to.extras.start, passes[0])?;
     once(&mut to.extras.stop, passes[0] + passes.len())
+}
+
+fn disable_passes(to: &mut Invocation, names: &str) -> Outcome {
+    for name in names.split(',') {
+        let pass = Some(pass(name)?).filter(|&pass| lanewright::command::is_optional(pass));
+        to.extras.disabled.push(pass.ok_or_else(|| format!("no code can be made without {name}"))?);
+    }
+    Ok(())
 }
 
 fn print_after(to: &mut Invocation, value: &str) -> Outcome {

@@ -200,6 +200,10 @@ impl lanewright_frame::Target for AArch64 {
         }
     }
 
+    fn may_defer_prologue(&self, function: &Function) -> bool {
+        !protection::signs(function, true) && !function.features.has(feature::GUARD_BRANCHES)
+    }
+
     fn finish(&self, function: &mut Function) {
         if function.flags.contains(FunctionFlags::SCALABLE) {
             sve::frame::prefix_moves(function);

@@ -103,6 +103,7 @@ pub(crate) enum Shift {
     Left,
     Right,
     Arithmetic,
+    Rotation,
 }
 
 impl Shift {

@@ -3,7 +3,8 @@
 use lanewright_isel::inline::Inline;
 use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
-use lanewright_isel::select::Selector;
+use lanewright_isel::optimize::Costs;
+use lanewright_isel::select::{Selector, UpperBits};
 use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Type, VirtReg};
@@ -34,6 +35,19 @@ impl Target for AArch64 {
             return is_selected;
         }
         select::select(selector, inst)
+    }
+
+    fn upper_bits(&self) -> Option<UpperBits> {
+        Some(select::upper_bits)
+    }
+
+    fn costs(&self) -> Costs {
+        Costs {
+            offsets: -256..=4095,
+            scales: |ty, scale| scale == 1 || Some(scale) == ty.store_size().fixed(),
+            index_and_offset: false,
+            joins_comparisons: true,
+        }
     }
 
     fn address_space(&self, number: u32) -> Option<u8> {

@@ -6,6 +6,10 @@ use lanewright_mir::{Function, InstId, Opcode, Unsupported};
 use crate::{Arm, inst, pools};
 
 impl lanewright_opt::Target for Arm {
+    fn join_instructions(&self, function: &mut Function) {
+        crate::peephole::reuse_flags(function);
+    }
+
     fn jump_opcode(&self) -> Opcode {
         inst::B
     }

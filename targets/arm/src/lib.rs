@@ -14,6 +14,7 @@ mod intrinsics;
 mod legalize;
 mod neon;
 mod operands;
+mod peephole;
 mod pools;
 mod print;
 mod select;

@@ -3,6 +3,7 @@
 use lanewright_isel::inline::Inline;
 use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
+use lanewright_isel::optimize::Costs;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
@@ -25,6 +26,14 @@ impl Target for Arm {
 
     fn select(&self, selector: &mut Selector, inst: InstId) -> bool {
         select::select(selector, inst)
+    }
+
+    fn costs(&self) -> Costs {
+        let scales = |ty: Type, scale: i64| match ty.without_pointers() {
+            Type::I8 | Type::I32 => scale > 0 && scale.count_ones() == 1,
+            ty => ty == Type::I16 && scale == 1,
+        };
+        Costs { offsets: -1020..=4095, scales, index_and_offset: false, joins_comparisons: false }
     }
 
     fn address_space(&self, _: u32) -> Option<u8> {

@@ -3,7 +3,8 @@
 use lanewright_isel::inline::Inline;
 use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
-use lanewright_isel::select::Selector;
+use lanewright_isel::optimize::Costs;
+use lanewright_isel::select::{Selector, UpperBits};
 use lanewright_isel::{Builder, Op, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, VirtReg};
@@ -31,6 +32,19 @@ impl Target for RiscV {
             return vector::select::select(selector, inst);
         }
         select::select(selector, inst)
+    }
+
+    fn upper_bits(&self) -> Option<UpperBits> {
+        Some(select::upper_bits)
+    }
+
+    fn costs(&self) -> Costs {
+        Costs {
+            offsets: -2048..=2047,
+            scales: |_, _| false,
+            index_and_offset: false,
+            joins_comparisons: false,
+        }
     }
 
     fn address_space(&self, _: u32) -> Option<u8> {

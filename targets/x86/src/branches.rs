@@ -1,10 +1,14 @@
-//! What the branch folder needs to know about x86's jumps.
+//! What the passes over machine code need to know about x86.
 
 use lanewright_mir::{Function, InstId, Opcode, Operand};
 
 use crate::{X86, inst};
 
 impl lanewright_opt::Target for X86 {
+    fn join_instructions(&self, function: &mut Function) {
+        crate::peephole::shorten(function);
+    }
+
     fn jump_opcode(&self) -> Opcode {
         inst::JMP
     }

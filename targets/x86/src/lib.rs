@@ -14,6 +14,7 @@ mod inline;
 mod intrinsics;
 mod legalize;
 mod operands;
+mod peephole;
 mod print;
 mod protection;
 mod select;

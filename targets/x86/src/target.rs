@@ -3,6 +3,7 @@
 use lanewright_isel::inline::Inline;
 use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
+use lanewright_isel::optimize::Costs;
 use lanewright_isel::select::Selector;
 use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
@@ -34,6 +35,15 @@ impl Target for X86 {
 
     fn refine(&self, selector: &mut Selector, inst: InstId) -> InstId {
         select::refine(selector, inst)
+    }
+
+    fn costs(&self) -> Costs {
+        Costs {
+            offsets: -(1 << 28)..=1 << 28,
+            scales: |_, scale| matches!(scale, 1 | 2 | 4 | 8),
+            index_and_offset: true,
+            joins_comparisons: false,
+        }
     }
 
     fn address_space(&self, number: u32) -> Option<u8> {

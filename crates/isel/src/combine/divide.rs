@@ -4,7 +4,7 @@
 //! Multiplication" (1994), with the short forms wherever their error allows.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{InstFlags, VirtReg};
+use lanewright_mir::{InstFlags, Type, VirtReg};
 
 use crate::builder::low_bits_word;
 use crate::{Builder, Op};
@@ -61,13 +61,23 @@ fn reciprocal(power: u32, divisor: u64) -> (u128, u128) {
     (multiplier, multiplier * u128::from(divisor) - (1 << power))
 }
 
+/// Whether one product in a whole register takes the place of a high half.
+fn has_wide_products(b: &Builder, x: VirtReg) -> bool {
+    !b.type_of(x).is_vector() && b.context.legality.supports(G_MUL, Type::I64)
+}
+
 fn unsigned_quotient(b: &mut Builder, x: VirtReg, divisor: u64) -> Option<VirtReg> {
     let (width, log) = (b.type_of(x).lane_bits(), divisor.ilog2());
     if divisor.is_power_of_two() || log == width - 1 {
         return None;
     }
     let (multiplier, error) = reciprocal(width + log, divisor);
-    if error <= 1 << log {
+    if error <= 1 << log && width == 32 && has_wide_products(b, x) {
+        let wide = b.zext(Type::I64, x);
+        let product = b.mul(wide, multiplier as i64);
+        let quotient = b.lshr(product, width + log);
+        return Some(b.trunc(Type::I32, quotient));
+    } else if error <= 1 << log {
         let high = b.binary(G_UMULH, x, multiplier as i64);
         return Some(b.lshr(high, log));
     }

@@ -4,9 +4,11 @@
 //! drops dead code anyway.
 
 mod divide;
+mod float;
 mod fold;
 mod known;
 mod rules;
+mod scalar;
 mod segments;
 mod vector;
 
@@ -144,7 +146,7 @@ fn may_combine(function: &Function, opcode: Opcode, inst: InstId) -> bool {
         G_TRUNC | G_ZEXT | G_SEXT => {
             floats(1) || is_cast(1) || function.type_of(operands[0].virt()).is_vector()
         }
-        G_ICMP => floats(2) || floats(3) && is_cast(2),
+        G_ICMP => floats(2) || floats(3) && (is_cast(2) || matches!(constant(3), Some(-1 | 1))),
         G_ADD if function.type_of(operands[0].virt()).is_vector() => true,
         G_ADD | G_SUB | G_AND | G_OR | G_SHL | G_LSHR | G_ASHR | G_PTR_ADD => {
             floats(2) && (floats(1) || matches!(constant(2), None | Some(0)))

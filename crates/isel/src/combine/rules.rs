@@ -4,7 +4,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{Function, InstId, IntPredicate, Type, VirtReg};
 use smallvec::smallvec;
 
-use super::{divide, vector};
+use super::{divide, float, scalar, vector};
 use crate::{Builder, Op, Results};
 
 /// Moves a floating operand to the right, where later patterns look for it.
@@ -32,7 +32,9 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Option<Results> {
         G_TRUNC if is_vector => cast_of_extension(b, op).or_else(|| vector::truncation(b, op)),
         G_ADD if is_vector => vector::count_of_mask(b, op),
         G_TRUNC | G_ZEXT | G_SEXT => cast_of_extension(b, op),
-        G_ICMP => test_of_extended_truth(b, op),
+        G_ICMP => test_of_extended_truth(b, op).or_else(|| scalar::comparison(b, op)),
+        G_SELECT => scalar::junction(b, op),
+        G_FADD | G_FSUB | G_FMUL | G_FMULADD => float::rewrite(b, op),
         G_XOR => negated_comparison(b, op),
         G_SHUFFLE_VECTOR => vector::splat(b, op),
         G_INSERT_VECTOR_ELT => vector::build(b, op),

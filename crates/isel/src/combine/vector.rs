@@ -60,8 +60,9 @@ pub(super) fn narrow_product(b: &mut Builder, op: &Op) -> Option<VirtReg> {
 }
 
 pub(super) fn truncation(b: &mut Builder, op: &Op) -> Option<VirtReg> {
-    if let Some(idiom) =
-        narrow_idiom(b, op.a, op.inputs[0]).or_else(|| saturation(b, op.a, op.inputs[0]))
+    if let Some(idiom) = narrow_idiom(b, op.a, op.inputs[0])
+        .or_else(|| saturation(b, op.a, op.inputs[0]))
+        .or_else(|| narrow_difference(b, op.a, op.inputs[0]))
     {
         return Some(idiom);
     }
@@ -71,6 +72,18 @@ pub(super) fn truncation(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     flags.set(InstFlags::NUW, known.zeros >= lost || op.flags.contains(InstFlags::NUW));
     flags.set(InstFlags::NSW, known.signs > lost || op.flags.contains(InstFlags::NSW));
     None
+}
+
+/// A difference that stops at zero needs no wider lanes than what it is taken from.
+fn narrow_difference(b: &mut Builder, ty: Type, wide: VirtReg) -> Option<VirtReg> {
+    let [x, y] = binary(b, G_USUBSAT, wide)?;
+    let (G_ZEXT, &[_, narrow]) = b.function.definition(x) else { return None };
+    (b.type_of(narrow.virt()) == ty).then(|| {
+        let most = b.low_bits(b.type_of(y), ty.lane_bits());
+        let bounded = b.binary(G_UMIN, y, most);
+        let bounded = b.trunc_losslessly(ty, bounded, false);
+        b.binary(G_USUBSAT, narrow.virt(), bounded)
+    })
 }
 
 /// A rounding average or a high product of values of `ty`, computed in wider lanes.

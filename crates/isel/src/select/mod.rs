@@ -5,10 +5,13 @@
 //! that must be in a register is selected anew just before each instruction that reads it.
 
 mod patterns;
+mod upper_bits;
+
+pub use upper_bits::UpperBits;
 
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    Bank, BlockId, Function, Inst, InstFlags, InstId, MemAccess, Operand, RegClass, SlotId, Stage,
+    Bank, BlockId, Function, Inst, InstFlags, InstId, MemAccess, RegClass, SlotId, Stage,
     Unsupported, VirtReg,
 };
 use lanewright_support::IdVec;
@@ -26,12 +29,14 @@ struct Usage {
     uses: u8,
     /// Whether a selected instruction reads it.
     needed: bool,
+    feeds_phi: bool,
 }
 
 #[derive(Default)]
 pub struct InstructionSelector {
     usage: IdVec<VirtReg, Usage>,
     epochs: IdVec<InstId, u32>,
+    upper_bits: IdVec<VirtReg, u8>,
     steps: Vec<Step>,
     selected: Vec<InstId>,
 }
@@ -40,6 +45,7 @@ pub struct InstructionSelector {
 pub struct Selector<'a> {
     pub b: Builder<'a>,
     usage: &'a mut IdVec<VirtReg, Usage>,
+    upper_bits: &'a IdVec<VirtReg, u8>,
     /// Of the instruction being selected. Epochs count up through the layout, at each block and
     /// after each instruction that a load may not pass.
     epoch: u32,
@@ -57,10 +63,15 @@ impl InstructionSelector {
     #[inline(never)]
     pub fn run(&mut self, function: &mut Function, context: Context) -> Result<()> {
         self.survey(function, context);
+        match context.target.upper_bits().filter(|_| context.optimize) {
+            Some(rule) => upper_bits::solve(function, rule, &mut self.upper_bits),
+            None => self.upper_bits.clear(),
+        }
         let b = Builder::new(function, context, &mut self.steps);
         let mut selector = Selector {
             b,
             usage: &mut self.usage,
+            upper_bits: &self.upper_bits,
             epoch: 0,
             block_epoch: 0,
             flags_live: false,
@@ -89,7 +100,8 @@ impl InstructionSelector {
                 .iter()
                 .take_while(|&&id| function.insts[id].opcode == G_PHI);
             for operand in phis.flat_map(|&phi| function.operands_of(phi)) {
-                operand.as_use().into_iter().for_each(|value| self.usage[value].uses = 2);
+                let usage = Usage { uses: 2, feeds_phi: true, ..Usage::default() };
+                operand.as_use().into_iter().for_each(|value| self.usage[value] = usage);
             }
         }
         let mut epoch = u32::MAX;
@@ -124,19 +136,6 @@ impl InstructionSelector {
     }
 }
 
-/// A new instruction, in no block yet, that computes a floating value again. Returns its result too.
-fn rematerialize(function: &mut Function, value: VirtReg) -> (InstId, VirtReg) {
-    let mut inst = function.insts[function.registers[value].def];
-    let result = function.add_register(function.type_of(value));
-    let start = function.operands.len();
-    function.operands.extend_from_within(inst.operands.range());
-    function.operands[start] = Operand::def(result);
-    inst.operands.start = start as u32;
-    let id = function.insts.push(inst);
-    function.registers[result].def = id;
-    (id, result)
-}
-
 /// A phi reads its operands at the ends of other blocks, so that is where constants are put.
 fn place_phi_constants(function: &mut Function, context: Context) {
     for position in 0..function.layout.len() {
@@ -150,7 +149,7 @@ fn place_phi_constants(function: &mut Function, context: Context) {
                 let (value, from) =
                     (function.operands[at].virt(), function.operands[at + 1].block());
                 if function.registers[value].floats {
-                    let (inst, result) = rematerialize(function, value);
+                    let (inst, result) = function.recompute(value);
                     let end = function.first_terminator(from, context.machine);
                     function.block_mut(from).insts.insert(end, inst);
                     function.operands[at] = result.into();
@@ -198,7 +197,8 @@ impl Selector<'_> {
                     if !self.b.context.target.select(self, id) {
                         return Err(self.refuse(id));
                     }
-                    self.usage.grow(self.b.function.registers.len(), Usage::default());
+                    let made_here = Usage { epoch: self.epoch, ..Usage::default() };
+                    self.usage.grow(self.b.function.registers.len(), made_here);
                     // One target instruction is the usual case, and is as alive as its original.
                     let single = match self.b.steps[..] {
                         [Step::Inst(only)] => self
@@ -335,7 +335,7 @@ impl Selector<'_> {
                 let is_trivial = self.b.type_of(value).is_vector()
                     && matches!(self.b.uniform_value(value), Some(0 | -1));
                 let constant = same.unwrap_or_else(|| {
-                    let (constant, _) = rematerialize(self.b.function, value);
+                    let (constant, _) = self.b.function.recompute(value);
                     self.b.function.insts[constant].location = inst.location;
                     self.usage.push(Usage { needed: true, ..Usage::default() });
                     if is_trivial {

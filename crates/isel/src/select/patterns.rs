@@ -130,6 +130,13 @@ impl Selector<'_> {
         self.usage.get(register).is_some_and(|usage| usage.needed)
     }
 
+    /// Whether `pointer` is a sum that a phi takes. It is then a better base than its operand,
+    /// whose register it can take over.
+    #[inline]
+    pub fn is_stepped(&self, pointer: VirtReg) -> bool {
+        self.b.context.optimize && self.usage.get(pointer).is_some_and(|usage| usage.feeds_phi)
+    }
+
     /// Whether an instruction here must leave the flags alone.
     pub fn flags_are_live(&self) -> bool {
         self.flags_live

@@ -4,9 +4,10 @@ use lanewright_ir::{
     self as ir, BundleTag, Constant, Inst, InstKind, ParamAttrs, ParamFlags, TailKind, TypeId,
     TypeKind, Value,
 };
-use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
+use lanewright_mir::opcode::{G_FSQRT, G_PHI, G_SEXT, G_ZEXT};
 use lanewright_mir::{
-    BlockFlags, BlockId, CallingConv, FunctionFlags, MemAccess, SlotKind, Type, Unsupported,
+    BlockFlags, BlockId, CallingConv, FloatPredicate, FunctionFlags, MemAccess, SlotKind, Type,
+    Unsupported,
 };
 use smallvec::SmallVec;
 
@@ -23,6 +24,9 @@ const PURPOSES: [(ParamFlags, Purpose); 5] = [
     (ParamFlags::SWIFT_ERROR, Purpose::SwiftError),
     (ParamFlags::SWIFT_ASYNC, Purpose::SwiftAsync),
 ];
+
+/// How many edges of a phi are searched for that of a call.
+const MOST_RETURNING_EDGES: usize = 256;
 
 /// A call's attribute together with the callee's.
 fn either(call: ParamAttrs, callee: ParamAttrs) -> ParamAttrs {
@@ -196,6 +200,13 @@ impl Translation<'_, '_> {
         if flags.contains(ir::FunctionFlags::RETURNS_TWICE) {
             self.b.function.flags |= FunctionFlags::RETURNS_TWICE;
         }
+        if !flags.intersects(ir::FunctionFlags::NO_BUILTIN | ir::FunctionFlags::STRICT_FP)
+            && pad.is_none()
+            && let Some(global) = direct.filter(|_| self.b.context.optimize)
+            && self.square_root(inst, call, global)?
+        {
+            return Ok(Flow::Continues);
+        }
         let same_type = direct.is_some_and(|global| global.value_type == call.function_type);
         let declared = if same_type { declared } else { ir::AttrsId::EMPTY };
         let signature = types.signature(call.function_type);
@@ -277,12 +288,68 @@ impl Translation<'_, '_> {
     /// Whether returning the callee's result as it is does all that the rest of the block would.
     fn is_in_tail_position(&self, inst: &Inst, returned: ParamAttrs, rest: &[Inst]) -> bool {
         let result = inst.result.some().map(Value::local);
-        let returns_it = matches!(rest[0].kind, InstKind::Ret(value) if value == result);
+        let returns_it = match rest[0].kind {
+            InstKind::Ret(value) => value == result,
+            InstKind::Br(next) => self.guard.is_none() && self.only_returns(next, result),
+            _ => false,
+        };
         let promised = self.ir.attributes().ret(self.ir.function().attrs).flags & EXTENSIONS;
         returns_it
             && returned.flags.contains(promised)
             && self.entry.error.is_none()
             && !self.b.function.flags.contains(FunctionFlags::RETURNS_TWICE)
+    }
+
+    /// Whether all that `block` does, coming from the current one, is to return `result`.
+    fn only_returns(&self, block: ir::BlockId, result: Option<Value>) -> bool {
+        match self.ir.body.block_insts(block) {
+            _ if self.ir.body.blocks[block].address_taken => false,
+            [Inst { kind: InstKind::Ret(None), .. }] => result.is_none(),
+            [
+                phi @ Inst { kind: InstKind::Phi { incoming }, .. },
+                Inst { kind: InstKind::Ret(value), .. },
+            ] => {
+                let mut edges = self.ir.edges(*incoming).iter().take(MOST_RETURNING_EDGES);
+                *value == Some(Value::local(phi.result))
+                    && edges.any(|edge| edge.block == self.block && Some(edge.value) == result)
+            }
+            _ => false,
+        }
+    }
+
+    /// C's `sqrt` needs to be called only for a negative number, to set `errno`. Says whether
+    /// this was a call of it.
+    fn square_root(&mut self, inst: &Inst, call: &ir::Call, callee: &ir::Global) -> Result<bool> {
+        let (name, ty) = match &callee.name[..] {
+            b"sqrt" => ("sqrt", Type::F64),
+            b"sqrtf" => ("sqrtf", Type::F32),
+            _ => return Ok(false),
+        };
+        let (&[argument], result) = (self.ir.operands(call.args), self.ir.body.result_type(inst))
+        else {
+            return Ok(false);
+        };
+        if !callee.is_declaration()
+            || call.conv != CallingConv::C
+            || call.tail == TailKind::MustTail
+            || self.ir.type_of(argument) != result
+            || self.ty(result).ok() != Some(ty)
+            || !self.b.context.legality.supports(G_FSQRT, ty)
+        {
+            return Ok(false);
+        }
+        let (value, zero) = (self.value(argument)?, self.b.constant(ty, 0));
+        let (root, here) = (self.b.unary(G_FSQRT, value), self.b.current_block());
+        let (is_negative, [slow, done]) =
+            (self.b.fcmp(FloatPredicate::Olt, value, zero), self.b.new_blocks());
+        self.b.branch_if(is_negative, slow, done);
+        self.b.begin(slow);
+        self.b.function.block_mut(slow).flags |= BlockFlags::COLD;
+        let called = self.b.runtime_function(name, ty, &[value])?;
+        self.b.fall_into(done);
+        self.tables.locals[inst.result] =
+            self.b.value(G_PHI, ty, [root.into(), here.into(), called.into(), slow.into()]);
+        Ok(true)
     }
 
     fn takes_tail_call(&self, call: &Call) -> Result<bool> {

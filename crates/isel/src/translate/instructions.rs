@@ -136,6 +136,16 @@ impl Translation<'_, '_> {
                 self.tables.locals[inst.result] =
                     self.b.cast(if op == CastOp::ZExt { G_SEXT } else { G_SITOFP }, ty, value);
             }
+            // A sum is what an address can take in.
+            InstKind::Binary { op: BinaryOp::Or, lhs, rhs }
+                if self.b.context.optimize
+                    && inst.flags.contains(ir::InstFlags::DISJOINT)
+                    && self.ir.int(rhs).is_some_and(|it| it < 256)
+                    && self.ty(ty)? == self.b.index_type() =>
+            {
+                let [x, y] = self.values(&[lhs, rhs])?;
+                self.tables.locals[inst.result] = self.b.add(x, y);
+            }
             InstKind::LandingPad { .. } => self.landing_pad(inst)?,
             ref kind if kind.is_terminator() => self.terminator(inst)?,
             ref kind => {

@@ -166,7 +166,20 @@ impl Translation<'_, '_> {
         self.fill_blocks();
         connect_blocks(self.b.function);
         self.complete_pad_phis();
-        self.complete_phis()
+        self.complete_phis()?;
+        // Tail calls may have taken every way to a block that returns.
+        if self.b.context.optimize {
+            let mut layout = std::mem::take(&mut self.b.function.layout);
+            layout.retain(|&id| {
+                let block = self.b.function.block(id);
+                id == start_of(ir::BlockId::ENTRY)
+                    || !block.predecessors.is_empty()
+                    || block.label.is_some()
+                    || !block.successors.is_empty()
+            });
+            self.b.function.layout = layout;
+        }
+        Ok(())
     }
 
     /// A block that nothing branches to still needs an address if one is taken.

@@ -101,6 +101,8 @@ impl FunctionOptions {
         let unwinds = attributes.flags.contains(Written::UW_TABLE)
             || !attributes.flags.contains(Written::NO_UNWIND);
         function.flags.set(FunctionFlags::UNWIND_TABLE, unwinds);
+        let is_small = attributes.flags.intersects(Written::OPT_SIZE | Written::MIN_SIZE);
+        function.flags.set(FunctionFlags::SMALL, is_small);
         function
             .flags
             .set(FunctionFlags::NO_RED_ZONE, attributes.flags.contains(Written::NO_RED_ZONE));

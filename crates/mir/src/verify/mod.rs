@@ -3,7 +3,6 @@
 //! Each part relies on those before it, and the first trusts nothing, so no function makes the
 //! verifier panic. Only instructions in the layout, and floating ones that they use, are looked at.
 
-mod dominators;
 mod edges;
 mod generic;
 mod operands;

@@ -1,7 +1,7 @@
 //! SSA form: one definition for each register, which dominates its uses and precedes them.
 
-use super::dominators::Dominators;
 use super::{Complaint, Result, Verifier, require};
+use crate::flow::Dominators;
 use crate::opcode::{
     G_BUILD_VECTOR, G_CONSTANT, G_FCONSTANT, G_FRAME_INDEX, G_GLOBAL_VALUE, G_IMPLICIT_DEF,
     G_SPLAT_VECTOR,

@@ -157,8 +157,9 @@ impl<'a> Decoder<'a> {
 
     fn is_rematerializable(&self, inst: InstId) -> bool {
         let effects = self.environment.machine.effects(self.before.insts[inst].opcode);
-        effects.contains(Effects::REMATERIALIZABLE)
-            && matches!(self.before.operands_of(inst), [def, rest @ ..]
+        self.before.is_rematerializable(inst, self.environment.machine)
+            || effects.contains(Effects::REMATERIALIZABLE)
+                && matches!(self.before.operands_of(inst), [def, rest @ ..]
                 if def.as_def().is_some() && rest.iter().all(|each| each.as_virt().is_none()))
     }
 

@@ -97,10 +97,35 @@ impl Decoder<'_> {
                 true => {
                     Action::DefineSlot { part: Part { bytes: part.bytes.min(bytes), ..part }, slot }
                 }
-                false => Action::ReadSlot { operand: operand.virt(), part, slot },
+                false => Action::ReadSlot {
+                    operand: operand.virt(),
+                    part: self.part_read(inst, operand),
+                    slot,
+                },
             }
         };
         Ok(spilled.iter().rev().map(action).collect())
+    }
+
+    /// A tied use may be wider than both its result and what the row looks at.
+    fn part_read(&self, inst: InstId, operand: Operand) -> Part {
+        let (machine, part) = (self.environment.machine, self.values.parts[operand.virt()]);
+        let row = machine.info(self.before.insts[inst].opcode).map(|it| machine.operands_of(it));
+        match (self.before.operands_of(inst), row) {
+            (&[result, first, ..], Some([_, view, ..]))
+                if result.is_def()
+                    && first == operand
+                    && operand.role == Role::TIED
+                    && self.file.class(view.class).bank.0 == 0 =>
+            {
+                let seen = self.file.class(view.class).spill_size.fixed as u32;
+                Part {
+                    bytes: part.bytes.min(seen.max(self.values.parts[result.virt()].bytes)),
+                    ..part
+                }
+            }
+            _ => part,
+        }
     }
 
     pub(super) fn original(&mut self, block: BlockId, inst: InstId) -> Result {
@@ -154,7 +179,7 @@ impl Decoder<'_> {
         self.require_written(if is_call { results } else { results | clobbered })?;
 
         for &Assignment { operand, register, .. } in &uses {
-            let (operand, part) = (operand.virt(), self.values.parts[operand.virt()]);
+            let (operand, part) = (operand.virt(), self.part_read(inst, operand));
             self.actions.push(Action::Read { operand, part, register });
         }
         self.actions.extend(self.spilled_operands(inst, &expected)?);

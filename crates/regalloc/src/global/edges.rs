@@ -116,14 +116,6 @@ impl Exits {
             own.iter().for_each(|split| detours[split.to.index()] = BlockId::NONE);
         }
         // Searching a long list of predecessors once for each split would be quadratic.
-        let layout = std::mem::take(&mut function.layout);
-        layout.iter().for_each(|&block| function.block_mut(block).predecessors.clear());
-        for &from in &layout {
-            for index in 0..function.block(from).successors.len() {
-                let to = function.block(from).successors[index];
-                function.block_mut(to).predecessors.push(from);
-            }
-        }
-        function.layout = layout;
+        function.find_predecessors();
     }
 }

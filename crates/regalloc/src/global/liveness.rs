@@ -4,10 +4,7 @@
 //! can be recomputed is live only up to the uses that read it in place.
 
 use lanewright_mir::opcode::{COPY, IMPLICIT_DEF};
-use lanewright_mir::{
-    BlockId, Effects, Function, InstId, Machine, Operand, OperandKind, PhysReg, RegClass, Role,
-    SlotKind, UnitSet, VirtReg,
-};
+use lanewright_mir::{BlockId, Function, InstId, Machine, PhysReg, RegClass, UnitSet, VirtReg};
 use lanewright_support::IdVec;
 use smallvec::SmallVec;
 
@@ -151,33 +148,17 @@ pub(super) struct Scan<'a> {
 /// The result and the source of a copy between virtual registers that may be anywhere.
 pub(super) fn plain_copy(function: &Function, inst: InstId) -> Option<(VirtReg, VirtReg)> {
     match (function.insts[inst].opcode, function.operands_of(inst)) {
-        (COPY, &[to, from]) if is_plain_def(to) && from.is_plain_use() => {
+        (COPY, &[to, from]) if to.is_plain_def() && from.is_plain_use() => {
             Some((to.virt(), from.virt()))
         }
         _ => None,
     }
 }
 
-fn is_plain_def(operand: Operand) -> bool {
-    operand.kind == OperandKind::Virt && operand.role == Role::DEF && operand.pin().is_none()
-}
-
 fn home_of(function: &Function, machine: &Machine, inst: InstId) -> Home {
-    let opcode = function.insts[inst].opcode;
-    let is_constant = |operand: &Operand| match operand.kind {
-        OperandKind::Virt => false,
-        OperandKind::Slot => function.frame.slots[operand.slot()].kind != SlotKind::Dynamic,
-        _ => true,
-    };
-    match function.operands_of(inst) {
-        _ if opcode == IMPLICIT_DEF => Home::Undefined,
-        [def, rest @ ..]
-            if machine.effects(opcode).contains(Effects::REMATERIALIZABLE)
-                && is_plain_def(*def)
-                && rest.iter().all(is_constant) =>
-        {
-            Home::Recomputed
-        }
+    match function.insts[inst].opcode {
+        IMPLICIT_DEF => Home::Undefined,
+        _ if function.is_rematerializable(inst, machine) => Home::Recomputed,
         _ => Home::Slot,
     }
 }

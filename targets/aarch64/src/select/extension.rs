@@ -11,35 +11,30 @@ use super::compute;
 use crate::inst;
 use crate::operands::{Extend, Shift, bitmask};
 
-/// How many definitions deep the search goes, and through phis of how many values.
-const DEPTH: u8 = 3;
-const PHI_VALUES: usize = 4;
-
-/// Whether all bits of the register above the value are zero. Writing a `w` register sees to that.
-fn has_zeros_above(function: &Function, value: VirtReg, depth: u8) -> bool {
+/// One if all bits of the register above the value are zero. Writing a `w` register sees to that.
+pub(crate) fn upper_bits(
+    function: &Function,
+    value: VirtReg,
+    known: &dyn Fn(&Operand) -> u8,
+) -> u8 {
     let (opcode, operands) = function.definition(value);
-    let of = |operand: &Operand| has_zeros_above(function, operand.virt(), depth - 1);
-    match (opcode, function.type_of(value).lane_bits()) {
+    let of = |operand: &Operand| known(operand) != 0;
+    let has_zeros = match (opcode, function.type_of(value).lane_bits()) {
         (G_CONSTANT | G_ICMP | G_FCMP | G_LOAD | G_ZEXT, _)
         | (G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR | G_SHL | G_LSHR | G_ASHR, 32)
         | (G_SDIV | G_UDIV | G_SREM | G_UREM | G_SELECT | G_SEXT | G_FPTOSI | G_FPTOUI, 32)
-        | (G_ROTL | G_ROTR | G_CTLZ | G_CTTZ | G_BSWAP | G_ABS, 32)
-        // What comes round a loop is already selected.
-        | (inst::LDRB, 8)
-        | (inst::LDRH, 16)
-        | (inst::LDR_W | inst::ADD_W | inst::ADDI_W | inst::SUB_W | inst::CSEL_W, 32) => true,
-        _ if depth == 0 => false,
+        | (G_ROTL | G_ROTR | G_CTLZ | G_CTTZ | G_BSWAP | G_ABS, 32) => true,
         (G_AND, _) => operands[1..].iter().any(of),
         (G_OR | G_XOR, _) => operands[1..].iter().all(of),
         (G_SELECT, _) => operands[2..].iter().all(of),
-        (G_PHI | PHI, _) => operands.len() <= 1 + 2 * PHI_VALUES && operands[1..].iter().step_by(2).all(of),
         _ => false,
-    }
+    };
+    has_zeros.into()
 }
 
 pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
     match s.b.type_of(value.virt()).lane_bits() {
-        _ if has_zeros_above(s.b.function, value.virt(), DEPTH) => value,
+        _ if s.upper_bits(upper_bits, value.virt()) != 0 => value,
         32 => compute(s, inst::MOV_W, [value]),
         bits => compute(
             s,
@@ -82,6 +77,14 @@ pub(super) fn shifted(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Op
     Some([source, shift.by(count)])
 }
 
+/// Only logic can rotate its operand.
+pub(super) fn rotated(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 2]> {
+    let inst = s.sole_definition(value).filter(|&it| matches!(s.opcode(it), G_ROTL | G_ROTR))?;
+    let count = s.b.uniform_value(s.operand(inst, 2).virt())? as u32;
+    let right = if s.opcode(inst) == G_ROTL { count.wrapping_neg() } else { count };
+    Some([s.operand(inst, 1), Shift::Rotation.by(right % s.b.type_of(value).lane_bits())])
+}
+
 #[inline]
 pub(super) fn extended(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 2]> {
     let (value, count) = match constant_shift(s, value) {
@@ -93,4 +96,11 @@ pub(super) fn extended(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[O
     let source = s.operand(cast, 1);
     let ty = Some(s.b.type_of(source.virt())).filter(|&ty| ty != Type::I1)?;
     Some([source, Extend::of(ty, s.opcode(cast) == G_SEXT).shifted(count)])
+}
+
+/// Spares all other logic the search for a rotation.
+pub(super) fn rotates(s: &Selector, root: InstId) -> bool {
+    [1, 2]
+        .iter()
+        .any(|&at| matches!(s.b.function.definition(s.operand(root, at).virt()).0, G_ROTL | G_ROTR))
 }

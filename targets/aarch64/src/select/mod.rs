@@ -12,6 +12,7 @@ use lanewright_mir::{Opcode, Operand, Type};
 
 pub(crate) use address::address;
 pub(crate) use constant::load_from_pool;
+pub(crate) use extension::upper_bits;
 pub(crate) use rules::select;
 
 use crate::reg;

@@ -42,6 +42,7 @@ pub(super) fn address_in(s: &mut Selector, mode: Mode, pointer: VirtReg) -> Addr
                     Operand::NONE,
                 ];
             }
+            (G_PTR_ADD, _) if s.is_stepped(base) => break,
             (G_PTR_ADD, &[_, pointer, added]) => match s.b.uniform_value(added.virt()) {
                 Some(added) if mode.holds(added + offset) => {
                     (base, offset) = (pointer.virt(), added + offset)

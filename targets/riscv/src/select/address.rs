@@ -6,12 +6,12 @@ use lanewright_isel::call::Abi;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    CallingConv, FunctionFlags, InstId, Operand, Symbol, SymbolTarget, TlsModel, VirtReg,
+    CallingConv, FunctionFlags, InstId, MemAccess, Operand, Symbol, SymbolTarget, TlsModel, VirtReg,
 };
 
 use super::compute;
 use crate::operands::fits_immediate;
-use crate::{RiscV, inst, modifier, reg};
+use crate::{RiscV, XLEN_INT, inst, modifier, reg};
 
 pub(super) type Address = [Operand; 2];
 
@@ -46,6 +46,7 @@ pub(super) fn address(s: &mut Selector, _: InstId, pointer: VirtReg) -> Option<A
                 }
                 break;
             }
+            (G_PTR_ADD, _) if s.is_stepped(base) => break,
             (G_PTR_ADD, &[_, pointer, added]) => {
                 let total = s.b.uniform_value(added.virt()).map(|added| added.wrapping_add(offset));
                 let Some(total) = total.filter(|&total| fits_immediate(total)) else { break };
@@ -68,6 +69,7 @@ pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
         s.emit(inst::ADDI, &[result, reg::T6.into(), s.operand(root, 1)]);
     } else if symbol.offset == 0 {
         let [base, entry] = relative(s, Symbol { modifier: modifier::GOT, ..symbol });
+        s.will_access(MemAccess::table_entry(XLEN_INT));
         s.emit(inst::LD, &[result, base, entry]);
     } else {
         let (start, offset) = (s.b.symbol_address(symbol.target), s.b.index(symbol.offset));

@@ -5,7 +5,7 @@
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Function, Operand, VirtReg};
+use lanewright_mir::{Function, InstFlags, InstId, Operand, VirtReg};
 
 use super::{ZERO, compute};
 use crate::{XLEN, XLEN_INT, feature, inst};
@@ -15,36 +15,35 @@ const SIGNS: u8 = 1;
 const ZEROS: u8 = 2;
 const BOTH: u8 = SIGNS | ZEROS;
 
-/// How many definitions deep the search goes, and through phis of how many values.
-const DEPTH: u8 = 3;
-const PHI_VALUES: usize = 4;
-
-fn upper_bits(function: &Function, value: VirtReg, depth: u8) -> u8 {
+pub(crate) fn upper_bits(function: &Function, value: VirtReg, of: &dyn Fn(&Operand) -> u8) -> u8 {
     let (opcode, operands) = function.definition(value);
-    let of = |operand: &Operand| upper_bits(function, operand.virt(), depth - 1);
+    let lossless = |flag| function.insts[function.registers[value].def].flags.contains(flag);
+    let is_whole = || function.type_of(operands[1].virt()) == XLEN_INT;
     match (opcode, function.type_of(value).lane_bits()) {
         (G_CONSTANT, 1) | (G_ICMP | G_FCMP, _) => ZEROS,
         (G_CONSTANT, _) if function.imm_value(operands[1]) < 0 => SIGNS,
         (G_CONSTANT | G_ZEXT, _) => BOTH,
         (G_LOAD, ..32) | (inst::LBU, 8) | (inst::LHU, 16) => ZEROS,
-        (G_LSHR, 32) if function.constant_value(operands[2].virt()).is_some_and(|n| n & 31 != 0) => BOTH,
+        (G_LSHR, 32)
+            if function.constant_value(operands[2].virt()).is_some_and(|n| n & 31 != 0) =>
+        {
+            BOTH
+        }
         (G_SEXT, _)
         | (G_LOAD | G_ADD | G_SUB | G_MUL | G_SHL | G_LSHR | G_ASHR, 32)
         | (G_SDIV | G_UDIV | G_SREM | G_UREM | G_FPTOSI | G_FPTOUI, 32)
         | (G_SMIN | G_SMAX | G_UMIN | G_UMAX, 32)
-        // What comes round a loop is already selected.
-        | (inst::LW | inst::LI | inst::ADDW | inst::ADDIW | inst::SUBW | inst::MULW, 32)
-        | (inst::SLLIW | inst::SRLIW | inst::SRAIW, 32) => SIGNS,
-        _ if depth == 0 => 0,
+        | (inst::LW, 32) => SIGNS,
+        (G_TRUNC, _) if is_whole() => {
+            (u8::from(lossless(InstFlags::NSW)) * SIGNS)
+                | (u8::from(lossless(InstFlags::NUW)) * ZEROS)
+        }
         (G_AND, _) => match (of(&operands[1]), of(&operands[2])) {
-            (BOTH, _) | (_, BOTH) => BOTH,
+            (x, y) if x & BOTH == BOTH || y & BOTH == BOTH => BOTH,
             (x, y) => x & y | (x | y) & ZEROS,
         },
         (G_OR | G_XOR, _) => of(&operands[1]) & of(&operands[2]),
         (G_SELECT, _) => of(&operands[2]) & of(&operands[3]),
-        (G_PHI | PHI, _) if operands.len() <= 1 + 2 * PHI_VALUES => {
-            operands[1..].iter().step_by(2).fold(BOTH, |all, each| if all == 0 { 0 } else { all & of(each) })
-        }
         _ => 0,
     }
 }
@@ -58,7 +57,7 @@ pub(super) fn extended(s: &mut Selector, value: Operand, signed: bool) -> Operan
         Some(number) => return s.b.constant(XLEN_INT, number).into(),
         None => {}
     }
-    if upper_bits(s.b.function, value.virt(), DEPTH) & if signed { SIGNS } else { ZEROS } != 0 {
+    if s.upper_bits(upper_bits, value.virt()) & if signed { SIGNS } else { ZEROS } != 0 {
         return value;
     }
     match (signed, bits) {
@@ -92,4 +91,19 @@ fn shift_up_and_down(s: &mut Selector, down: Opcode, value: Operand, bits: u32) 
     let distance = Operand::imm((XLEN - bits) as i32);
     let raised = compute(s, inst::SLLI, [value, distance]);
     compute(s, down, [raised, distance])
+}
+
+/// Whether the operand of the extension that the shift `root` reads has yet to be extended.
+pub(super) fn needs_two_shifts(s: &Selector, root: InstId) -> bool {
+    let narrow = s.b.function.definition(s.operand(root, 1).virt()).1[1];
+    !s.has(feature::ZBA)
+        && s.b
+            .uniform_value(s.operand(root, 2).virt())
+            .is_some_and(|count| (0..32).contains(&count))
+        && s.upper_bits(upper_bits, narrow.virt()) & ZEROS == 0
+}
+
+/// The count of a right shift that ends `count` to the left of where a word started.
+pub(super) fn short_of_word(_: &mut Selector, count: Operand) -> Operand {
+    Operand::imm(32 - count.small_imm())
 }

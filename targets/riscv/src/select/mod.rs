@@ -10,6 +10,7 @@ mod memory;
 use lanewright_isel::select::Selector;
 use lanewright_mir::{Opcode, Operand};
 
+pub(crate) use extension::upper_bits;
 pub(crate) use rules::select;
 
 use crate::{XLEN_INT, reg};

@@ -3,8 +3,8 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    CodeModel, FunctionFlags, InstId, Modifier, Operand, RelocationModel, Symbol, SymbolTarget,
-    TlsModel, Type, VirtReg,
+    CodeModel, FunctionFlags, InstId, MemAccess, Modifier, Operand, RelocationModel, Symbol,
+    SymbolTarget, TlsModel, Type, VirtReg,
 };
 
 use crate::{SEGMENT_FS, inst, modifier, reg, unit_set};
@@ -45,7 +45,8 @@ pub(super) fn emit_from(s: &mut Selector, opcode: Opcode, result: Operand, addre
 #[inline]
 pub(super) fn address(s: &mut Selector, owner: InstId, pointer: VirtReg) -> Option<Address> {
     let segment = s.b.function.insts[owner].memory.space;
-    Some(fold_into_address(s, pointer, s.nearby_definition(pointer), segment))
+    let definition = s.nearby_definition(pointer).filter(|_| !s.is_stepped(pointer));
+    Some(fold_into_address(s, pointer, definition, segment))
 }
 
 /// Takes in the additions that lead to `base`, starting with its `definition`.
@@ -148,6 +149,7 @@ pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
             (inst::MOV64RM, modifier::GOTPCREL)
         };
         let address = relative(s, Symbol { modifier, ..symbol });
+        s.will_access(MemAccess::table_entry(Type::I64));
         emit_from(s, opcode, result, address);
     } else {
         let start = s.b.symbol_address(symbol.target);

@@ -16,13 +16,21 @@ use crate::inst;
 pub(crate) struct Condition(u8);
 
 impl Condition {
-    const OVERFLOW: Self = Self(0);
-    const BELOW: Self = Self(2);
+    pub const OVERFLOW: Self = Self(0);
+    pub const BELOW: Self = Self(2);
     pub const EQUAL: Self = Self(4);
+    pub const NOT_ABOVE: Self = Self(6);
     const ABOVE: Self = Self(7);
+    const SIGN: Self = Self(8);
     const PARITY: Self = Self(10);
-    const LESS: Self = Self(12);
+    pub const LESS: Self = Self(12);
+    pub const NOT_GREATER: Self = Self(14);
     const GREATER: Self = Self(15);
+
+    /// The even one of a condition and its opposite.
+    pub fn pair_of(operand: Operand) -> Self {
+        Self(operand.small_imm() as u8 & !1)
+    }
 
     const fn inverted(self) -> Self {
         Self(self.0 ^ 1)
@@ -48,6 +56,7 @@ fn set_flags(s: &mut Selector, inst: InstId) -> Option<Truth> {
     if s.opcode(inst) == G_FCMP {
         return compare_floats(s, inst);
     }
+    let is_zero = s.is_number(s.operand(inst, 3), 0);
     let condition = match s.operand(inst, 1).int_predicate() {
         IntPredicate::Eq => Condition::EQUAL,
         IntPredicate::Ne => Condition::EQUAL.inverted(),
@@ -55,6 +64,8 @@ fn set_flags(s: &mut Selector, inst: InstId) -> Option<Truth> {
         IntPredicate::Uge => Condition::BELOW.inverted(),
         IntPredicate::Ugt => Condition::ABOVE,
         IntPredicate::Ule => Condition::ABOVE.inverted(),
+        IntPredicate::Slt if is_zero => Condition::SIGN,
+        IntPredicate::Sge if is_zero => Condition::SIGN.inverted(),
         IntPredicate::Slt => Condition::LESS,
         IntPredicate::Sge => Condition::LESS.inverted(),
         IntPredicate::Sgt => Condition::GREATER,

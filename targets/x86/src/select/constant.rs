@@ -19,7 +19,8 @@ pub(super) fn integer_constant(s: &mut Selector, root: InstId) -> bool {
     let (value, narrow) =
         (s.b.function.imm_value(written), s.b.type_of(result.virt()).lane_bits() <= 32);
     match value {
-        0 if !s.flags_are_live() => s.emit(inst::MOV32R0, &[result]),
+        // Unlike `xor`, a move can be hoisted or made again anywhere. The peephole pass shortens it.
+        0 if !s.flags_are_live() && !s.b.context.optimize => s.emit(inst::MOV32R0, &[result]),
         _ if narrow || u32::try_from(value).is_ok() => {
             s.emit(inst::MOV32RI, &[result, Operand::imm(value as i32)])
         }

@@ -5,6 +5,7 @@ mod condition;
 mod constant;
 mod control;
 mod extended;
+mod extension;
 mod memory;
 mod refine;
 mod vector;
@@ -20,7 +21,8 @@ mod rules {
     use lanewright_mir::{Features, InstId, Operand};
 
     use super::{
-        address::*, condition::*, constant::*, control::*, extended::*, memory::*, vector::*,
+        address::*, condition::*, constant::*, control::*, extended::*, extension::*, memory::*,
+        vector::*,
     };
     use crate::inst;
 

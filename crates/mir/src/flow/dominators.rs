@@ -5,15 +5,17 @@ use lanewright_support::IdVec;
 
 use crate::{BlockId, Function};
 
-pub(super) struct Dominators {
+pub struct Dominators {
     numbers: IdVec<BlockId, Option<usize>>,
     /// For each number, where its subtree starts in a preorder of the dominator tree, and its size.
     starts: Vec<usize>,
     sizes: Vec<usize>,
+    parents: Vec<usize>,
+    blocks: Vec<BlockId>,
 }
 
 impl Dominators {
-    pub(super) fn new(function: &Function) -> Self {
+    pub fn new(function: &Function) -> Self {
         let mut numbers = IdVec::default();
         numbers.reset(function.block_count(), None);
         let (mut blocks, mut parents) = (Vec::new(), Vec::new());
@@ -62,11 +64,16 @@ impl Dominators {
             free[parents[vertex]] += sizes[vertex];
             free[vertex] = starts[vertex] + 1;
         }
-        Self { numbers, starts, sizes }
+        Self { numbers, starts, sizes, parents, blocks }
+    }
+
+    /// The nearest other block that dominates `block`, unless that is the entry or is never reached.
+    pub fn immediate(&self, block: BlockId) -> Option<BlockId> {
+        self.numbers[block].filter(|&it| it > 0).map(|it| self.blocks[self.parents[it]])
     }
 
     /// Whether every path from the entry to `block` passes `dominator`, as it does if there is none.
-    pub(super) fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
+    pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
         match (self.numbers[dominator], self.numbers[block]) {
             (Some(a), Some(b)) => self.starts[b].wrapping_sub(self.starts[a]) < self.sizes[a],
             (_, reached) => reached.is_none(),

@@ -1,0 +1,58 @@
+//! Rewrites of floating-point arithmetic that change no result but the sign of a NaN.
+
+use lanewright_mir::opcode::*;
+use lanewright_mir::{InstFlags, Type, VirtReg};
+
+use crate::{Builder, Op};
+
+fn negated(b: &Builder, value: VirtReg) -> Option<VirtReg> {
+    match b.function.definition(value) {
+        (G_FNEG, &[_, x]) => Some(x.virt()),
+        _ => None,
+    }
+}
+
+pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    if op.flags.contains(InstFlags::STRICT) {
+        return None;
+    }
+    b.flags = op.flags;
+    let [x, y] = op.take();
+    match (op.opcode, negated(b, x), negated(b, y)) {
+        (G_FADD, _, Some(y)) => Some(b.binary(G_FSUB, x, y)),
+        (G_FADD, Some(x), _) => Some(b.binary(G_FSUB, y, x)),
+        (G_FSUB, _, Some(y)) => Some(b.binary(G_FADD, x, y)),
+        (G_FMUL, ..) if is_two(b, y) => Some(b.binary(G_FADD, x, x)),
+        (G_FMULADD, ..) => unfused(b, op),
+        _ => None,
+    }
+}
+
+fn is_two(b: &Builder, value: VirtReg) -> bool {
+    let two = match b.type_of(value) {
+        Type::F32 => 2f32.to_bits().into(),
+        Type::F64 => 2f64.to_bits(),
+        _ => return false,
+    };
+    b.bits_of(value).is_some_and(|bits| bits.word(0) == two)
+}
+
+/// Where the product is rounded anyway, a negation of any operand becomes a subtraction.
+fn unfused(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let legality = b.context.legality;
+    if !legality.holds(op.a)
+        || legality.supports(G_FMULADD, op.a)
+        || !legality.supports(G_FMUL, op.a)
+    {
+        return None;
+    }
+    let [x, y, z] = op.take();
+    let [(x, minus_x), (y, minus_y)] =
+        [x, y].map(|it| negated(b, it).map_or((it, false), |it| (it, true)));
+    let product = b.binary(G_FMUL, x, y);
+    Some(match negated(b, z) {
+        _ if minus_x != minus_y => b.binary(G_FSUB, z, product),
+        Some(z) => b.binary(G_FSUB, product, z),
+        None => b.binary(G_FADD, product, z),
+    })
+}

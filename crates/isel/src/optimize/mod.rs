@@ -1,0 +1,62 @@
+//! The passes that reshape generic machine IR above `-O0`, between the combiner and the legalizer.
+//!
+//! The selector sees one block at a time, so most of what they do is to put each computation
+//! where it is cheapest: out of loops, or beside the instruction that can take it in.
+
+mod census;
+mod conditions;
+mod induction;
+mod promote;
+mod redundancy;
+mod sink;
+
+pub use conditions::shape_branches;
+pub use induction::reduce_strength;
+pub use promote::promote_slots;
+pub use redundancy::remove_redundancy;
+pub use sink::sink;
+
+use std::ops::RangeInclusive;
+
+use lanewright_mir::flow::Loops;
+use lanewright_mir::opcode::*;
+use lanewright_mir::{Function, Inst, InstFlags, Type};
+
+/// What these passes need to know of a target.
+#[derive(Clone)]
+pub struct Costs {
+    /// The constants that an access can add to its base.
+    pub offsets: RangeInclusive<i64>,
+    /// Whether an access to a type can add an index that is multiplied by a number of bytes.
+    pub scales: fn(Type, i64) -> bool,
+    /// Whether it can add both.
+    pub index_and_offset: bool,
+    /// Whether two comparisons and one branch beat two of each.
+    pub joins_comparisons: bool,
+}
+
+/// The loops of the function in hand, found once for the passes that leave its edges alone.
+#[derive(Default)]
+pub struct Analyses {
+    loops: Option<Loops>,
+}
+
+impl Analyses {
+    /// For another function, or one whose edges have changed.
+    pub fn clear(&mut self) {
+        self.loops = None;
+    }
+
+    fn loops(&mut self, function: &Function) -> &Loops {
+        self.loops.get_or_insert_with(|| Loops::new(function))
+    }
+}
+
+/// Whether `inst` only computes one result from its operands. It may still trap.
+#[inline]
+fn is_pure(inst: &Inst) -> bool {
+    (inst.opcode.is_lanewise() || inst.opcode.rearranges())
+        && !(G_SADDO.0..=G_UMULO.0).contains(&inst.opcode.0)
+        && inst.opcode != G_UNMERGE_VALUES
+        && !inst.flags.contains(InstFlags::STRICT)
+}

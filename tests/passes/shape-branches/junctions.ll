@@ -1,0 +1,24 @@
+define i32 @both(i32 %x, ptr %p) {
+entry:
+  %small = icmp ult i32 %x, 9
+  %null = icmp eq ptr %p, null
+  %both = select i1 %small, i1 %null, i1 false
+  br i1 %both, label %yes, label %done
+yes:
+  br label %done
+done:
+  %result = phi i32 [ 1, %yes ], [ %x, %entry ]
+  ret i32 %result
+}
+
+; The truth is wanted as a value too, so it stays whole.
+define i1 @kept(i32 %x, i32 %y) {
+  %small = icmp ult i32 %x, 9
+  %large = icmp ugt i32 %y, 9
+  %either = or i1 %small, %large
+  br i1 %either, label %yes, label %no
+yes:
+  ret i1 %either
+no:
+  ret i1 false
+}
