@@ -24,6 +24,7 @@ mod simd;
 mod suite;
 mod target;
 mod torture;
+mod workloads;
 
 use backend::Backend;
 use options::Options;
@@ -40,6 +41,7 @@ usage: cargo xtask TASK [OPTION]... [FILTER]...
 tasks:
   cases      the self-checking programs in tests/cases
   programs   SQLite, Lua, zstd and zlib, against gcc's build
+  workloads  the programs that code is timed on, at -O1, at -O2 and from unoptimised IR
   torture    GCC's c-torture/execute  [--sample] [--prepare]
   abi        calls to and from gcc over random signatures  [--seed N] [--count N]
   conventions  calls to and from llc-22's code under LLVM's own conventions
@@ -53,6 +55,7 @@ tasks:
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
+  bench-code  optimised code and its compile time against llc-22 -O2  [--compile-only] [--runs N]
   bench-allocators  the four allocators against each other and llc-22 -O2  [--runs N]
   scaling    how compile time grows with the size of a function  [--runs N]
   bless      rewrite the expected output of the file tests in tests/passes
@@ -101,6 +104,7 @@ fn dispatch() -> Result<bool> {
         "simd" => simd::run,
         "cases" => cases::run,
         "programs" => programs::run,
+        "workloads" => workloads::run,
         "torture" => torture::run,
         "abi" => abi::run,
         "conventions" => conventions::run,
@@ -112,6 +116,7 @@ fn dispatch() -> Result<bool> {
         "bench" => bench::run,
         "allocators" => allocators::run,
         "bench-allocators" => bench::allocators::run,
+        "bench-code" => bench::code::run,
         "scaling" => bench::scaling::run,
         "ci" => ci,
         _ => return Err(format!("unknown task {name}\n\n{USAGE}").into()),
@@ -136,12 +141,17 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
     ] {
         passed &= task(&options, backend)?;
     }
+    let filters = WORKLOADS.map(String::from).into();
+    passed &= workloads::run(&Options { filters, ..options.clone() }, backend)?;
     for target in target::TARGETS.iter().filter(|each| options.target.is_host() && !each.is_host())
     {
         passed &= emulated_slice(&Options { target, ..options.clone() }, backend)?;
     }
     Ok(passed)
 }
+
+/// Those that are quick to build.
+const WORKLOADS: [&str; 6] = ["lua/", "threaded", "hashing", "physics", "puzzles", "tracer"];
 
 /// What CI can afford of a target whose tests all run under an emulator: tasks with their filters.
 type Slice = &'static [(Task, &'static [&'static str])];

@@ -26,7 +26,7 @@ pub struct Target {
     pub has_extra_floats: bool,
     pub loop_measure: Measure,
     /// qemu's name and its flags, unless the host runs the code.
-    emulator: &'static [&'static str],
+    pub emulator: &'static [&'static str],
     /// The sets of instructions that vector code is tested with, the baseline first.
     pub feature_levels: &'static [FeatureLevel],
 }
@@ -374,6 +374,7 @@ const LLD_DIRECTORY: &str = "/usr/lib/llvm-22/bin";
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Level {
     O0,
+    O1,
     O2,
 }
 
@@ -393,6 +394,7 @@ pub enum Linker {
 }
 
 impl Level {
+    /// What the suites run. `-O1` only leaves out passes.
     pub const ALL: [Self; 2] = [Self::O0, Self::O2];
 
     pub fn flag(self) -> String {

@@ -4,6 +4,8 @@
 //! anything.
 
 pub mod allocators;
+mod chart;
+pub mod code;
 pub mod scaling;
 
 use crate::backend::Backend;
@@ -23,6 +25,9 @@ const EMPTY_MODULE_RUNS: usize = 10;
 const RUST: &str = "regex-syntax";
 
 type Module = (&'static str, PathBuf, Option<&'static Program>);
+
+/// Figures with their labels.
+type Row = Vec<(&'static str, f64)>;
 
 enum Contender<'a> {
     LikeLlc(&'a Backend),
@@ -179,8 +184,6 @@ impl Bench<'_> {
     }
 }
 
-/// The median ratio of the second build's CPU time to the first's. Both run at once on one
-/// core, so that whatever slows one slows the other.
 fn run_time(options: &Options, program: &Program, objects: [&PathBuf; 2]) -> Result<f64> {
     let (target, core) = (options.target, process::current_core());
     let mut workloads = Vec::new();
@@ -189,12 +192,18 @@ fn run_time(options: &Options, program: &Program, objects: [&PathBuf; 2]) -> Res
         target.link(Linker::Lld, &[object], &executable).run()?;
         workloads.push(program.workload(target, &executable).pinned_to(core));
     }
+    median_ratio(&workloads, options.runs, |printed| program.check_output(target, printed))
+}
+
+/// The median ratio of the second command's CPU time to the first's. Both are to run on one core,
+/// and do so at once, so that whatever slows one slows the other.
+fn median_ratio(commands: &[Command], runs: usize, check: impl Fn(&str) -> Result) -> Result<f64> {
     let mut ratios = Vec::new();
-    for _ in 0..options.runs {
+    for _ in 0..runs {
         let mut seconds = Vec::new();
-        for finished in suite::in_parallel(&workloads, 2, Command::run) {
+        for finished in suite::in_parallel(commands, 2, Command::run) {
             let finished = finished?;
-            program.check_output(target, &finished.stdout)?;
+            check(&finished.stdout)?;
             seconds.push(finished.cpu.as_secs_f64());
         }
         ratios.push(seconds[1] / seconds[0]);
@@ -222,16 +231,17 @@ fn code_bytes(object: &Path) -> Result<f64> {
     Ok(code.filter_map(|line| line.split_whitespace().nth(1)?.parse::<f64>().ok()).sum())
 }
 
-/// Prints rows of labelled figures as Markdown, and their geometric mean. NaN leaves a cell empty.
-fn print_table(mut rows: Vec<(&str, Vec<(&str, f64)>)>) {
-    let Some((_, mut mean)) = rows.first().cloned() else { return };
+/// Prints rows of labelled figures as Markdown, and their geometric mean, which it returns. NaN
+/// leaves a cell empty.
+fn print_table(mut rows: Vec<(&str, Row)>) -> Row {
+    let Some((_, mut mean)) = rows.first().cloned() else { return Row::new() };
     for (column, (_, figure)) in mean.iter_mut().enumerate() {
         let logarithms = rows.iter().map(|(_, row)| row[column].1.ln()).filter(|it| !it.is_nan());
         *figure = (logarithms.clone().sum::<f64>() / logarithms.count() as f64).exp();
     }
     let labels: Vec<_> = mean.iter().map(|&(label, _)| label).collect();
     println!("| program | {} |\n|---|{}", labels.join(" | "), "--:|".repeat(labels.len()));
-    rows.push(("geometric mean", mean));
+    rows.push(("geometric mean", mean.clone()));
     for (name, row) in rows {
         let cell = |&(_, figure): &(_, f64)| {
             let decimals = if figure < 100.0 { 2 } else { 0 };
@@ -239,4 +249,5 @@ fn print_table(mut rows: Vec<(&str, Vec<(&str, f64)>)>) {
         };
         println!("| {name} | {} |", row.iter().map(cell).collect::<Vec<_>>().join(" | "));
     }
+    mean
 }

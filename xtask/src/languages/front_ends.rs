@@ -103,7 +103,7 @@ fn beside(path: &Path) -> &Path {
 
 /// The libraries' headers get a directory of their own, since a cross compiler must not see the
 /// host's.
-fn cxx_flags() -> Result<Vec<String>> {
+pub fn cxx_flags() -> Result<Vec<String>> {
     let headers = cache::entry("languages/include", (), |directory| {
         fs::create_dir(directory)?;
         for (name, source) in [("nlohmann", "nlohmann"), ("Eigen", "eigen3/Eigen")] {

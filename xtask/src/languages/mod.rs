@@ -13,7 +13,7 @@ use crate::{Result, cache};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use front_ends::PROGRAMS;
+pub use front_ends::{PROGRAMS, cxx_flags};
 
 pub struct Program {
     pub name: &'static str,
