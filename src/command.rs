@@ -7,11 +7,15 @@ use lanewright_mir::Stage;
 
 pub use crate::assembly::assemble;
 pub use crate::driver::compile;
+pub use crate::in_memory::for_this_process;
 use crate::pipeline::PIPELINE;
 pub use crate::settings::CODE_MODELS;
+pub use crate::spares::Spares;
 pub use crate::suggestion::unknown;
 use crate::targets::TARGETS;
 use crate::{Error, Options};
+#[cfg(feature = "jit")]
+pub use lanewright_jit as loader;
 
 /// Gives leave to use one more core, which lasts until it is dropped.
 pub type CoreSource<'a> = &'a (dyn Fn() -> Option<Box<dyn Send>> + Sync);
@@ -38,6 +42,9 @@ pub struct Extras<'a> {
     /// Says where and why the legalizer scalarized an operation.
     pub remarks: bool,
     pub cores: Option<CoreSource<'a>>,
+    /// Makes an object for the JIT's loader. The options must come from [`for_this_process`].
+    pub in_memory: bool,
+    pub spares: Option<&'a Spares>,
 }
 
 impl Extras<'_> {

@@ -87,6 +87,9 @@ impl Driver<'_> {
             (settings.relocation_model(source), settings.code_model(source)?);
         let mut module = lanewright_emit::lower_module(source, relocation_model, code_model)
             .map_err(|construct| settings.unsupported(None, construct))?;
+        if extras.in_memory {
+            crate::in_memory::adapt(&mut module, &settings)?;
+        }
         module.triple = settings.triple.as_str().into();
         let features = settings.default_features();
         let requests = Requests { features, module: source, attributes: AttrsId::EMPTY };
@@ -257,6 +260,7 @@ impl Driver<'_> {
                 Ok((job.header() + &in_order(texts)).into_bytes())
             }
             None => {
+                let file_type = file_type.internal();
                 let options =
                     lanewright_emit::Options { file_type, function_sections, data_sections };
                 let tables = job.debug.map(|it| lanewright_dwarf::sections(it, &descriptions));

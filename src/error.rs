@@ -14,6 +14,10 @@ pub enum ErrorKind {
     Input,
     /// The input is valid, but Lanewright cannot compile it.
     Unsupported,
+    /// A symbol is missing, or is defined twice.
+    Link,
+    /// The operating system has refused something, such as memory.
+    System,
     /// One of Lanewright's checks of its own work failed.
     Internal,
 }
@@ -46,11 +50,12 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     position: Option<Position>,
+    module: Option<usize>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), position: None }
+        Self { kind, message: message.to_string(), position: None, module: None }
     }
 
     pub(crate) fn reading(input: &[u8], error: ReadError) -> Self {
@@ -73,6 +78,11 @@ impl Error {
         Self { position: Some(position), ..self }
     }
 
+    #[cfg(feature = "jit")]
+    pub(crate) fn in_module(self, module: usize) -> Self {
+        Self { module: Some(module), ..self }
+    }
+
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -86,6 +96,11 @@ impl Error {
     /// Where in the input it is wrong, if at one place.
     pub fn position(&self) -> Option<&Position> {
         self.position.as_ref()
+    }
+
+    /// Which of the modules that the JIT was given is wrong, from 0, if it is one of them.
+    pub fn module(&self) -> Option<usize> {
+        self.module
     }
 }
 

@@ -1,4 +1,9 @@
-//! A fast back end for LLVM IR: it reads text or bitcode, and writes an ELF object or assembly.
+//! A fast back end for LLVM IR: it reads text or bitcode, and gives an ELF object, assembly or
+//! functions to call.
+//!
+//! - [`compile`] turns a module into an object or assembly, as [`Options`] say.
+//! - [`builder`] makes a module, for a front end that has no IR yet.
+//! - `jit` compiles modules into the running process.
 //!
 //! ```
 //! let mut options = lanewright::Options::default();
@@ -7,18 +12,26 @@
 //! assert!(object.starts_with(b"\x7fELF"));
 //! # Ok::<(), lanewright::Error>(())
 //! ```
+//!
+//! Each target is a cargo feature: `aarch64`, `arm`, `riscv` and `x86`. So are `jit`, and
+//! `command`, which builds the `lanewright` program. All are on by default.
 
 #![warn(missing_docs)]
 
 mod assembly;
+pub mod builder;
 #[doc(hidden)]
 pub mod command;
 mod driver;
 mod error;
+mod in_memory;
+#[cfg(feature = "jit")]
+pub mod jit;
 mod options;
 mod pipeline;
 mod register_listing;
 mod settings;
+mod spares;
 mod suggestion;
 mod targets;
 mod threads;

@@ -2,12 +2,91 @@
 
 use std::num::NonZeroUsize;
 
-pub use lanewright_emit::FileType;
-pub use lanewright_mir::{CodeModel, FramePointer, RelocationModel};
-pub use lanewright_regalloc::Algorithm as RegisterAllocator;
+/// Defines a public twin of an internal enum, so that the internal one is free to change.
+macro_rules! twin {
+    ($(
+        $(#[$about:meta])*
+        pub enum $name:ident for $internal:ty { $($(#[$each:meta])* $variant:ident,)* }
+    )*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $(#[$about])*
+        pub enum $name { $($(#[$each])* $variant,)* }
+
+        impl $name {
+            pub(crate) fn internal(self) -> $internal {
+                match self { $(Self::$variant => <$internal>::$variant,)* }
+            }
+        }
+    )*};
+}
+
+twin! {
+    /// What [`compile`](crate::compile) returns.
+    #[derive(Default)]
+    pub enum FileType for lanewright_emit::FileType {
+        /// A relocatable ELF object.
+        #[default]
+        Object,
+        /// Text for the GNU assembler.
+        Assembly,
+    }
+
+    /// What the code will be linked into.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum RelocationModel for lanewright_mir::RelocationModel {
+        /// An executable at a fixed address.
+        Static,
+        /// An executable at any address.
+        Pie,
+        /// Anything, a shared library included.
+        #[default]
+        Pic,
+    }
+
+    /// How far apart code and data may be, as the target's psABI defines it.
+    #[non_exhaustive]
+    pub enum CodeModel for lanewright_mir::CodeModel {
+        /// `-code-model=tiny`
+        Tiny,
+        /// `-code-model=small`
+        Small,
+        /// `-code-model=kernel`
+        Kernel,
+        /// `-code-model=medium`
+        Medium,
+        /// `-code-model=large`
+        Large,
+    }
+
+    /// Which functions keep a frame pointer.
+    #[non_exhaustive]
+    pub enum FramePointer for lanewright_mir::FramePointer {
+        /// Only those that cannot do without.
+        None,
+        /// Those that make calls.
+        NonLeaf,
+        /// Every one.
+        All,
+    }
+
+    /// How registers are allocated.
+    #[non_exhaustive]
+    pub enum RegisterAllocator for lanewright_regalloc::Algorithm {
+        /// In one pass over the function.
+        Fast,
+        /// By priority, without splitting live ranges.
+        Basic,
+        /// By priority, with eviction and splitting.
+        Greedy,
+        /// By solving a partitioned quadratic problem.
+        Pbqp,
+    }
+}
 
 /// How much compile time to spend on better code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum OptLevel {
     /// `-O0`
     None,

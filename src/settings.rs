@@ -1,19 +1,19 @@
 //! Settles what the options, the module and the host together ask for.
 
 use lanewright_ir as ir;
-use lanewright_mir::{Features, Unsupported};
+use lanewright_mir::{CodeModel, Features, RelocationModel, Unsupported};
 
 use crate::suggestion::unknown;
 use crate::targets::{self, Switch, Target};
-use crate::{CodeModel, Error, ErrorKind, Options, RelocationModel};
+use crate::{CodeModel as Chosen, Error, ErrorKind, Options};
 
 /// In the order in which the module flag "Code Model" numbers them.
-pub const CODE_MODELS: [(&str, CodeModel); 5] = [
-    ("tiny", CodeModel::Tiny),
-    ("small", CodeModel::Small),
-    ("kernel", CodeModel::Kernel),
-    ("medium", CodeModel::Medium),
-    ("large", CodeModel::Large),
+pub const CODE_MODELS: [(&str, Chosen); 5] = [
+    ("tiny", Chosen::Tiny),
+    ("small", Chosen::Small),
+    ("kernel", Chosen::Kernel),
+    ("medium", Chosen::Medium),
+    ("large", Chosen::Large),
 ];
 
 /// The target for a module that has this triple, with its processor and features checked.
@@ -64,7 +64,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn relocation_model(&self, module: &ir::Module) -> RelocationModel {
-        match self.options.relocation_model {
+        match self.options.relocation_model.internal() {
             RelocationModel::Pic if module.int_flag("PIE Level").is_some_and(|level| level > 0) => {
                 RelocationModel::Pie
             }
@@ -75,13 +75,13 @@ impl<'a> Settings<'a> {
     pub fn code_model(&self, module: &ir::Module) -> Result<CodeModel, Error> {
         let written =
             module.int_flag("Code Model").and_then(|number| CODE_MODELS.get(number as usize));
-        self.code_model_or(written.map(|&(_, model)| model).unwrap_or_default())
+        self.code_model_or(written.map(|&(_, model)| model.internal()).unwrap_or_default())
     }
 
     /// The options' code model or else `written`, if the target has it.
     pub fn code_model_or(&self, written: CodeModel) -> Result<CodeModel, Error> {
-        let model = self.options.code_model.unwrap_or(written);
-        match CODE_MODELS.iter().find(|&&(_, each)| each == model) {
+        let model = self.options.code_model.map_or(written, Chosen::internal);
+        match CODE_MODELS.iter().find(|&&(_, each)| each.internal() == model) {
             Some((name, _)) if !self.target.code_models.contains(&model) => {
                 Err(self.unsupported(None, format_args!("the {name} code model")))
             }

@@ -14,9 +14,10 @@ use lanewright_regalloc::{PressureSets, Statistics, Tracker};
 use crate::command::Extras;
 use crate::pipeline::{PIPELINE, Passes, Task};
 use crate::settings::Settings;
+use crate::spares::{Spare, Spares};
 use crate::threads::Failed;
 use crate::timing::Stopwatch;
-use crate::{Error, ErrorKind, OptLevel, RegisterAllocator};
+use crate::{Error, ErrorKind, FramePointer, OptLevel, RegisterAllocator};
 
 /// The name of a step in the table of times.
 pub(crate) const DEBUG: &str = "debug information";
@@ -59,25 +60,28 @@ pub(crate) struct Worker<'a> {
     legalities: Vec<(Features, Legality)>,
     function_options: Vec<(StringAttrs, FunctionOptions)>,
     features: Vec<(FeatureNames, Features)>,
+    most_instructions: usize,
     pub products: Products,
 }
 
 impl<'a> Worker<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        let mut passes = Passes::default();
+        let spare = job.extras.spares.and_then(Spares::take);
+        let Spare { function, mut passes, legalities } = spare.unwrap_or_default();
         passes.statistics = job.extras.statistics.then(Statistics::default);
         Self {
             job,
-            function: Function::default(),
+            function,
             passes,
             emitter: Emitter::new(
                 job.settings.target.hooks,
                 job.module,
-                job.settings.options.file_type,
+                job.settings.options.file_type.internal(),
             )
             .with_positions(job.debug.is_some()),
             describer: job.debug.map(Describer::new),
-            legalities: Vec::new(),
+            legalities,
+            most_instructions: 0,
             function_options: Vec::new(),
             features: Vec::new(),
             products: Products {
@@ -90,6 +94,13 @@ impl<'a> Worker<'a> {
     pub fn finish(self, failed: Option<Failed>) -> Products {
         let statistics = self.passes.statistics;
         let descriptions = self.describer.map(Describer::finish);
+        if let Some(spares) = self.job.extras.spares.filter(|_| failed.is_none()) {
+            // The optimiser's passes are free to remember things about their module.
+            let is_plain = self.job.settings.options.level == OptLevel::None;
+            let passes = if is_plain { self.passes } else { Passes::default() };
+            let spare = Spare { function: self.function, passes, legalities: self.legalities };
+            spares.keep(spare, self.most_instructions);
+        }
         Products { blobs: self.emitter.finish(), descriptions, failed, statistics, ..self.products }
     }
 
@@ -131,7 +142,7 @@ impl<'a> Worker<'a> {
             debug: job.debug.is_some(),
         };
         let usual = if optimize { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
-        let allocator = job.settings.options.register_allocator.unwrap_or(usual);
+        let allocator = job.settings.options.register_allocator.unwrap_or(usual).internal();
         let register_limit = job.extras.register_limit;
         let task = Task { hooks, context, allocator, register_limit, source };
 
@@ -178,6 +189,7 @@ impl<'a> Worker<'a> {
                 products.stopwatch.lap("verify machine IR");
             }
         }
+        self.most_instructions = self.most_instructions.max(function.insts.len());
         if job.extras.stop.is_some() {
             products.texts.push((number, job.print(String::new(), function)));
             products.stopwatch.lap("print machine IR");
@@ -244,7 +256,8 @@ impl<'a> Job<'a> {
                 *cached(known_features, key, || self.settings.features(names[0], names[1]))?;
             let requests = Requests { features, module: ir.module, attributes: attrs };
             let features = features.with(self.settings.target.hooks.requested_features(requests)?);
-            FunctionOptions::new(ir, features, self.settings.options.frame_pointer)
+            let frame_pointer = self.settings.options.frame_pointer.map(FramePointer::internal);
+            FunctionOptions::new(ir, features, frame_pointer)
         })
     }
 }
