@@ -4,6 +4,7 @@ mod arguments;
 mod diagnostics;
 mod files;
 mod flags;
+mod run;
 
 use std::fmt::Write as _;
 use std::io::{self, Write as _};
@@ -15,6 +16,12 @@ use lanewright::Options;
 use lanewright::command::{self, Extras, Report};
 
 fn main() {
+    let mut words = std::env::args_os();
+    if words.next().is_some_and(|name| std::path::Path::new(&name).ends_with("lli")) {
+        run::main(words);
+    } else if words.next().is_some_and(|first| first == "run") {
+        run::main(words);
+    }
     let invocation =
         arguments::parse(std::env::args_os().skip(1)).unwrap_or_else(|message| fail(&message));
     let text = match invocation.action {
