@@ -17,9 +17,9 @@ use lanewright::command::{self, Extras, Report};
 
 fn main() {
     let mut words = std::env::args_os();
-    if words.next().is_some_and(|name| std::path::Path::new(&name).ends_with("lli")) {
-        run::main(words);
-    } else if words.next().is_some_and(|first| first == "run") {
+    if words.next().is_some_and(|name| std::path::Path::new(&name).ends_with("lli"))
+        || words.next().is_some_and(|first| first == "run")
+    {
         run::main(words);
     }
     let invocation =
