@@ -2,7 +2,6 @@
 //! on its items are written for C.
 
 #![allow(unsafe_code)]
-#![expect(clippy::missing_safety_doc, reason = "the header's first lines give the one rule")]
 
 mod arguments;
 mod compile;
