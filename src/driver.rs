@@ -161,6 +161,12 @@ impl Driver<'_> {
     /// The text has already settled the relocation model and each function's features.
     fn compile_machine_ir<T>(mut self, finish: impl FnOnce(Report) -> T) -> Result<T, Error> {
         let Self { input, options, extras, .. } = self;
+        if extras.in_memory {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "the JIT takes LLVM IR, not machine IR",
+            ));
+        }
         let mut settings = None;
         let parsed = text::parse(input, |triple| {
             let found = settings.insert(Settings::new(options, triple));

@@ -102,6 +102,7 @@ fn faults_are_errors_that_name_them() {
         (&[function, function], ErrorKind::Link, "'f' is defined twice"),
         (&["@t = thread_local global i8 0", plain], ErrorKind::Link, "'t' is used both"),
         (&[&foreign], ErrorKind::Unsupported, other),
+        (&["machine-ir 1\n"], ErrorKind::Unsupported, "not machine IR"),
         (&[both], ErrorKind::Unsupported, ".both, which is both writable and executable"),
     ] {
         let error = refusal(modules);
