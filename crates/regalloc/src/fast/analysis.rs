@@ -5,7 +5,7 @@
 use lanewright_mir::opcode::{COPY, IMPLICIT_DEF, PHI};
 use lanewright_mir::{
     BlockId, Effects, Function, InstId, Machine, Operand, OperandKind, PhysReg, RegClass, Role,
-    SlotId, UnitSet, VirtReg,
+    SlotId, SlotKind, UnitSet, VirtReg,
 };
 
 use super::{Allocator, BlockState, NEVER, Source, Value};
@@ -177,7 +177,7 @@ impl Allocator {
                 } else if effects.contains(Effects::REMATERIALIZABLE)
                     && index == inst.operands.start
                     && is_unconstrained(operand)
-                    && operands[1..].iter().all(|other| other.as_virt().is_none())
+                    && operands[1..].iter().all(|&other| is_invariant(function, other))
                 {
                     self.values[register].source = Source::Recomputed;
                 }
@@ -263,5 +263,14 @@ impl Allocator {
             value.end = value.end.max(self.open_loops[outermost].1);
         }
         value
+    }
+}
+
+/// The start of the dynamic area moves with each allocation.
+fn is_invariant(function: &Function, operand: Operand) -> bool {
+    match operand.kind {
+        OperandKind::Virt => false,
+        OperandKind::Slot => function.frame.slots[operand.slot()].kind != SlotKind::Dynamic,
+        _ => true,
     }
 }
