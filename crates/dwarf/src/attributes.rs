@@ -74,6 +74,7 @@ impl Forest {
     /// Returns the types of the result and the parameters.
     pub fn subprogram(&mut self, context: Context, node: &Node) -> Result<Node> {
         use subprogram::*;
+        let mut convention = 0;
         let types = match node.get(TYPE).some() {
             Some(ty) => {
                 let ty = context.node_of_kind(
@@ -81,6 +82,7 @@ impl Forest {
                     NodeKind::SubroutineType,
                     "a function's type is none",
                 )?;
+                convention = ty.number(subroutine_type::CONVENTION);
                 context.list(ty.get(subroutine_type::TYPES))?
             }
             None => Node::default(),
@@ -88,6 +90,10 @@ impl Forest {
         let (flags, own) = (node.number(FLAGS), node.number(OWN_FLAGS));
         self.string(DW_AT_linkage_name, node.get(LINKAGE_NAME));
         self.declared_at(node.get(FILE), node.number(LINE));
+        // A function that has lost parameters or its result is not to be called by a debugger.
+        if convention == DW_CC_nocall.0.into() {
+            self.number(DW_AT_calling_convention, convention);
+        }
         // A declaration has `auto` where the definition has a type.
         self.reference(DW_AT_type, types.get(0));
         if let Some(declaration) = node.get(DECLARATION).some() {
@@ -112,6 +118,11 @@ impl Forest {
         self.function_flags(flags);
         self.member_flags(flags);
         Ok(types)
+    }
+
+    /// Which parameter a node is, from one, or zero.
+    pub fn argument(node: &Node) -> u16 {
+        if node.kind == NodeKind::LocalVariable { node.number(local::ARGUMENT) as u16 } else { 0 }
     }
 
     /// The tag for a local variable or a label.

@@ -3,7 +3,7 @@
 use gimli::constants::*;
 use lanewright_emit::{Content, Emitter, Table, TableEnd};
 use lanewright_frame::SlotAddress;
-use lanewright_ir::debug::{Malformed, Node, NodeId, NodeKind, local, subprogram};
+use lanewright_ir::debug::{Malformed, Node, NodeId, NodeKind, subprogram};
 use lanewright_ir::{self as ir, View};
 use lanewright_mir::opcode::INLINEASM;
 use lanewright_mir::{Function, FunctionFlags, GlobalId, Opcode, SlotId, VirtReg};
@@ -11,7 +11,8 @@ use lanewright_support::{IdVec, Span};
 
 use crate::forest::{EntryId, Forest, Value};
 use crate::lines::{Row, Sequence};
-use crate::lists::{self, Points};
+use crate::lists::{self, Moment, Points};
+use crate::origins::Origins;
 use crate::scopes::{ScopeId, Scopes};
 use crate::variables::{VariableId, Variables};
 use crate::{Context, Result, frames};
@@ -59,8 +60,7 @@ pub struct Describer<'a> {
     subprogram: Option<Node>,
     scopes: Scopes,
     variables: Variables,
-    /// For each instruction, the one of the IR that it comes from or leads up to.
-    origins: Vec<Option<ir::InstId>>,
+    origins: Origins,
 }
 
 pub(crate) fn has_code(opcode: Opcode) -> bool {
@@ -69,8 +69,8 @@ pub(crate) fn has_code(opcode: Opcode) -> bool {
 
 impl<'a> Describer<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        let (out, scopes, variables) = Default::default();
-        Self { context, out, subprogram: None, scopes, variables, origins: Vec::new() }
+        let (out, scopes, variables, origins) = Default::default();
+        Self { context, out, subprogram: None, scopes, variables, origins }
     }
 
     pub fn finish(self) -> Descriptions {
@@ -103,6 +103,7 @@ impl<'a> Describer<'a> {
                 "a function has no DISubprogram",
             )?;
             this.scopes.start(id, node.get(subprogram::FILE));
+            this.origins.start(ir.body, function);
             this.subprogram = Some(node);
             this.variables.start(this.context, &mut this.scopes, ir, function, local)
         });
@@ -143,14 +144,15 @@ impl<'a> Describer<'a> {
             [&out.lines, &out.ranges, &out.locations, &out.frames].map(Table::end);
         let [entries, files, inlined, retained] =
             [out.forest.entries.len(), out.files.len(), out.inlined.len(), out.retained.len()];
-        self.find_origins(ir, function);
+        self.origins.find(ir.body, function);
         self.write_lines(ir, function, node, points)?;
+        self.origins.fill_starts(function);
         self.variables.locate(
             ir,
             function,
             context.target.machine(),
             &self.scopes,
-            &self.origins,
+            &self.origins.all,
             slots,
         );
         for member in
@@ -165,7 +167,7 @@ impl<'a> Describer<'a> {
         }
         self.write_entries(node, points)?;
 
-        let (out, end) = (&mut self.out, self.origins.len() as u32);
+        let (out, end) = (&mut self.out, self.origins.all.len() as u32);
         if function.flags.contains(FunctionFlags::DEBUG_FRAME) {
             frames::write_function(context, function, end, points, &mut out.frames);
         }
@@ -187,25 +189,6 @@ impl<'a> Describer<'a> {
         Ok(())
     }
 
-    /// What starts a block without an origin of its own takes that of what follows.
-    fn find_origins(&mut self, ir: View, function: &Function) {
-        self.origins.clear();
-        for &block in &function.layout {
-            let start = self.origins.len();
-            let numbers =
-                function.block(block).insts.iter().map(|&it| function.insts[it].location.0);
-            let origin = |number: u32| {
-                number.checked_sub(1).map(ir::InstId).filter(|&it| ir.body.insts.get(it).is_some())
-            };
-            self.origins.extend(numbers.map(origin));
-            let own = &mut self.origins[start..];
-            if let Some(first) = own.iter().position(Option::is_some) {
-                let origin = own[first];
-                own[..first].fill(origin);
-            }
-        }
-    }
-
     /// Also finds the instructions of each scope.
     fn write_lines(
         &mut self,
@@ -214,7 +197,7 @@ impl<'a> Describer<'a> {
         node: &Node,
         points: &mut Points,
     ) -> Result {
-        let Self { context, out, scopes, .. } = self;
+        let Self { context, out, scopes, origins, .. } = self;
         let mut sequence = Sequence::new(*context, &mut out.lines, &mut out.files, points);
         let line = Some(node.number(subprogram::SCOPE_LINE)).filter(|&it| it != 0);
         let line = line.unwrap_or(node.number(subprogram::LINE)) as u32;
@@ -222,23 +205,22 @@ impl<'a> Describer<'a> {
         if file != NodeId::NULL {
             sequence.add(points, 0, Row { file, line, column: 0 }, false);
         }
-        let location_of = |inst| {
-            let origin = ir::InstId(function.insts[inst].location.0.wrapping_sub(1));
-            ir.body.insts.get(origin).map_or(0, |origin| origin.location)
-        };
+        let location_of =
+            |origin: &Option<ir::InstId>| origin.map_or(0, |it| ir.body.insts[it].location);
         let (mut position, mut current, mut is_in_prologue) = (0, 0, true);
         let mut scope = ((NodeId::NULL, NodeId::NULL), (Scopes::ROOT, file));
         for &block in &function.layout {
             let insts = &function.block(block).insts;
             // What a block starts with belongs to its first line, and not to the block before it.
-            let first = insts.iter().map(|&inst| location_of(inst)).find(|&it| it != 0);
+            let origins = &origins.all[position as usize..][..insts.len()];
+            let first = origins.iter().map(location_of).find(|&it| it != 0);
             let mut inherited = first.filter(|_| !is_in_prologue);
-            for &inst in insts {
+            for (&inst, origin) in insts.iter().zip(origins) {
                 position += 1;
                 if !has_code(function.insts[inst].opcode) {
                     continue;
                 }
-                let number = inherited.take().unwrap_or_else(|| location_of(inst));
+                let number = inherited.take().unwrap_or_else(|| location_of(origin));
                 if number == 0 || std::mem::replace(&mut current, number) == number {
                     continue;
                 }
@@ -262,7 +244,7 @@ impl<'a> Describer<'a> {
     fn write_entries(&mut self, node: &Node, points: &mut Points) -> Result {
         // Each scope has its parameters in their order, and then the rest as they came.
         let mut order: Vec<_> = (self.variables.all.iter())
-            .map(|(id, it)| (it.scope, it.node.number(local::ARGUMENT).wrapping_sub(1) as u16, id))
+            .map(|(id, it)| (it.scope, Forest::argument(&it.node).wrapping_sub(1), id))
             .collect();
         order.sort_unstable();
         let (mut rest, mut entries) = (&order[..], IdVec::<ScopeId, EntryId>::default());
@@ -312,7 +294,7 @@ impl<'a> Describer<'a> {
             let size = points.distance(only.start, only.end).map(|it| Value::Unsigned(it.into()));
             forest.add(DW_AT_high_pc, size.unwrap_or_else(|| Value::Address(points.at(only.end))));
         } else {
-            let ranges = scope.ranges.iter().map(|range| (range.clone(), None));
+            let ranges = scope.ranges.iter().map(|range| (Moment::over(range), None));
             forest.add(
                 DW_AT_ranges,
                 Value::Ranges(lists::write(self.context, points, ranges, &mut self.out.ranges)),
@@ -339,14 +321,14 @@ impl<'a> Describer<'a> {
             forest.end_inheritable();
         }
         if let Some(before) = variable.before {
-            let later = (0..).zip(&self.origins).filter(|it| *it.1 >= Some(before));
+            let later = (0..).zip(&self.origins.all).filter(|it| *it.1 >= Some(before));
             if let Some((position, _)) = later.min_by_key(|it| it.1) {
                 forest.add(DW_AT_low_pc, Value::Address(points.at(position)));
             }
         }
         match &variable.locations[..] {
             [] => {}
-            [(range, expression)] if *range == self.scopes.hull(variable.scope) => {
+            [(range, expression)] if *range == Moment::over(&self.scopes.hull(variable.scope)) => {
                 forest.expression(DW_AT_location, expression.of(bytes));
             }
             all => {

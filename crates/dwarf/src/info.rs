@@ -1,5 +1,7 @@
 //! Encodes units as `.debug_info`, with the abbreviations and the strings that all of them share.
 
+use std::borrow::Cow;
+
 use gimli::constants::*;
 use lanewright_emit::{Content, Table};
 use lanewright_ir::debug::NodeId;
@@ -16,10 +18,10 @@ use crate::{Context, Result, Section, Sections, begin_unit, end_unit};
 const LONGEST_IN_PLACE: usize = 16;
 
 #[derive(Default)]
-pub(crate) struct Writer {
+pub(crate) struct Writer<'a> {
     /// The number of each abbreviation, by its bytes after that number.
     abbreviations: FxHashMap<Box<[u8]>, u64>,
-    strings: FxHashMap<NodeId, u32>,
+    strings: FxHashMap<Cow<'a, [u8]>, u32>,
     /// The current entry's abbreviation, and its values.
     shape: Vec<u8>,
     values: Table,
@@ -40,15 +42,16 @@ fn links(unit: &mut Unit) -> IdVec<EntryId, [EntryId; 2]> {
     links
 }
 
-impl Writer {
+impl<'a> Writer<'a> {
     pub fn unit(
         &mut self,
-        context: Context,
+        context: Context<'a>,
         mut unit: Unit,
         functions: &Functions,
         sections: &mut Sections,
     ) -> Result {
-        let (links, mut files) = (links(&mut unit), Files::new(context, unit.file)?);
+        let (links, mut files) =
+            (links(&mut unit), Files::new(context, unit.file, unit.directory)?);
         let info = &mut sections[Section::Info];
         let start = begin_unit(info);
         if context.is_fifth {
@@ -84,12 +87,12 @@ impl Writer {
             info.bytes[at..at + 4].copy_from_slice(&offsets[target].to_le_bytes());
         }
         end_unit(info, start);
-        files.write_unit(context, unit.directory, functions, &mut sections[Section::Lines])
+        files.write_unit(context, functions, &mut sections[Section::Lines])
     }
 
     fn entry(
         &mut self,
-        context: Context,
+        context: Context<'a>,
         forest: &Forest,
         id: EntryId,
         has_children: bool,
@@ -139,20 +142,20 @@ impl Writer {
         Ok(())
     }
 
-    fn string(&mut self, context: Context, id: NodeId, strings: &mut Table) -> Result<DwForm> {
+    fn string(&mut self, context: Context<'a>, id: NodeId, strings: &mut Table) -> Result<DwForm> {
         let whole = context.metadata.string(id)?;
-        let string = if whole.contains(&0) { &[][..] } else { &whole };
-        let terminate = |bytes: &mut Vec<u8>| {
+        let string = if whole.contains(&0) { Cow::default() } else { whole };
+        let terminate = |string: &[u8], bytes: &mut Vec<u8>| {
             bytes.extend_from_slice(string);
             bytes.push(0);
         };
         if string.len() <= LONGEST_IN_PLACE {
-            terminate(&mut self.values.bytes);
+            terminate(&string, &mut self.values.bytes);
             return Ok(DW_FORM_string);
         }
-        let offset = *self.strings.entry(id).or_insert_with(|| {
+        let offset = *self.strings.entry(string).or_insert_with_key(|string| {
             let offset = strings.end().bytes;
-            terminate(&mut strings.bytes);
+            terminate(string, &mut strings.bytes);
             offset
         });
         self.values.field(4, Content::Table(Section::Strings as u8, offset));

@@ -15,6 +15,7 @@ mod function;
 mod info;
 mod lines;
 mod lists;
+mod origins;
 mod scopes;
 mod types;
 mod unit;

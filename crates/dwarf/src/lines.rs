@@ -119,9 +119,12 @@ impl<'s> Sequence<'s> {
     }
 }
 
-/// The files of one unit, numbered from one. Nodes that spell one path differently share a number.
+/// The files of one unit, numbered from zero in DWARF 5 and from one before it. Nodes that spell
+/// one path differently share a number.
 #[derive(Default)]
 pub(crate) struct Files {
+    /// The unit's own.
+    directory: Vec<u8>,
     order: Vec<Path>,
     by_node: FxHashMap<NodeId, u32>,
     by_path: FxHashMap<Vec<u8>, u32>,
@@ -139,8 +142,8 @@ fn terminated(context: Context, id: NodeId) -> Result<Vec<u8>> {
 }
 
 impl Files {
-    pub fn new(context: Context, own: NodeId) -> Result<Self> {
-        let mut files = Self::default();
+    pub fn new(context: Context, own: NodeId, directory: NodeId) -> Result<Self> {
+        let mut files = Self { directory: terminated(context, directory)?, ..Self::default() };
         files.number(context, own).map(|_| files)
     }
 
@@ -151,13 +154,18 @@ impl Files {
 
     fn add(&mut self, context: Context, id: NodeId) -> Result<u32> {
         let node = context.node_of_kind(id, NodeKind::File, "a file is not a DIFile")?;
-        let name = terminated(context, node.get(file::NAME))?;
-        let directory = terminated(context, node.get(file::DIRECTORY))?;
-        let whole =
-            if name.starts_with(b"/") { name.clone() } else { [&directory[..], &name].join(&b'/') };
+        let mut name = terminated(context, node.get(file::NAME))?;
+        let mut directory = terminated(context, node.get(file::DIRECTORY))?;
+        if name.starts_with(b"/") {
+            let last = name.iter().rposition(|&byte| byte == b'/').unwrap_or(0);
+            (directory, name) = (name[..last.max(1)].to_vec(), name[last + 1..].to_vec());
+        } else if directory.is_empty() {
+            directory.clone_from(&self.directory);
+        }
+        let whole = [&directory[..], &name].join(&b'/');
         let number = *self.by_path.entry(whole).or_insert_with(|| {
             self.order.push(Path { directory, name });
-            self.order.len() as u32
+            self.order.len() as u32 - u32::from(context.is_fifth)
         });
         self.by_node.insert(id, number);
         Ok(number)
@@ -166,7 +174,6 @@ impl Files {
     pub fn write_unit(
         &mut self,
         context: Context,
-        directory: NodeId,
         functions: &Functions,
         out: &mut Table,
     ) -> Result {
@@ -179,7 +186,7 @@ impl Files {
             return Err("a unit has two million files");
         }
         let start = begin_unit(out);
-        self.header(context, directory, out)?;
+        self.header(context, out);
         for (worker, function) in functions {
             let shift = out.end().bytes.wrapping_sub(function.lines[0].bytes);
             out.append(&worker.lines, function.lines);
@@ -195,18 +202,19 @@ impl Files {
         Ok(())
     }
 
-    /// The first directory is the unit's. DWARF 5 lists it, and the unit's file as number zero too.
-    fn header(&self, context: Context, own: NodeId, out: &mut Table) -> Result {
-        let own = terminated(context, own)?;
-        let (mut directories, mut files) = (vec![&own], Vec::new());
-        let first = self.order.first().filter(|_| context.is_fifth);
-        for Path { directory, name } in first.into_iter().chain(&self.order) {
-            let known = directories.iter().position(|&it| it == directory || directory.is_empty());
+    /// The first directory is the unit's, which only DWARF 5 lists.
+    fn header(&self, context: Context, out: &mut Table) {
+        let (mut directories, mut files) = (vec![&self.directory], Vec::new());
+        let mut numbers = FxHashMap::from_iter([(&self.directory, 0)]);
+        for Path { directory, name } in &self.order {
+            let number = *numbers.entry(directory).or_insert_with(|| {
+                directories.push(directory);
+                directories.len() as u64 - 1
+            });
             files.extend(if name.is_empty() { &b"<unknown>"[..] } else { name });
             files.push(0);
-            uleb128(&mut files, known.unwrap_or(directories.len()) as u64);
+            uleb128(&mut files, number);
             files.extend(if context.is_fifth { &[][..] } else { &[0, 0] });
-            directories.extend(known.is_none().then_some(directory));
         }
 
         if context.is_fifth {
@@ -234,12 +242,11 @@ impl Files {
                 DW_LNCT_directory_index.0 as u8,
                 DW_FORM_udata.0 as u8,
             ]);
-            uleb128(bytes, self.order.len() as u64 + 1);
+            uleb128(bytes, self.order.len() as u64);
             bytes.extend(files);
         } else {
             bytes.extend([0].iter().chain(&files).chain(&[0]));
         }
         end_unit(out, start);
-        Ok(())
     }
 }

@@ -18,13 +18,41 @@ pub(crate) struct Points<'p> {
     pub marks: Vec<u32>,
 }
 
+/// The start of an instruction, or the byte after that. The second stands for any time at which it
+/// is partly done: a call that has yet to return, or a row that is several instructions of the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moment(u32);
+
+impl Moment {
+    pub fn before(position: u32) -> Self {
+        Self(2 * position)
+    }
+
+    pub fn during(position: u32) -> Self {
+        Self(2 * position + 1)
+    }
+
+    pub fn over(positions: &Range<u32>) -> Range<Self> {
+        Self::before(positions.start)..Self::before(positions.end)
+    }
+}
+
 impl Points<'_> {
     pub fn at(&mut self, position: u32) -> Content {
-        if let Some(offsets) = self.offsets {
-            return Content::Code(self.function, offsets[position as usize]);
+        self.address(Moment::before(position))
+    }
+
+    fn address(&mut self, moment: Moment) -> Content {
+        if let Some(offset) = self.offset(moment) {
+            return Content::Code(self.function, offset);
         }
-        self.marks.push(position);
-        Content::Mark(self.function, position)
+        self.marks.push(moment.0 / 2);
+        Content::Mark(self.function, moment.0 / 2, moment.0 % 2)
+    }
+
+    fn offset(&self, Moment(half): Moment) -> Option<u32> {
+        let [start, end] = [half / 2, half.div_ceil(2)].map(|position| position as usize);
+        self.offsets.map(|offsets| offsets[end].min(offsets[start] + 1))
     }
 
     /// In bytes, if that is known.
@@ -79,7 +107,7 @@ pub(crate) fn whole_functions(context: Context, functions: &Functions, out: &mut
 pub(crate) fn write<'e>(
     context: Context,
     points: &mut Points,
-    entries: impl Iterator<Item = (Range<u32>, Option<&'e [u8]>)>,
+    entries: impl Iterator<Item = (Range<Moment>, Option<&'e [u8]>)>,
     out: &mut Table,
 ) -> u32 {
     let (start, size) = (out.end().bytes, context.address_size());
@@ -90,10 +118,11 @@ pub(crate) fn write<'e>(
             None => [DW_RLE_base_address.0, DW_RLE_offset_pair.0, DW_RLE_start_end.0],
         };
         let too_long = expression.is_some_and(|bytes| bytes.len() > u16::MAX.into());
-        if too_long || points.distance(range.start, range.end) == Some(0) {
+        let offsets = [range.start, range.end].map(|it| points.offset(it));
+        if too_long || offsets[0].is_some() && offsets[0] == offsets[1] {
             continue;
         }
-        if let [Some(from), Some(to)] = [range.start, range.end].map(|it| points.distance(0, it)) {
+        if let [Some(from), Some(to)] = offsets {
             if !std::mem::replace(&mut has_base, true) {
                 match context.is_fifth {
                     true => out.bytes.push(base),
@@ -110,7 +139,7 @@ pub(crate) fn write<'e>(
             }
         } else {
             out.bytes.extend(context.is_fifth.then_some(whole));
-            [range.start, range.end].into_iter().for_each(|it| out.field(size, points.at(it)));
+            [range.start, range.end].into_iter().for_each(|it| out.field(size, points.address(it)));
         }
         let Some(expression) = expression else { continue };
         match context.is_fifth {

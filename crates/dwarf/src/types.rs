@@ -10,12 +10,26 @@ use lanewright_mc::unwind::uleb128;
 use crate::attributes::flag;
 use crate::forest::{EntryId, Value};
 use crate::unit::Unit;
-use crate::{MAX_DEPTH, Result, TOO_DEEP, expression};
+use crate::{Context, MAX_DEPTH, Result, TOO_DEEP, expression};
 
 /// A number node's value, extended from its width.
 fn signed(number: &Node) -> i64 {
     let unused = 64 - number.number(0).clamp(1, 64);
     (number.number(1) << unused) as i64 >> unused
+}
+
+/// The size of a type in bits, or zero if it has none.
+pub(crate) fn size_of(context: Context, mut id: NodeId) -> Result<u64> {
+    for _ in 0..MAX_DEPTH {
+        let Some(node) = id.some().map(|id| context.metadata.node(id)).transpose()? else { break };
+        match (node.kind, node.number(derived_type::SIZE)) {
+            (NodeKind::BasicType, _) => return Ok(node.number(basic_type::SIZE)),
+            (NodeKind::DerivedType, 0) => id = node.get(derived_type::BASE),
+            (NodeKind::DerivedType | NodeKind::CompositeType, size) => return Ok(size),
+            _ => break,
+        }
+    }
+    Ok(0)
 }
 
 impl Unit<'_> {
@@ -223,7 +237,10 @@ impl Unit<'_> {
                 let part = self.forest.open(tag, owner, NodeId::NULL);
                 self.composite_type(part, node, depth + MAX_DEPTH / 8)?;
             }
-            // Methods, static members and nested types find their own way here.
+            // These find their own way here, and a debugger lists them in the order they come in.
+            NodeKind::Subprogram | NodeKind::DerivedType => {
+                self.entry_of(id, false, depth + 1)?;
+            }
             _ => self.wanted.push(id),
         }
         Ok(())

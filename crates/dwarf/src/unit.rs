@@ -232,7 +232,12 @@ impl<'a> Unit<'a> {
         Err(TOO_DEEP)
     }
 
-    fn entry_of(&mut self, id: NodeId, is_abstract: bool, depth: usize) -> Result<Option<EntryId>> {
+    pub fn entry_of(
+        &mut self,
+        id: NodeId,
+        is_abstract: bool,
+        depth: usize,
+    ) -> Result<Option<EntryId>> {
         if let Some(&known) = self.shared.get(&id) {
             return Ok(Some(known));
         } else if depth > MAX_DEPTH {
@@ -303,7 +308,7 @@ impl<'a> Unit<'a> {
             NodeKind::StringType => self.string_type(node)?,
             NodeKind::SubroutineType => self.subroutine_type(entry, node)?,
             NodeKind::DerivedType => self.derived_type(node)?,
-            NodeKind::CompositeType => self.composite_type(entry, node, 0)?,
+            NodeKind::CompositeType => self.composite_type(entry, node, depth)?,
             NodeKind::Namespace => {
                 forest.string(DW_AT_name, node.get(namespace::NAME));
                 forest.flag(DW_AT_export_symbols, node.number(namespace::EXPORTS) != 0);

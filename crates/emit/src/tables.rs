@@ -1,6 +1,6 @@
 //! Sections that describe the code from outside it, as debug information does.
 
-use lanewright_mc::{Binding, Name, Object, SectionSpec, Symbol, SymbolId, Value};
+use lanewright_mc::{Binding, Name, Object, SectionSpec, Symbol, SymbolId, Value, elf};
 use lanewright_mir::GlobalId;
 use rustc_hash::FxHashMap;
 
@@ -12,8 +12,8 @@ pub enum Content {
     /// The address this many bytes into an encoded function.
     Code(GlobalId, u32),
     /// The address of the instruction at this position of a printed function, which has
-    /// [a mark](crate::Emitter::add_marks).
-    Mark(GlobalId, u32),
+    /// [a mark](crate::Emitter::add_marks), plus some bytes.
+    Mark(GlobalId, u32, u32),
     /// The bytes from one such mark to another.
     Distance(GlobalId, u32, u32),
     Global(GlobalId),
@@ -73,7 +73,7 @@ pub(crate) fn declare_marks(object: &mut Object, tables: &[(SectionSpec, Table)]
     let mut marks = Marks::default();
     for field in tables.iter().flat_map(|(_, table)| &table.fields) {
         let (function, positions) = match field.content {
-            Content::Mark(function, position) => (function, [position; 2]),
+            Content::Mark(function, position, _) => (function, [position; 2]),
             Content::Distance(function, from, to) => (function, [from, to]),
             _ => continue,
         };
@@ -85,6 +85,19 @@ pub(crate) fn declare_marks(object: &mut Object, tables: &[(SectionSpec, Table)]
     marks
 }
 
+/// A symbol at the start of a table, with its offset. The linker moves each of a table's strings on
+/// its own, so those have one each, and no fields.
+fn declare_labels(
+    object: &mut Object,
+    position: u32,
+    (spec, table): &(SectionSpec, Table),
+) -> Vec<(u32, SymbolId)> {
+    let strings = if spec.flags & elf::SHF_STRINGS != 0 { &table.bytes[..] } else { &[] };
+    let later = (1..strings.len() as u32).filter(|&at| strings[at as usize - 1] == 0);
+    let label = |at| Symbol::new(Name::Numbered("table", position, at), Binding::Temporary);
+    [0].into_iter().chain(later).map(|at| (at, object.symbols.push(label(at)))).collect()
+}
+
 /// `start_of` gives the private symbol at the start of an encoded function.
 pub(crate) fn add_tables<'a>(
     object: &mut Object<'a>,
@@ -92,25 +105,32 @@ pub(crate) fn add_tables<'a>(
     marks: &Marks,
     start_of: impl Fn(GlobalId) -> SymbolId,
 ) {
-    let start = |position| Symbol::new(Name::Numbered("table", position, 0), Binding::Temporary);
-    let starts: Vec<_> =
-        (0..tables.len() as u32).map(|it| object.symbols.push(start(it))).collect();
-    for ((spec, table), &own) in tables.iter().zip(&starts).filter(|it| !it.0.1.bytes.is_empty()) {
+    let labels: Vec<_> = (0..).zip(tables).map(|(at, it)| declare_labels(object, at, it)).collect();
+    for ((spec, table), own) in tables.iter().zip(&labels).filter(|it| !it.0.1.bytes.is_empty()) {
         let (section, mut done) = (object.section(*spec), 0);
         object.reserve(2 * table.fields.len(), table.fields.len());
         object.switch_to(section);
-        object.define(own);
+        for &(offset, label) in own {
+            object.bytes(
+                &table.bytes[std::mem::replace(&mut done, offset as usize)..offset as usize],
+            );
+            object.define(label);
+        }
         for &Field { offset, size, content } in &table.fields {
             object.bytes(&table.bytes[done..offset as usize]);
             done = offset as usize + usize::from(size);
             let (symbol, base, addend) = match content {
                 Content::Code(function, offset) => (start_of(function), None, offset),
-                Content::Mark(function, at) => (marks[&(function, at)], None, 0),
+                Content::Mark(function, at, bytes) => (marks[&(function, at)], None, bytes),
                 Content::Distance(function, from, to) => {
                     (marks[&(function, to)], Some(marks[&(function, from)]), 0)
                 }
                 Content::Global(global) => (SymbolId(global.0), None, 0),
-                Content::Table(position, offset) => (starts[usize::from(position)], None, offset),
+                Content::Table(position, offset) => {
+                    let all = &labels[usize::from(position)];
+                    let (start, label) = all[all.partition_point(|it| it.0 <= offset) - 1];
+                    (label, None, offset - start)
+                }
                 Content::ThreadOffset(global) => {
                     object.thread_offset(SymbolId(global.0));
                     continue;

@@ -90,7 +90,7 @@ node_kinds! {
         VTABLE_HOLDER "vtableHolder" 13, TEMPLATE "templateParams" 14, DISCRIMINATOR "discriminator" 16,
         DATA_LOCATION "dataLocation" 17, ASSOCIATED "associated" 18, ALLOCATED "allocated" 19, RANK "rank" 20
     }
-    SubroutineType subroutine_type 19 { FLAGS "flags" 1, TYPES "types" 2 }
+    SubroutineType subroutine_type 19 { FLAGS "flags" 1, TYPES "types" 2, CONVENTION "cc" 3 }
     CompileUnit unit 20 {
         LANGUAGE "language" 1, FILE "file" 2, PRODUCER "producer" 3, EMISSION "emissionKind" 8,
         ENUMS "enums" 9, RETAINED "retainedTypes" 10, GLOBALS "globals" 12, IMPORTS "imports" 13
@@ -198,8 +198,11 @@ pub enum RecordKind {
     Declare,
     /// The variable has this value from here on.
     Value,
-    /// The variable is assigned. Its value is the address that it is stored to, if it still is.
+    /// The source assigns this value to the variable. The next record is its `Home`.
     Assign,
+    /// The address that the assignment is stored to by the instructions with this `DIAssignID`, if
+    /// there still are any.
+    Home(NodeId),
     Label,
 }
 
@@ -230,6 +233,8 @@ pub struct DebugBody {
     pub records: Vec<Record>,
     /// `None` stands for anything that is neither a local nor a constant.
     pub values: Vec<Option<Value>>,
+    /// The instructions that have a `DIAssignID`, each after that.
+    pub stores: Vec<(NodeId, InstId)>,
     pub damage: Option<Malformed>,
 }
 
@@ -239,6 +244,7 @@ impl DebugBody {
         self.locations.clear();
         self.records.clear();
         self.values.clear();
+        self.stores.clear();
     }
 
     /// Returns the `location` of an instruction that is there.

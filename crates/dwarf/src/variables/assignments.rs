@@ -5,8 +5,9 @@ use lanewright_support::{IdVec, define_id};
 use smallvec::SmallVec;
 
 use super::VariableId;
-use super::terms::Terms;
+use super::terms::{Source, Terms};
 use crate::expression::Fragment;
+use crate::origins::block_of;
 
 /// The entries that the analysis may copy before it gives up on carrying them between blocks.
 const BUDGET: usize = 1 << 25;
@@ -28,6 +29,15 @@ pub(super) struct Assignment {
 }
 
 impl Assignment {
+    /// Whether this puts the whole variable in a slot, and `other` puts some of it in the same.
+    fn stores_all_of(&self, other: &Self) -> bool {
+        let slot = |it: &Self| match it.arguments.first()?.first()?.source {
+            Source::Frame(slot) if it.is_address => Some(slot),
+            _ => None,
+        };
+        self.fragment.is_none() && slot(self).is_some() && slot(self) == slot(other)
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.fragment.zip(other.fragment).is_none_or(|(one, other)| {
             one.offset < other.offset + other.size && other.offset < one.offset + one.size
@@ -57,6 +67,9 @@ impl Assignments {
         let (new, all) = (&self.all[id], &self.all);
         let start = self.state.partition_point(|it| it.0 < new.variable);
         let end = start + self.state[start..].partition_point(|it| it.0 == new.variable);
+        if self.state[start..end].iter().any(|it| all[it.1].stores_all_of(new)) {
+            return new.variable;
+        }
         self.state.extract_if(start..end, |it| all[it.1].overlaps(new)).for_each(drop);
         if !new.arguments.is_empty() {
             let at = self.state.partition_point(|&it| it < (new.variable, id));
@@ -72,8 +85,7 @@ impl Assignments {
         for &(_, id) in &self.events {
             let new = &self.all[id];
             let home = homes[new.variable.index()].get_or_insert(id);
-            let is_whole = self.all.get(*home).is_some_and(|it| it.fragment.is_none());
-            if !is_whole || !new.is_address || new.arguments.is_empty() {
+            if !self.all.get(*home).is_some_and(|it| it.stores_all_of(new)) {
                 *home = AssignmentId::NONE;
             }
         }
@@ -115,6 +127,11 @@ impl Assignments {
         if budget == 0 {
             self.entries.reset(body.blocks.len(), None);
         }
+        self.leave();
+    }
+
+    /// Keeps only what holds everywhere.
+    pub fn leave(&mut self) {
         self.at = None;
         self.state.clone_from(&self.declared);
     }
@@ -134,8 +151,7 @@ impl Assignments {
             at <= inst && inst.index() < body.blocks[block].insts.range().end
         };
         let block = self.at.filter(is_ahead).map(|(block, _)| block).unwrap_or_else(|| {
-            let blocks = body.blocks.values();
-            let block = BlockId(blocks.partition_point(|it| it.insts.start <= inst.0) as u32 - 1);
+            let block = block_of(body, inst);
             self.state.clone_from(self.entries[block].as_ref().unwrap_or(&self.declared));
             self.next = self.events.partition_point(|it| it.0.0 < body.blocks[block].insts.start);
             changed(None);

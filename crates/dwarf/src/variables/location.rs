@@ -7,12 +7,14 @@ use lanewright_mir::{Bank, Machine, PhysReg, SlotId};
 
 use super::assignments::Assignment;
 use super::places::{Fact, Place};
+use super::relatives::Relatives;
 use super::terms::{Source, Term};
 use crate::expression::{self, piece};
 
 pub(super) struct Locator<'a> {
     pub machine: &'static Machine,
     pub facts: &'a [Fact],
+    pub relatives: &'a Relatives,
     pub slots: &'a dyn Fn(SlotId) -> Option<SlotAddress>,
 }
 
@@ -44,6 +46,18 @@ impl Locator<'_> {
         self.facts.iter().find(suits).map(|fact| fact.place)
     }
 
+    /// The same value in terms of one that is somewhere, if it is nowhere itself.
+    fn or_relative(&self, term: Term) -> Term {
+        let (Source::Value(value), None) = (term.source, self.place_of(term)) else { return term };
+        let mut others =
+            self.relatives.of(value).filter(|it| it.bits >= term.bits).map(|it| Term {
+                source: Source::Value(it.value),
+                addend: term.addend.wrapping_sub(it.distance),
+                ..term
+            });
+        others.find(|&other| self.place_of(other).is_some()).unwrap_or(term)
+    }
+
     fn push_address(&self, slot: SlotId, addend: i64, out: &mut Vec<u8>) -> Option<()> {
         let SlotAddress { base, offset, scalable } = (self.slots)(slot)?;
         match base {
@@ -62,7 +76,7 @@ impl Locator<'_> {
     }
 
     fn push_value(&self, term: Term, is_signed: bool, out: &mut Vec<u8>) -> Option<()> {
-        let file = &self.machine.registers;
+        let (file, term) = (&self.machine.registers, self.or_relative(term));
         (1..=self.width()).contains(&term.bits).then_some(())?;
         match (term.source, self.place_of(term)) {
             (Source::Constant([low, _]), _) => {
@@ -127,8 +141,9 @@ impl Locator<'_> {
         is_written
     }
 
-    /// Writes into the empty `out` where a variable with these `assignments` is, if anywhere.
-    pub fn variable(&self, assignments: &mut [&Assignment], out: &mut Vec<u8>) {
+    /// Writes into the empty `out` where a variable of `total` bits with these `assignments` is,
+    /// if anywhere.
+    pub fn variable(&self, assignments: &mut [&Assignment], total: u64, out: &mut Vec<u8>) {
         assignments.sort_unstable_by_key(|assignment| assignment.fragment);
         let (mut covered, mut is_known) = (0, false);
         for &mut &Assignment { fragment, is_address, ref operations, ref arguments, .. } in
@@ -148,6 +163,7 @@ impl Locator<'_> {
                         is_known |= bits > 0 && Self::attempt(out, |out| self.plain(term, out));
                         piece(out, bits);
                         size = size.saturating_sub(bits);
+                        covered += if fragment.is_some() { 0 } else { bits };
                     }
                 }
                 ([terms], false) => is_known |= Self::attempt(out, |out| self.plain(terms[0], out)),
@@ -165,6 +181,8 @@ impl Locator<'_> {
             }
             piece(out, size);
         }
+        // gdb takes bits that no piece mentions for a synthetic pointer instead of a lost value.
+        piece(out, if covered > 0 { total.saturating_sub(covered) } else { 0 });
         if !is_known {
             out.clear();
         }

@@ -8,14 +8,17 @@
 mod assignments;
 mod location;
 mod places;
+mod relatives;
+mod stores;
 mod terms;
 
 use std::ops::Range;
 
 use lanewright_frame::SlotAddress;
 use lanewright_ir::debug::{Node, NodeId, NodeKind, Record, RecordKind, SourceLocation, local};
-use lanewright_ir::{self as ir, InstKind, View};
-use lanewright_mir::{Effects, Function, Machine, SlotId, VirtReg};
+use lanewright_ir::{self as ir, View};
+use lanewright_mir::opcode::INLINEASM;
+use lanewright_mir::{Function, Machine, SlotId, VirtReg};
 use lanewright_support::{IdVec, Span, define_id};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -23,10 +26,13 @@ use smallvec::SmallVec;
 use self::assignments::{Assignment, AssignmentId, Assignments};
 use self::location::Locator;
 use self::places::Places;
+use self::relatives::Relatives;
+use self::stores::Stores;
 use self::terms::{Resolver, Source};
 use crate::function::has_code;
+use crate::lists::Moment;
 use crate::scopes::{ScopeId, Scopes};
-use crate::{Context, Result, expression};
+use crate::{Context, Result, expression, types};
 
 define_id! {
     pub struct VariableId;
@@ -37,10 +43,12 @@ pub(crate) struct Variable {
     pub id: NodeId,
     pub node: Node,
     pub scope: ScopeId,
+    /// Its size, once a record is about a part of it.
+    bits: Option<u64>,
     /// For a label, the instruction of the IR that it stands before.
     pub before: Option<ir::InstId>,
     /// The instructions at which it is somewhere, each with the expression in [`Variables::bytes`].
-    pub locations: SmallVec<[(Range<u32>, Span); 1]>,
+    pub locations: SmallVec<[(Range<Moment>, Span); 1]>,
 }
 
 #[derive(Default)]
@@ -49,6 +57,8 @@ pub(crate) struct Variables {
     pub bytes: Vec<u8>,
     known: FxHashMap<(NodeId, NodeId), VariableId>,
     resolver: Resolver,
+    relatives: Relatives,
+    stores: Stores,
     assignments: Assignments,
     interned: FxHashMap<Assignment, AssignmentId>,
     places: Places,
@@ -57,16 +67,6 @@ pub(crate) struct Variables {
     /// The last expression that was decoded, since most are the same.
     expression: (NodeId, Node),
     scratch: Vec<u8>,
-}
-
-/// An assignment stays in memory if the instruction before its record still does the store.
-fn is_stored(ir: View, record: &Record) -> bool {
-    let Some(before) = record.before.0.checked_sub(1) else { return false };
-    match ir.body.insts[ir::InstId(before)].kind {
-        InstKind::Store { .. } | InstKind::Alloca { .. } => true,
-        InstKind::Call(call) => ir.intrinsic(ir.body.calls[call].callee).is_some(),
-        _ => false,
-    }
 }
 
 impl Variables {
@@ -83,8 +83,14 @@ impl Variables {
         }
         let node = context.metadata.node(id)?;
         let (scope, _) = scopes.find(context, node.get(local::SCOPE), inlined_at)?;
-        let variable =
-            self.all.push(Variable { id, node, scope, before: None, locations: SmallVec::new() });
+        let variable = self.all.push(Variable {
+            id,
+            node,
+            scope,
+            bits: None,
+            before: None,
+            locations: SmallVec::new(),
+        });
         self.known.insert((id, inlined_at), variable);
         Ok(variable)
     }
@@ -108,7 +114,8 @@ impl Variables {
         self.assignments.declared.clear();
         self.resolver.start(function);
         let debug = &ir.body.debug;
-        let mut is_declared = Vec::new();
+        self.stores.start(ir.body);
+        let (mut is_declared, mut others) = (Vec::new(), Vec::new());
         for record in &debug.records {
             let own = ir.body.insts[record.before].location.checked_sub(1);
             let location = match record.location.some() {
@@ -122,19 +129,18 @@ impl Variables {
             }
             let assignment = self.assignment(context, ir, function, variable, record, local)?;
             is_declared.resize(self.all.len(), false);
-            let Assignments { all, events, declared, .. } = &mut self.assignments;
             if record.kind != RecordKind::Declare {
-                let id =
-                    *self.interned.entry(assignment).or_insert_with_key(|it| all.push(it.clone()));
-                events.push((record.before, id));
+                others.push((record, assignment));
                 continue;
             }
+            let Assignments { all, declared, .. } = &mut self.assignments;
             let is_repeated = std::mem::replace(&mut is_declared[variable.index()], true)
                 && declared.iter().any(|it| it.0 == variable && all[it.1].overlaps(&assignment));
             if !is_repeated && !assignment.arguments.is_empty() {
                 declared.push((variable, all.push(assignment)));
             }
         }
+        self.add_events(ir.body, others);
         self.assignments.declare_stored(self.all.len());
         let all = self.assignments.all.values().iter();
         let mut wanted = all
@@ -146,10 +152,46 @@ impl Variables {
             .peekable();
         self.is_followed = wanted.peek().is_some() || !self.assignments.events.is_empty();
         if self.is_followed {
+            let wanted = self.relatives.start(function, wanted);
             self.places.start(function, wanted);
         }
         self.assignments.solve(ir.body);
         Ok(())
+    }
+
+    /// Takes the records that say what a variable is from some point on.
+    fn add_events(&mut self, body: &ir::Body, records: Vec<(&Record, Assignment)>) {
+        let mut is_in_memory = vec![false; if records.is_empty() { 0 } else { self.all.len() }];
+        for (record, it) in &records {
+            let is_home = matches!(record.kind, RecordKind::Home(_)) && !it.arguments.is_empty();
+            is_in_memory[it.variable.index()] |= is_home;
+        }
+        let Assignments { all, events, .. } = &mut self.assignments;
+        let mut add = |before, assignment| {
+            let id = self.interned.entry(assignment).or_insert_with_key(|it| all.push(it.clone()));
+            events.push((before, *id));
+        };
+        let mut fragment = None;
+        for (record, mut assignment) in records {
+            // The value that is assigned to a variable in memory is not used even if its store is
+            // gone, since a call may change the variable without any record.
+            match (record.kind, is_in_memory[assignment.variable.index()]) {
+                (RecordKind::Assign, true) => fragment = assignment.fragment,
+                (RecordKind::Home(link), true) => {
+                    assignment.fragment = fragment;
+                    for (before, is_stored) in self.stores.changes(body, link, record.before) {
+                        let arguments = assignment.arguments.iter().filter(|_| is_stored).cloned();
+                        add(
+                            before,
+                            Assignment { arguments: arguments.collect(), ..assignment.clone() },
+                        );
+                    }
+                }
+                (RecordKind::Home(_), false) => {}
+                _ => add(record.before, assignment),
+            }
+        }
+        events.sort_by_key(|event| event.0);
     }
 
     fn assignment(
@@ -169,24 +211,19 @@ impl Variables {
             )?;
             self.expression = (record.expression, node);
         }
-        let (mut operations, fragment) =
+        let (operations, fragment) =
             expression::split_fragment(self.expression.1.fields.get(1..).unwrap_or_default());
         let values = record.values.of(&ir.body.debug.values).iter();
         let mut arguments: SmallVec<[_; 1]> =
             values.map(|&it| self.resolver.terms(ir, function, it, local)).collect();
-        if record.kind == RecordKind::Assign {
-            // What is not stored is lost, until it is stored again.
-            if !is_stored(ir, record)
-                || !matches!(&arguments[..], [it] if matches!(it[0].source, Source::Frame(_)))
-            {
-                arguments.clear();
-            }
-            operations = &[];
-        }
         if arguments.iter().any(|terms| terms.iter().all(|term| term.source == Source::Unknown)) {
             arguments.clear();
         }
-        let is_address = record.kind != RecordKind::Value;
+        let own = &mut self.all[variable];
+        if own.bits.is_none() && (fragment.is_some() || arguments.iter().any(|it| it.len() > 1)) {
+            own.bits = Some(types::size_of(context, own.node.get(local::TYPE))?);
+        }
+        let is_address = matches!(record.kind, RecordKind::Declare | RecordKind::Home(_));
         Ok(Assignment { variable, fragment, is_address, operations: operations.into(), arguments })
     }
 
@@ -207,7 +244,7 @@ impl Variables {
         origins: &[Option<ir::InstId>],
         slots: &dyn Fn(SlotId) -> Option<SlotAddress>,
     ) {
-        let end = origins.len() as u32;
+        let end = Moment::before(origins.len() as u32);
         let mut walk = Walk {
             scopes,
             machine,
@@ -218,51 +255,65 @@ impl Variables {
         };
         if !self.is_followed {
             self.places.facts.clear();
-            self.update(&mut walk, 0);
+            self.update(&mut walk, Moment::before(0));
             return walk.open.iter().for_each(|&it| self.close(scopes, it, end));
         }
         self.places.check_final(function);
-        let mut position = 0;
+        let (mut position, mut is_first) = (0, true);
         for &block in &function.layout {
             self.places.enter(function, block);
             walk.is_all_dirty = true;
+            self.assignments.leave();
             for &inst in &function.block(block).insts {
-                if has_code(function.insts[inst].opcode) {
-                    // While the callee runs, this is where the function is.
-                    if machine.effects(function.insts[inst].opcode).contains(Effects::CALL) {
-                        self.places.destroy(function, machine, inst);
-                    }
-                    if let Some(origin) = origins[position as usize] {
-                        self.assignments.go_to(ir.body, origin, |changed| match changed {
-                            Some(variable) => walk.dirty.push(variable),
-                            None => walk.is_all_dirty = true,
-                        });
-                    }
-                    self.update(&mut walk, position);
+                let opcode = function.insts[inst].opcode;
+                if !has_code(opcode) {
+                    self.places.apply(function, machine, inst);
+                    position += 1;
+                    continue;
                 }
-                self.places.apply(function, machine, inst);
+                if let Some(origin) = origins[position as usize] {
+                    self.assignments.go_to(ir.body, origin, |changed| match changed {
+                        Some(variable) => walk.dirty.push(variable),
+                        None => walk.is_all_dirty = true,
+                    });
+                }
+                let start =
+                    Moment::before(if std::mem::take(&mut is_first) { 0 } else { position });
+                // Inline assembly may have no bytes to be in the middle of.
+                let is_opaque = opcode == INLINEASM;
+                if !is_opaque {
+                    self.update(&mut walk, start);
+                }
+                let new = self.places.begin(function, machine, inst);
+                self.update(&mut walk, if is_opaque { start } else { Moment::during(position) });
+                self.places.end(new);
                 position += 1;
             }
         }
         walk.open.iter().for_each(|&it| self.close(scopes, it, end));
     }
 
-    /// Ends the variable's last location at `position`, and keeps it only within its scope.
-    fn close(&mut self, scopes: &Scopes, variable: VariableId, position: u32) {
+    /// Ends the variable's last location, and keeps it only within its scope.
+    fn close(&mut self, scopes: &Scopes, variable: VariableId, at: Moment) {
         let Variable { scope, locations, .. } = &mut self.all[variable];
-        let (hull, (range, _)) = (scopes.hull(*scope), locations.last_mut().expect("it is open"));
-        *range = range.start.max(hull.start)..position.min(hull.end);
+        let (hull, (range, _)) =
+            (Moment::over(&scopes.hull(*scope)), locations.last_mut().expect("it is open"));
+        *range = range.start.max(hull.start)..at.min(hull.end);
         if range.start >= range.end {
             locations.pop();
         }
     }
 
     /// Looks again at the variables that may have changed.
-    fn update(&mut self, walk: &mut Walk, at: u32) {
+    fn update(&mut self, walk: &mut Walk, at: Moment) {
+        if !walk.is_all_dirty && walk.dirty.is_empty() && self.places.changed.is_empty() {
+            return;
+        }
         let (state, all) = (&self.assignments.state, &self.assignments.all);
         if std::mem::take(&mut walk.is_all_dirty) {
             walk.dirty.extend(state.iter().map(|it| it.0).chain(walk.open.iter().copied()));
         } else if !self.places.changed.is_empty() {
+            self.relatives.add_bases(&mut self.places.changed);
             let is_changed = |term: &terms::Term| matches!(term.source, Source::Value(it) if self.places.changed.contains(&it));
             let touched =
                 state.iter().filter(|it| all[it.1].arguments.iter().flatten().any(is_changed));
@@ -273,14 +324,15 @@ impl Variables {
         walk.dirty.dedup();
         for variable in walk.dirty.drain(..) {
             self.scratch.clear();
-            if at < walk.scopes.hull(self.all[variable].scope).end {
+            if at < Moment::before(walk.scopes.hull(self.all[variable].scope).end) {
                 let Assignments { state, all, .. } = &self.assignments;
                 let own = state[state.partition_point(|it| it.0 < variable)..].iter();
                 let mut own: SmallVec<[_; 4]> =
                     own.take_while(|it| it.0 == variable).map(|it| &all[it.1]).collect();
+                let (facts, relatives) = (&self.places.facts, &self.relatives);
                 let locator =
-                    Locator { machine: walk.machine, facts: &self.places.facts, slots: walk.slots };
-                locator.variable(&mut own, &mut self.scratch);
+                    Locator { machine: walk.machine, facts, relatives, slots: walk.slots };
+                locator.variable(&mut own, self.all[variable].bits.unwrap_or(0), &mut self.scratch);
             }
             let place = walk.open.binary_search(&variable);
             let current = place

@@ -27,11 +27,18 @@ pub(super) struct Fact {
     pub bytes: u8,
 }
 
+pub(super) type NewFacts = smallvec::SmallVec<[Fact; 4]>;
+
 /// What an instruction does that its final form no longer shows.
 #[derive(Clone, Copy, Debug)]
 enum Transfer {
-    Move { from: Place, to: Place, bytes: u8 },
-    Overwrite(SlotId),
+    Move {
+        from: Place,
+        to: Place,
+        bytes: u8,
+    },
+    /// With the value that it gets, if that is known.
+    Overwrite(SlotId, Option<VirtReg>),
 }
 
 #[derive(Default)]
@@ -68,11 +75,11 @@ fn width(machine: &Machine, register: PhysReg) -> u8 {
 impl Places {
     /// Notes the phis of a function that is about to be allocated, and follows the `wanted` values
     /// and all that flows into them.
-    pub fn start(&mut self, function: &Function, wanted: impl Iterator<Item = VirtReg>) {
+    pub fn start(&mut self, function: &Function, wanted: Vec<VirtReg>) {
         self.is_followed.reset(function.registers.len(), false);
         self.original_blocks = function.block_count();
         self.phis.clear();
-        let mut pending: Vec<VirtReg> = wanted.collect();
+        let mut pending = wanted;
         while let Some(value) = pending.pop() {
             if !std::mem::replace(&mut self.is_followed[value], true)
                 && let (PHI, [_, pairs @ ..]) = function.definition(value)
@@ -96,8 +103,9 @@ impl Places {
 
     fn transfer_of(function: &Function, machine: &Machine, inst: InstId) -> Option<Transfer> {
         let (opcode, operands) = (function.insts[inst].opcode, function.operands_of(inst));
-        if let (COPY, [to, from]) = (opcode, operands) {
-            let (to, from) = (to.as_phys()?, from.as_phys()?);
+        if let (COPY, [to, from]) = (opcode, operands)
+            && let (Some(to), Some(from)) = (to.as_phys(), from.as_phys())
+        {
             let bytes = width(machine, to).min(width(machine, from));
             return Some(Transfer::Move {
                 from: Place::Register(from),
@@ -108,7 +116,7 @@ impl Places {
         let slot = operands.iter().find(|operand| operand.kind == OperandKind::Slot)?;
         let (id, info) = (slot.slot(), function.frame.slots[slot.slot()]);
         if info.kind != SlotKind::Spill || slot.as_spilled().is_some() {
-            return slot.is_def().then_some(Transfer::Overwrite(id));
+            return slot.is_def().then_some(Transfer::Overwrite(id, None));
         }
         let accessed =
             function.insts[inst].memory.ty.bits().map(|bits| bits / 8).filter(|&it| it > 0);
@@ -119,7 +127,7 @@ impl Places {
         match (machine.effects(opcode).contains(Effects::STORES), register) {
             (true, Some(from)) => Some(Transfer::Move { from, to: Place::Slot(id), bytes }),
             (false, Some(to)) => Some(Transfer::Move { from: Place::Slot(id), to, bytes }),
-            (_, None) => Some(Transfer::Overwrite(id)),
+            (_, None) => Some(Transfer::Overwrite(id, None)),
         }
     }
 
@@ -129,6 +137,15 @@ impl Places {
         self.is_lost.reset(function.frame.slots.len(), false);
         for &inst in function.layout.iter().flat_map(|&block| &function.block(block).insts) {
             self.transfers[inst] = Self::transfer_of(function, machine, inst);
+        }
+        // An operand that is folded into memory no longer says which value it is.
+        for (value, _) in self.is_followed.iter().filter(|it| *it.1) {
+            let inst = function.registers[value].def;
+            if let Some(&Some(Transfer::Overwrite(slot, _))) = self.transfers.get(inst)
+                && function.operands_of(inst).iter().filter(|it| it.is_def()).count() == 1
+            {
+                self.transfers[inst] = Some(Transfer::Overwrite(slot, Some(value)));
+            }
         }
         self.entries.reset(function.block_count(), None);
         self.entries[function.layout[0]] = Some(Vec::new());
@@ -179,8 +196,9 @@ impl Places {
         let insts = function.layout.iter().flat_map(|&block| &function.block(block).insts);
         insts.for_each(|inst| is_kept[inst.index()] = true);
         for (inst, transfer) in self.transfers.iter() {
-            if let Some(Transfer::Move { to: Place::Slot(slot), .. } | Transfer::Overwrite(slot)) =
-                *transfer
+            if let Some(
+                Transfer::Move { to: Place::Slot(slot), .. } | Transfer::Overwrite(slot, _),
+            ) = *transfer
             {
                 self.is_lost[slot] |= !is_kept[inst.index()];
             }
@@ -204,7 +222,7 @@ impl Places {
     }
 
     /// Forgets what the instruction destroys in registers.
-    pub fn destroy(&mut self, function: &Function, machine: &Machine, inst: InstId) {
+    fn destroy(&mut self, function: &Function, machine: &Machine, inst: InstId) {
         let (file, opcode) = (&machine.registers, function.insts[inst].opcode);
         let mut units =
             machine.info(opcode).map_or(UnitSet::EMPTY, |info| file.unit_set(info.writes));
@@ -230,13 +248,22 @@ impl Places {
     }
 
     pub fn apply(&mut self, function: &Function, machine: &Machine, inst: InstId) {
+        let new = self.begin(function, machine, inst);
+        self.end(new);
+    }
+
+    /// Forgets what an instruction destroys, and returns what holds anew at its [end](Self::end).
+    pub fn begin(&mut self, function: &Function, machine: &Machine, inst: InstId) -> NewFacts {
         let transfer = self.transfers.get(inst).copied().flatten();
-        let mut new = smallvec::SmallVec::<[Fact; 4]>::new();
+        let mut new = NewFacts::new();
         if let Some(Transfer::Move { from, to, bytes }) = transfer {
             let moved = self.facts.iter().filter(|fact| is_same(machine, fact.place, from));
             new.extend(moved.map(|&fact| Fact { place: to, bytes: fact.bytes.min(bytes), ..fact }));
         }
-        if let Some(Transfer::Move { to: Place::Slot(slot), .. } | Transfer::Overwrite(slot)) =
+        if let Some(Transfer::Overwrite(slot, Some(value))) = transfer {
+            new.push(Fact { value, place: Place::Slot(slot), bytes: bytes_of(function, value) });
+        }
+        if let Some(Transfer::Move { to: Place::Slot(slot), .. } | Transfer::Overwrite(slot, _)) =
             transfer
         {
             self.forget(|fact| fact.place == Place::Slot(slot));
@@ -255,6 +282,10 @@ impl Places {
                 new.push(Fact { value: source, place: Place::Register(register), bytes });
             }
         }
+        new
+    }
+
+    pub fn end(&mut self, new: NewFacts) {
         self.changed.extend(new.iter().map(|fact| fact.value));
         self.facts.extend(new);
     }

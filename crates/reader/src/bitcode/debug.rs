@@ -82,8 +82,11 @@ impl Decoder<'_, '_> {
                 fields[location::SCOPE] = fields[location::SCOPE].wrapping_add(1);
             }
             (NodeKind::Enumerator, fields @ [_, _, _, _, ..]) => {
-                fields[enumerator::IS_UNSIGNED] = flags & 2;
-                fields[enumerator::VALUE] = signed(fields[enumerator::VALUE]);
+                // The field that comes to hold the signedness has the width until then.
+                let width = std::mem::replace(&mut fields[enumerator::IS_UNSIGNED], flags & 2);
+                let unused = if flags & 2 == 0 { 64 - width.clamp(1, 64) } else { 0 };
+                let high = signed(fields[enumerator::VALUE]) << unused;
+                fields[enumerator::VALUE] = (high as i64 >> unused) as u64;
             }
             (NodeKind::Namespace, &mut [_, _, _]) => {
                 node.fields.insert(namespace::EXPORTS, flags & 2)

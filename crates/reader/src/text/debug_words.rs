@@ -34,6 +34,7 @@ static WORDS: LazyLock<FxHashMap<Vec<u8>, u64>> = LazyLock::new(|| {
             gimli::DwTag(number).static_string(),
             gimli::DwLang(number).static_string(),
             byte.and_then(|byte| gimli::DwAte(byte).static_string()),
+            byte.and_then(|byte| gimli::DwCc(byte).static_string()),
             byte.and_then(|byte| gimli::DwOp(byte).static_string()),
         ];
         words.extend(names.into_iter().flatten().map(|name| (name.into(), number.into())));
@@ -41,9 +42,9 @@ static WORDS: LazyLock<FxHashMap<Vec<u8>, u64>> = LazyLock::new(|| {
     words
 });
 
-/// Flags and languages that are newer than these lists change nothing that is written.
+/// Flags, languages and conventions that are newer than these lists change nothing that is written.
 pub fn value_of(word: &[u8]) -> Option<u64> {
-    let is_harmless = ["DIFlag", "DISPFlag", "DW_LANG_", "DW_LNAME_"];
+    let is_harmless = ["DIFlag", "DISPFlag", "DW_LANG_", "DW_LNAME_", "DW_CC_"];
     let is_harmless = is_harmless.iter().any(|prefix| word.starts_with(prefix.as_bytes()));
     WORDS.get(word).copied().or(is_harmless.then_some(0))
 }

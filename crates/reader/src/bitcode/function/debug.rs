@@ -23,6 +23,8 @@ const LABEL: u64 = 65;
 pub const LAST_RECORD: u64 = 66;
 
 const ARGUMENT_LIST: u64 = 46;
+/// The number of the kind `DIAssignID`, which is the same in every module that has it.
+const LINK: u64 = 38;
 
 impl Decoder<'_> {
     fn node_id(&self, number: u64) -> NodeId {
@@ -61,8 +63,14 @@ impl Decoder<'_> {
             (DECLARE, &[expression, address, ..]) => {
                 (RecordKind::Declare, Some(expression), Some(address))
             }
-            (ASSIGN, &[expression, _, _, _, address, ..]) => {
-                (RecordKind::Assign, Some(expression), Some(address))
+            (ASSIGN, &[expression, value, link, path, address, ..]) => {
+                self.assignment(
+                    before,
+                    location,
+                    subject,
+                    [value, expression, link, address, path],
+                );
+                return Ok(());
             }
             (SIMPLE_VALUE, &[expression, ..]) => (RecordKind::Value, Some(expression), None),
             (_, &[expression, value, ..]) => (RecordKind::Value, Some(expression), Some(value)),
@@ -89,6 +97,17 @@ impl Decoder<'_> {
         records.push(record);
     }
 
+    fn assignment(&mut self, before: InstId, location: NodeId, subject: NodeId, rest: [u64; 5]) {
+        let [value, expression, link, address, path] = rest;
+        let home = RecordKind::Home(self.node_id(link));
+        for (kind, operand, how) in [(RecordKind::Assign, value, expression), (home, address, path)]
+        {
+            let (expression, values) = (self.node_id(how), Span::default());
+            let record = DebugRecord { kind, before, location, subject, expression, values };
+            self.add_record(record, Some(operand));
+        }
+    }
+
     /// For a call that is about to be added, with the distances that are its `arguments`.
     #[cold]
     pub(super) fn debug_call(&mut self, intrinsic: Intrinsic, arguments: &[u64]) {
@@ -101,8 +120,14 @@ impl Decoder<'_> {
             (Intrinsic::DbgValue, &[value, it, how]) => {
                 (RecordKind::Value, it, Some(how), Some(value))
             }
-            (Intrinsic::DbgAssign, &[_, it, how, _, at, _]) => {
-                (RecordKind::Assign, it, Some(how), Some(at))
+            (Intrinsic::DbgAssign, &[value, it, how, link, at, path]) => {
+                let (before, subject) = (self.body.insts.next_id(), self.node_id(it));
+                return self.assignment(
+                    before,
+                    NodeId::NULL,
+                    subject,
+                    [value, how, link, at, path],
+                );
             }
             _ => return,
         };
@@ -117,13 +142,25 @@ impl Decoder<'_> {
         self.add_record(record, operand);
     }
 
-    /// The attachments of the function itself are the record that has only pairs.
-    pub(super) fn subprogram(&mut self, header: BlockHeader, record: &mut Record) -> Result<()> {
+    /// The attachments of the function itself are the record that has only pairs. Any other starts
+    /// with the number of an instruction.
+    pub(super) fn debug_attachments(
+        &mut self,
+        header: BlockHeader,
+        record: &mut Record,
+    ) -> Result<()> {
         let mut block = self.index.enter(header);
-        if block.next_record(record)?.is_some() && record.operands().len().is_multiple_of(2) {
-            let attached = record.operands().chunks(2).find(|pair| pair[0] == DEBUG);
-            self.body.debug.subprogram =
-                attached.map_or(NodeId::NULL, |pair| self.node_id(pair[1]));
+        while block.next_record(record)?.is_some() {
+            let (owner, pairs) = record.operands().split_at(record.operands().len() % 2);
+            for pair in pairs.chunks(2) {
+                match (owner, pair[0]) {
+                    ([], DEBUG) => self.body.debug.subprogram = self.node_id(pair[1]),
+                    (&[inst], LINK) if inst < self.body.insts.len() as u64 => {
+                        self.body.debug.stores.push((self.node_id(pair[1]), InstId(inst as u32)));
+                    }
+                    _ => {}
+                }
+            }
         }
         Ok(())
     }

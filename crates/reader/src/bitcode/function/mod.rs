@@ -118,7 +118,7 @@ impl Decoder<'_> {
                             self.branch_weights(nested, record)?;
                         }
                         if self.body.debug.is_wanted {
-                            self.subprogram(nested, record)?;
+                            self.debug_attachments(nested, record)?;
                         }
                     }
                     _ => {}

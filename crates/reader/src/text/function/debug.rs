@@ -13,7 +13,15 @@ const SYNTAX: Malformed = "a debug record cannot be parsed";
 
 impl<'a> FunctionParser<'_, '_, 'a> {
     /// The `location` that the attachment at the cursor gives an instruction, if it is a `!dbg`.
+    /// A `!DIAssignID` is noted too.
     pub(super) fn location(&mut self) -> Option<u32> {
+        let (mut text, body) = (self.text, &mut *self.scope.body);
+        if text.peek() == b'!' && *text.metadata_name() == *b"DIAssignID" {
+            match self.index.reference(&mut text) {
+                Ok(link) => body.debug.stores.push((link, body.insts.next_id())),
+                Err(damage) => body.debug.damage = Some(damage),
+            }
+        }
         let node = self.index.debug_attachment(self.text)?;
         let debug = &mut self.scope.body.debug;
         match node.and_then(|node| SourceLocation::of(&self.index.node(node)?)) {
@@ -33,40 +41,40 @@ impl<'a> FunctionParser<'_, '_, 'a> {
     }
 
     fn try_debug_record(&mut self, before: InstId) -> Result<(), Malformed> {
-        // The positions of the subject and the value, and how many operands come before
-        // the location.
-        let (kind, subject, value, count) = match self.text.word() {
-            b"declare" => (RecordKind::Declare, 1, Some(0), 3),
-            b"value" | b"declare_value" => (RecordKind::Value, 1, Some(0), 3),
-            b"assign" => (RecordKind::Assign, 1, Some(4), 6),
-            b"label" => (RecordKind::Label, 0, None, 1),
+        // The position of the subject, and how many operands come before the location.
+        let (kind, subject, count) = match self.text.word() {
+            b"declare" => (RecordKind::Declare, 1, 3),
+            b"value" | b"declare_value" => (RecordKind::Value, 1, 3),
+            b"assign" => (RecordKind::Assign, 1, 6),
+            b"label" => (RecordKind::Label, 0, 1),
             _ => return Ok(()),
         };
         self.text.skip_token().or(Err(SYNTAX))?;
         self.text.expect(b'(').or(Err(SYNTAX))?;
-        let (mut nodes, first) = ([NodeId::NULL; 7], self.scope.body.debug.values.len());
+        let (mut nodes, mut values) = ([NodeId::NULL; 7], [Span::default(); 2]);
         for (position, node) in nodes.iter_mut().enumerate().take(count + 1) {
             if !self.text.list_continues(b')', position == 0).or(Err(SYNTAX))? {
                 break;
             }
             self.text.eat_keyword("metadata");
-            if Some(position) == value {
+            if kind != RecordKind::Label && position % 4 == 0 {
+                let first = self.scope.body.debug.values.len();
                 self.debug_values()?;
+                values[position / 4] = Span::since(first, &self.scope.body.debug.values);
             } else if self.text.peek() == b'!' || self.text.is_at("distinct") {
                 *node = self.index.reference(&mut self.text)?;
             } else {
                 self.skip_debug_operand().or(Err(SYNTAX))?;
             }
         }
-        let debug = &mut self.scope.body.debug;
-        debug.records.push(Record {
-            kind,
-            before,
-            location: nodes[count],
-            subject: nodes[subject],
-            expression: nodes[2],
-            values: Span::since(first, &debug.values),
-        });
+        let (location, subject) = (nodes[count], nodes[subject]);
+        let record =
+            Record { kind, before, location, subject, expression: nodes[2], values: values[0] };
+        let (kind, expression) = (RecordKind::Home(nodes[3]), nodes[5]);
+        let home = Record { kind, expression, values: values[1], ..record };
+        let records = &mut self.scope.body.debug.records;
+        records.push(record);
+        records.extend((record.kind == RecordKind::Assign).then_some(home));
         Ok(())
     }
 
