@@ -10,6 +10,7 @@ mod cache;
 mod cases;
 mod conventions;
 mod corpus;
+mod debug;
 mod intrinsics;
 mod languages;
 mod loops;
@@ -52,11 +53,13 @@ tasks:
   simd       Highway's tests, BLAKE3, zstd and ggml, with their intrinsics [--prepare]
   languages  C++, Zig, Fortran, D, Halide, MLIR and older clangs
   rust       the test suites of five crates
+  debug      debug information under gdb and other readers  [--sample] [--seed N]
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
   bench-code  optimised code and its compile time against llc-22 -O2  [--compile-only] [--runs N]
   bench-allocators  the four allocators against each other and llc-22 -O2  [--runs N]
+  bench-debug  time and memory on -O0 -g bitcode against llc-22  [--runs N]
   scaling    how compile time grows with the size of a function  [--runs N]
   bless      rewrite the expected output of the file tests in tests/passes
   corpus     only make the bitcode of the programs, and print its paths
@@ -117,6 +120,8 @@ fn dispatch() -> Result<bool> {
         "allocators" => allocators::run,
         "bench-allocators" => bench::allocators::run,
         "bench-code" => bench::code::run,
+        "debug" => debug::run,
+        "bench-debug" => debug::cost::run,
         "scaling" => bench::scaling::run,
         "ci" => ci,
         _ => return Err(format!("unknown task {name}\n\n{USAGE}").into()),
@@ -138,6 +143,7 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
         loops::check,
         allocators::run,
         intrinsics::run,
+        debug::run,
     ] {
         passed &= task(&options, backend)?;
     }
@@ -157,6 +163,7 @@ const WORKLOADS: [&str; 6] = ["lua/", "threaded", "hashing", "physics", "puzzles
 type Slice = &'static [(Task, &'static [&'static str])];
 
 const RISCV_SLICE: Slice = &[
+    (debug::run, &["calls/O2/dwarf5", "types/O0/dwarf4", "O2/greedy/all", "scalable/O0"]),
     (intrinsics::run, &[]),
     (cases::run, &["/rv64gc", "O2/obj/", "O0/llvm-mc/vlen256"]),
     (programs::run, &["lua/O0/obj", "lua/O2/gnu-as", "zlib/O0/llvm-mc", "zlib/O2/text-lld"]),
@@ -169,6 +176,7 @@ const RISCV_SLICE: Slice = &[
 ];
 
 const AARCH64_SLICE: Slice = &[
+    (debug::run, &["calls/O2/dwarf5", "types/O0/dwarf4", "O2/greedy/all", "scalable/O0"]),
     (intrinsics::run, &[]),
     (cases::run, &["obj/armv8-a", "O2/gnu-as/neoverse-n1", "O0/llvm-mc/neoverse-n1"]),
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
@@ -182,6 +190,7 @@ const AARCH64_SLICE: Slice = &[
 ];
 
 const ARMV7_SLICE: Slice = &[
+    (debug::run, &["calls/O2/dwarf5", "types/O0/dwarf4", "O2/greedy/all"]),
     (intrinsics::run, &[]),
     (cases::run, &["obj/neon", "O2/gnu-as/cortex-a15", "O0/llvm-mc/vfpv3-d16"]),
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
