@@ -40,7 +40,7 @@ fn recipes(options: &Options, source: &Path) -> Vec<(String, Recipe)> {
                 (Level::O0, 4) => &["gnu-as"],
                 (Level::O0, _) => &["clang-14"],
                 (Level::O2, 4) => &["clang-14-text"],
-                (Level::O2, _) => &["obj"],
+                _ => &["obj"],
             };
             routes.retain(|(name, _)| !options.sample || sampled.contains(name));
             let named = |(name, recipe)| (format!("{level}/dwarf{}/{name}", base.dwarf), recipe);
