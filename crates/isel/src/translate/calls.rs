@@ -277,7 +277,15 @@ impl Translation<'_, '_> {
     /// Whether returning the callee's result as it is does all that the rest of the block would.
     fn is_in_tail_position(&self, inst: &Inst, returned: ParamAttrs, rest: &[Inst]) -> bool {
         let result = inst.result.some().map(Value::local);
-        let returns_it = matches!(rest[0].kind, InstKind::Ret(value) if value == result);
+        let mut next = &rest[0];
+        // The optimiser merges a function's returns, and GHC's code cannot afford a real call.
+        if result.is_none() && guarantees_tail_calls(self.b.function.convention) {
+            for _ in 0..self.ir.body.blocks.len() {
+                let InstKind::Br(target) = next.kind else { break };
+                next = &self.ir.body.block_insts(target)[0];
+            }
+        }
+        let returns_it = matches!(next.kind, InstKind::Ret(value) if value == result);
         let promised = self.ir.attributes().ret(self.ir.function().attrs).flags & EXTENSIONS;
         returns_it
             && returned.flags.contains(promised)
