@@ -177,7 +177,9 @@ impl<'a> Merger<'a> {
         options: &'a Options,
     ) -> Self {
         let globals = &module.globals;
-        let mut object = Object::new(target, attributes, &module.source_file_name);
+        // No prefix map reaches this name, so its directory would spoil a reproducible build.
+        let source = module.source_file_name.rsplit(|&byte| byte == b'/').next();
+        let mut object = Object::new(target, attributes, source.unwrap_or_default());
         object.symbols.reserve(2 * globals.len());
         for global in globals.values() {
             object.symbols.push(describe(module, global));
