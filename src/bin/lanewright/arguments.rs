@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use lanewright::command::{Extras, unknown};
-use lanewright::{FileType, Options};
+use lanewright::{FileType, Options, RelocationModel};
 
 use crate::files::Destination;
 use crate::flags::{Effect, FLAGS, Flag, choose};
@@ -15,6 +15,8 @@ pub enum Action {
     Compile,
     Assemble,
     Help,
+    HelpHidden,
+    Manual,
     Version,
     ListCpus,
     /// The processors and features of every target.
@@ -41,9 +43,20 @@ pub struct Invocation {
     pub extras: Extras<'static>,
 }
 
-pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Invocation, String> {
-    let (mut words, mut invocation) = (words.peekable(), Invocation::default());
-    if words.next_if(|first| first == "targets").is_some() {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Defaults {
+    /// Position-independent code, and an object if the output is named like one.
+    Own,
+    /// Static code and assembly text, on which a build that calls `llc` may rely.
+    Llc,
+}
+
+pub fn parse(words: Vec<OsString>, defaults: Defaults) -> Result<Invocation, String> {
+    let (mut words, mut invocation) = (words.into_iter().peekable(), Invocation::default());
+    if defaults == Defaults::Llc {
+        invocation.options.relocation_model = RelocationModel::Static;
+        invocation.output_kind = Some(OutputKind::File(FileType::Assembly));
+    } else if words.next_if(|first| first == "targets").is_some() {
         invocation.action = Action::ListTargets;
     } else if words.next_if(|first| first == "as").is_some() {
         (invocation.action, invocation.output_kind) =

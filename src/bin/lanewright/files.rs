@@ -92,3 +92,24 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         let _ = fs::remove_file(&temporary);
     })
 }
+
+/// Runs a tool that deletes its output when it fails, and then puts the earlier file back.
+pub fn keep_on_failure<E>(
+    output: Option<&Path>,
+    run: impl FnOnce() -> Result<(), E>,
+) -> Result<(), E> {
+    let is_file = |path: &&Path| fs::symlink_metadata(path).is_ok_and(|it| it.is_file());
+    let Some(output) = output.filter(is_file) else { return run() };
+    let earlier = output.with_file_name(format!(".lanewright-{}.old", process::id()));
+    // Linkers and clang's compiler make a new file, so a link preserves the old one.
+    let is_kept = fs::hard_link(output, &earlier).is_ok();
+    let outcome = run();
+    if is_kept {
+        if outcome.is_err() {
+            let _ = fs::rename(&earlier, output);
+        }
+        // Renaming one link of a file to another removes neither.
+        let _ = fs::remove_file(&earlier);
+    }
+    outcome
+}

@@ -1,7 +1,5 @@
 //! Every flag: its name, its line of help, and what it does.
 
-use std::fmt::Write as _;
-
 use lanewright::command::{CODE_MODELS, pass_names, unknown};
 use lanewright::{FileType, FramePointer, OptLevel, RegisterAllocator, RelocationModel};
 
@@ -28,7 +26,7 @@ pub const FLAGS: &[Flag] = &[
     Flag("O", "the optimisation level; 2 by default", Value("0|1|2|3", level)),
     Flag("filetype", "asm by default, obj for -o FILE.o", Value("asm|obj|null", file_type)),
     Flag("j", "the most threads; by default the free cores", Value("N", threads)),
-    Flag("mtriple", "the target; by default the module's, then the host",
+    Flag("mtriple", "the target; by default the module's or the host",
         Value("TRIPLE", |to, value| name(&mut to.options.triple, value))),
     Flag("march", "the architecture, in place of the triple's",
         Value("NAME", |to, value| name(&mut to.options.architecture, value))),
@@ -47,6 +45,7 @@ pub const FLAGS: &[Flag] = &[
         Switch(|to, on| to.options.strict_subnormals = on)),
     Flag("disable-verify", "trust the input", Switch(|to, on| to.options.disable_verify = on)),
     Flag("global-isel", "no effect", Switch(|_, _| {})),
+    Flag("enable-tbaa", "no effect", Switch(|_, _| {})),
     Flag("stats", "count spills, reloads, copies and splits", Switch(|to, on| to.extras.statistics = on)),
     Flag("print-pressure", "print the register pressure of each block",
         Switch(|to, on| to.extras.pressure = on)),
@@ -74,7 +73,9 @@ pub const FLAGS: &[Flag] = &[
         Switch(|to, on| to.output_kind = on.then_some(OutputKind::File(FileType::Assembly)).or(to.output_kind))),
     Flag("version", "print the version and the targets",
         Switch(|to, _| to.action = Action::Version)),
-    Flag("help", "print this", Switch(|to, _| to.action = Action::Help)),
+    Flag("help", "print the main flags", Switch(|to, _| to.action = Action::Help)),
+    Flag("help-hidden", "print every flag", Switch(|to, _| to.action = Action::HelpHidden)),
+    Flag("manual", "print the manual page, for `man -l -`", Switch(|to, _| to.action = Action::Manual)),
 ];
 
 fn remarks(to: &mut Invocation, pass: &str) -> Outcome {
@@ -84,24 +85,6 @@ fn remarks(to: &mut Invocation, pass: &str) -> Outcome {
     } else {
         Err(format!("only the legalizer makes remarks, not '{pass}'"))
     }
-}
-
-pub fn help() -> String {
-    let mut text = String::from(
-        "usage: lanewright [FLAG]... [INPUT]\n       lanewright as [FLAG]... [INPUT]\n       lanewright targets [--registers TRIPLE]\n\n\
-         Compiles LLVM IR, as text or bitcode, from INPUT or standard input.\n\
-         A flag takes one dash or two, and its value after '=' or a space.\n\n",
-    );
-    for Flag(name, help, effect) in FLAGS {
-        let usage = match effect {
-            Output => format!("-{name} FILE"),
-            Switch(_) => format!("-{name}"),
-            Value(value, _) if name.len() == 1 => format!("-{name}{value}"),
-            Value(value, _) => format!("-{name}={value}"),
-        };
-        let _ = writeln!(text, "  {usage:29} {help}");
-    }
-    text + "\npasses: " + &pass_names().join(" ") + "\n"
 }
 
 pub fn choose<T: Copy>(what: &str, value: &str, choices: &[(&str, T)]) -> Result<T, String> {

@@ -1,145 +1,59 @@
-//! The `lanewright` command, which takes llc's flags. `docs/command.md` is the manual.
+//! The `lanewright` command: several tools, chosen by its own name or by its first argument.
+//! `docs/command.md` and `docs/drop-in.md` are the manuals.
 
+mod archive;
 mod arguments;
+mod backend;
+mod cargo;
+mod cc;
+mod child;
+mod cores;
 mod diagnostics;
 mod files;
 mod flags;
+mod help;
+mod link_inputs;
+mod llc;
+mod object_cache;
 
-use std::fmt::Write as _;
 use std::io::{self, Write as _};
-use std::process;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::{env, process};
 
-use arguments::{Action, Invocation};
-use lanewright::Options;
-use lanewright::command::{self, Extras, Report};
+use arguments::Defaults;
+use cc::Language;
+use child::Failure;
 
 fn main() {
-    let invocation =
-        arguments::parse(std::env::args_os().skip(1)).unwrap_or_else(|message| fail(&message));
-    let text = match invocation.action {
-        Action::Compile => compile(&invocation),
-        Action::Assemble => assemble(&invocation),
-        Action::Help => flags::help(),
-        Action::Version => {
-            format!(
-                "lanewright {}\ntargets: {}\n",
-                env!("CARGO_PKG_VERSION"),
-                command::target_names().join(", ")
-            )
-        }
-        Action::ListCpus => list_cpus(&invocation.options),
-        Action::ListRegisters => command::register_listing(&invocation.options)
-            .unwrap_or_else(|error| fail(error.message())),
-        Action::ListIntrinsics => command::intrinsic_listing(&invocation.options)
-            .unwrap_or_else(|error| fail(error.message())),
-        Action::ListTargets => {
-            let list = |name: &&str| {
-                let mut options = Options::default();
-                options.architecture = Some((*name).into());
-                format!("{name}\n{}", list_cpus(&options))
-            };
-            command::target_names().iter().map(list).collect::<Vec<_>>().join("\n")
-        }
+    let mut words = env::args_os();
+    let path = PathBuf::from(words.next().unwrap_or_default());
+    let words: Vec<_> = words.collect();
+    let rest = || words[1..].to_vec();
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    // Distributions add LLVM's version to the names of its tools, as in `llc-22`.
+    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end_matches('-');
+    let outcome = match (name, words.first().and_then(|word| word.to_str())) {
+        ("llc", _) => return llc::main(words, Defaults::Llc),
+        ("lanewright-cc", _) => cc::main(Language::C, words),
+        ("lanewright-c++", _) => cc::main(Language::Cxx, words),
+        (cargo::RUSTC, _) => cargo::rustc::main(words),
+        (cargo::RUSTDOC, _) => cargo::rustc::rustdoc(words),
+        (cargo::LINKER, _) => cargo::linker::main(words),
+        (_, Some("cc")) => cc::main(Language::C, rest()),
+        (_, Some("c++")) => cc::main(Language::Cxx, rest()),
+        (_, Some("cargo")) => cargo::main(rest()),
+        _ => return llc::main(words, Defaults::Own),
     };
-    // Whoever closed the pipe has read all that they wanted.
-    let _ = io::stdout().write_all(text.as_bytes());
-}
-
-fn list_cpus(options: &Options) -> String {
-    let lists =
-        command::cpu_and_feature_names(options).unwrap_or_else(|error| fail(error.message()));
-    let mut text = String::new();
-    for (title, names) in ["CPUs", "features"].into_iter().zip(lists) {
-        let _ = writeln!(text, "  {title}:");
-        for line in names.chunks(6) {
-            let _ = writeln!(text, "    {}", line.join(" "));
-        }
-    }
-    text
-}
-
-fn compile(invocation: &Invocation) -> ! {
-    let jobserver = jobserver();
-    let claim_core =
-        |client: &jobserver::Client| Some(Box::new(client.try_acquire().ok()??) as Box<dyn Send>);
-    let cores = jobserver.map(|client| move || claim_core(&client));
-    let extras =
-        Extras { cores: cores.as_ref().map(|cores| cores as _), ..invocation.extras.clone() };
-
-    let (name, input) = read(invocation);
-    // Exiting from inside leaves all the memory to the kernel, which is much the quickest.
-    command::compile(
-        &input,
-        &invocation.options,
-        &extras,
-        |Report { output, dumps, remarks, warnings, times }| {
-            complain(&dumps);
-            remarks.iter().for_each(|remark| complain(&diagnostics::remark(remark, &name)));
-            warnings.iter().for_each(|warning| complain(&format!("{name}: warning: {warning}\n")));
-            let bytes = output.unwrap_or_else(|error| {
-                complain(&diagnostics::render(&error, &name, &input));
-                process::exit(1)
-            });
-            if extras.time {
-                complain(&time_table(&times));
-            }
-            finish(invocation, &bytes)
-        },
-    )
-}
-
-fn assemble(invocation: &Invocation) -> ! {
-    let (name, input) = read(invocation);
-    let bytes = command::assemble(&input, &invocation.options).unwrap_or_else(|error| {
-        complain(&diagnostics::render(&error, &name, &input));
-        process::exit(1)
-    });
-    finish(invocation, &bytes)
-}
-
-/// The input's name and its bytes.
-fn read(
-    invocation: &Invocation,
-) -> (std::borrow::Cow<'_, str>, impl std::ops::Deref<Target = [u8]>) {
-    let name = invocation.input.as_ref().map_or("<stdin>".into(), |path| path.to_string_lossy());
-    let input = files::read(invocation.input.as_deref())
-        .unwrap_or_else(|error| fail(&format!("cannot read {name}: {error}")));
-    (name, input)
-}
-
-fn finish(invocation: &Invocation, bytes: &[u8]) -> ! {
-    if let Some(destination) = invocation.destination() {
-        match files::write(&destination, bytes) {
-            Ok(()) => {}
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(1),
-            Err(error) => fail(&format!("cannot write {destination}: {error}")),
-        }
-    }
-    process::exit(0)
-}
-
-/// The jobserver of the make or cargo that started this process.
-#[expect(unsafe_code)]
-fn jobserver() -> Option<jobserver::Client> {
-    // SAFETY: this process has opened nothing yet, so a descriptor that the environment names is
-    // either inherited or closed, and the crate checks that it is an open pipe.
-    unsafe { jobserver::Client::from_env_ext(true) }.client.ok()
-}
-
-fn time_table(times: &[(&str, Duration)]) -> String {
-    let total: Duration = times.iter().map(|&(_, time)| time).sum();
-    let mut table = format!("{:>10}  {:>6}  step\n", "ms", "share");
-    for (step, time) in times.iter().chain(&[("total, over all threads", total)]) {
-        let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
-        let _ = writeln!(table, "{:10.3}  {share:5.1}%  {step}", time.as_secs_f64() * 1e3);
-    }
-    table
+    process::exit(outcome.map_or_else(Failure::report, |()| 0))
 }
 
 /// Writes to standard error, whose own failure cannot be reported anywhere.
 fn complain(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn warn(message: &str) {
+    complain(&format!("lanewright: warning: {message}\n"));
 }
 
 fn fail(message: &str) -> ! {

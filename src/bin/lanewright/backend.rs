@@ -1,0 +1,44 @@
+//! Compiles the bitcode that a front end wrote in the middle of a build.
+
+use lanewright::Options;
+use lanewright::command::{self, CoreSource, Extras};
+
+use crate::child::Outcome;
+use crate::object_cache::ObjectCache;
+use crate::{cores, warn};
+
+pub struct Backend {
+    pub options: Options,
+    pub cache: Option<ObjectCache>,
+    cores: Option<CoreSource<'static>>,
+}
+
+pub fn is_bitcode(bytes: &[u8]) -> bool {
+    lanewright_reader::is_bitcode(bytes)
+}
+
+impl Backend {
+    /// Must come before any file is opened, for the sake of the jobserver.
+    pub fn new() -> Self {
+        Self { options: Options::default(), cache: None, cores: cores::source() }
+    }
+
+    pub fn with(&self, options: Options) -> Self {
+        Self { options, cache: None, cores: self.cores }
+    }
+
+    /// An error names the source, and no place in the bitcode, which the user never sees.
+    pub fn compile(&self, source: &str, bitcode: &[u8]) -> Outcome<Vec<u8>> {
+        let extras = Extras { cores: self.cores, ..Extras::default() };
+        let compile = || {
+            command::compile(bitcode, &self.options, &extras, |report| {
+                report.warnings.iter().for_each(|warning| warn(&format!("{source}: {warning}")));
+                report.output.map_err(|error| format!("{source}: {}", error.message()).into())
+            })
+        };
+        match &self.cache {
+            Some(cache) => cache.get_or_make((bitcode, format!("{:?}", self.options)), compile),
+            None => compile(),
+        }
+    }
+}
