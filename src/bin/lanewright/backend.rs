@@ -29,7 +29,9 @@ impl Backend {
 
     /// An error names the source, and no place in the bitcode, which the user never sees.
     pub fn compile(&self, source: &str, bitcode: &[u8]) -> Outcome<Vec<u8>> {
-        let extras = Extras { cores: self.cores, ..Extras::default() };
+        // The command line is the front end's, and has no room for `-verify-machineinstrs`.
+        let verify = std::env::var_os("LANEWRIGHT_VERIFY").is_some_and(|on| on == "1");
+        let extras = Extras { cores: self.cores, verify, ..Extras::default() };
         let compile = || {
             command::compile(bitcode, &self.options, &extras, |report| {
                 report.warnings.iter().for_each(|warning| warn(&format!("{source}: {warning}")));
