@@ -170,7 +170,7 @@ impl Program {
         drivers().join(self.name).with_extension("c")
     }
 
-    fn configure(&self, compiler: Command, root: &Path) -> Command {
+    pub fn configure(&self, compiler: Command, root: &Path) -> Command {
         compiler.arg("-I").arg(root).arg("-I").arg(drivers()).args(self.flags)
     }
 

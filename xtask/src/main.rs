@@ -2,6 +2,7 @@
 
 mod abi;
 mod allocators;
+mod apt;
 mod backend;
 mod bench;
 mod bless;
@@ -10,6 +11,7 @@ mod cache;
 mod cases;
 mod conventions;
 mod corpus;
+mod drop_in;
 mod intrinsics;
 mod languages;
 mod loops;
@@ -55,6 +57,10 @@ tasks:
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
   bench-allocators  the four allocators against each other and llc-22 -O2  [--runs N]
   scaling    how compile time grows with the size of a function  [--runs N]
+  projects   xz by autoconf and Expat by CMake, with `lanewright cc`
+  self-build  `lanewright cargo` builds a back end that writes the same bytes  [--sample]
+  install    install from the packages and from git, and run the result  [--sample]
+  bench-builds  whole C and cargo builds against clang's and rustc's  [--runs N]
   bless      rewrite the expected output of the file tests in tests/passes
   corpus     only make the bitcode of the programs, and print its paths
 
@@ -79,9 +85,6 @@ fn main() -> ExitCode {
 }
 
 fn dispatch() -> Result<bool> {
-    if std::env::args().any(|word| word.starts_with(languages::rust::AS_LINKER)) {
-        return languages::rust::link(std::env::args().skip(1).collect());
-    }
     if std::env::args().skip(1).all(|word| word == "help")
         || std::env::args().any(|word| word == "--help" || word == "-h")
     {
@@ -94,6 +97,7 @@ fn dispatch() -> Result<bool> {
     qemu::fetch()?;
     let task: Task = match name.as_str() {
         "bless" => return bless::run(&options),
+        "install" => return drop_in::install::run(&options),
         "corpus" => return corpus::run(&options),
         "torture" if options.prepare => return torture::prepare(&options),
         "simd" if options.prepare => return simd::prepare(&options),
@@ -106,6 +110,9 @@ fn dispatch() -> Result<bool> {
         "conventions" => conventions::run,
         "languages" => languages::run,
         "rust" => languages::rust::run,
+        "projects" => drop_in::projects::run,
+        "self-build" => drop_in::self_build::run,
+        "bench-builds" => drop_in::gain::run,
         "matrix" => matrix::run,
         "vector-calls" => matrix::run_calls,
         "loops" => loops::run,

@@ -5,8 +5,7 @@
 //! so the system does not change.
 
 use crate::process::Command;
-use crate::{Result, cache};
-use std::fs;
+use crate::{Result, apt, cache};
 use std::path::PathBuf;
 
 const ENTRY: &str = "tools/qemu";
@@ -20,23 +19,8 @@ pub fn path(name: &str) -> PathBuf {
 pub fn fetch() -> Result {
     let unpack = |unpacked: &std::path::Path| {
         let scratch = unpacked.parent().expect("an entry is made in a directory");
-        let query =
-            ["indextargets", "--format", "$(REPO_URI)", "Release: bookworm", "Origin: Debian"];
-        let mirrors = Command::new("apt-get").args(query).run()?.stdout;
-        let mirror = mirrors.lines().next().ok_or("apt knows no mirror; run apt-get update")?;
-        fs::write(scratch.join("sources.list"), format!("deb {mirror} {RELEASE} main\n"))?;
-        fs::create_dir_all(scratch.join("lists/partial"))?;
-        let private = [
-            ("Dir::Etc::SourceList", "sources.list"),
-            ("Dir::Etc::SourceParts", "none"),
-            ("Dir::State::Lists", "lists"),
-            ("Dir::Cache", "cache"),
-        ];
-        let private =
-            private.map(|(key, name)| format!("-o{key}={}", scratch.join(name).display()));
-        let apt = || Command::new("apt-get").args(&private).directory(scratch);
-        apt().arg("update").run()?;
-        apt().args(["download", &format!("qemu-user/{RELEASE}")]).run()?;
+        let apt = apt::private(scratch, "deb", RELEASE)?;
+        apt.args(["download", &format!("qemu-user/{RELEASE}")]).run()?;
         let packages = cache::files_in(scratch, &["deb"])?;
         Command::new("dpkg-deb").arg("-x").args(packages).arg(unpacked).run().map(drop)
     };
