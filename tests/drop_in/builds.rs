@@ -82,7 +82,7 @@ fn distcc_compiles_on_a_server() {
     let distcc = format!("DISTCC_DIR=$PWD DISTCC_HOSTS=127.0.0.1:{port} DISTCC_FALLBACK=0 distcc");
     shell.run(&format!("{distcc} lanewright-cc -O2 -c sum.c -o sum.o"));
     drop(server);
-    assert!(log().contains("COMPILE_OK"), "{}", log());
+    assert!(log().contains("compile from sum.c"), "{}", log());
     assert_eq!(shell.run("lanewright-cc main.c sum.o; ./a.out"), "sum 4950\n");
     shell.run("lanewright-cc -O2 -c sum.c -o local.o; cmp sum.o local.o");
 }

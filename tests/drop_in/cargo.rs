@@ -36,6 +36,8 @@ fn a_debug_build_runs_and_recompiles_only_what_changed() {
     assert_eq!(shell.run("wc -l < linked"), "2\n", "the documentation's test is ours too");
     shell.write("src/unwinding.rs", "nonsense");
     shell.fails("lanewright cargo build", "could not compile `app`");
+    shell.run("touch target/other; lanewright cargo clean -q");
+    assert_eq!(shell.run("ls target"), "other\n");
     shell.assert_no_litter();
 }
 

@@ -111,14 +111,13 @@ fn a_failure_leaves_the_earlier_output() {
         ("-E -include missing.h sum.c", "file not found"),
         ("-c missing.c", "no such file"),
         ("sum.c main.c missing.c", "no such file"),
-        ("-c sum.c --no-such-flag", "unknown argument"),
+        ("-c sum.c --no-such-flag", "--no-such-flag"),
         ("-c sum.c -fsanitize=safe-stack", "sum.c: cannot compile a safe stack in function 'sum'"),
         ("-c sum.c -m32", "unsupported target 'i386"),
         ("-c sum.c -femulated-tls", "cannot compile with -femulated-tls"),
     ] {
         for clang in ["clang-22", "clang-14"] {
             shell.write("out", "earlier");
-            let expected = if clang == "clang-14" { "error" } else { expected };
             shell.fails(
                 &format!("LANEWRIGHT_CLANG={clang} lanewright cc {arguments} -o out"),
                 expected,
@@ -137,7 +136,19 @@ fn a_missing_clang_is_explained() {
     shell.fails("PATH=${PATH%%:*} lanewright cc sum.c", "apt install clang-22");
     shell.fails("LANEWRIGHT_CLANG=clang-99 lanewright cc sum.c", "names 'clang-99'");
     shell.fails("LANEWRIGHT_CLANG=lanewright-cc lanewright cc sum.c", "is Lanewright itself");
-    shell.warns("lanewright cc -g -gsplit-dwarf -c sum.c -o sum.o", "-gsplit-dwarf is ignored");
+}
+
+#[test]
+fn a_flag_that_is_not_obeyed_is_named() {
+    let shell = shell();
+    let ignored = "-gsplit-dwarf -fstack-usage -fstack-size-section -fbasic-block-sections=all \
+        -fbasic-block-address-map -fsplit-machine-functions -fno-zero-initialized-in-bss \
+        -fno-use-init-array -fxray-instrument -masm=intel";
+    for flag in ignored.split(' ') {
+        let name = flag.trim_end_matches("=all");
+        shell.warns(&format!("lanewright cc -g -S {flag} sum.c"), &format!("{name} is ignored"));
+    }
+    shell.fails("lanewright c++ -fsjlj-exceptions -c throw.cpp", "with -fsjlj-exceptions");
 }
 
 #[test]

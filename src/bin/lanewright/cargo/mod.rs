@@ -26,6 +26,8 @@ const LINKS: &str = "LANEWRIGHT_LINKS";
 const NEXT_WRAPPER: &str = "LANEWRIGHT_RUSTC_WRAPPER";
 const NEXT_RUSTDOC: &str = "LANEWRIGHT_RUSTDOC";
 
+const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
 pub fn main(mut words: Vec<OsString>) -> Outcome {
     let chosen = take_values(&mut words, "--target-dir").pop().map(PathBuf::from);
     match chosen.or_else(|| usual_target_directory(&words)) {
@@ -45,6 +47,11 @@ fn cargo(words: &[OsString], target: &Path) -> Outcome<Command> {
     let own = env::current_exe().map_err(cannot("find", "this program"))?;
     for name in [RUSTC, RUSTDOC, LINKER] {
         link(&own, &links, name).map_err(cannot("write in", &links))?;
+    }
+    // cargo marks only a directory that it made, and backups skip what is marked.
+    let tag = target.join("CACHEDIR.TAG");
+    if !tag.exists() {
+        fs::write(&tag, CACHE_TAG).map_err(cannot("write", &tag))?;
     }
     let mut cargo = Command::new("cargo");
     cargo.args(words).env(LINKS, &links);
