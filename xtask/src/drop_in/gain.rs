@@ -63,7 +63,9 @@ fn cargo_build(backend: &Backend, level: Level, work: &Path) -> Result<[f64; 2]>
     Command::new("cargo").args(["fetch", "--quiet"]).directory(&project).run()?;
     let time = |cargo: Command| -> Result<f64> {
         let build = ["build", "--quiet", "--target-dir=target", "--profile", rust::profile(level)];
-        Ok(cargo.args(build).directory(&project).run()?.cpu.as_secs_f64())
+        // regex's own manifest optimises its debug builds, and gives its release builds debug tables.
+        let usual = ["--config=profile.dev.opt-level=0", "--config=profile.release.debug=false"];
+        Ok(cargo.args(build).args(usual).directory(&project).run()?.cpu.as_secs_f64())
     };
     let seconds = [time(Command::new("cargo"))?, time(Command::new(&backend.path).arg("cargo"))?];
     fs::remove_dir_all(&project)?;
