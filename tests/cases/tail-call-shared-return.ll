@@ -1,4 +1,4 @@
-; targets: x86_64
+; targets: x86_64 aarch64
 ; A guaranteed tail call stays a jump once the optimiser has merged the returns, as it does in GHC's
 ; code. Real calls would overflow the stack.
 
