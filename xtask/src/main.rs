@@ -2,6 +2,7 @@
 
 mod abi;
 mod allocators;
+mod apt;
 mod backend;
 mod bench;
 mod bless;
@@ -11,6 +12,7 @@ mod cases;
 mod conventions;
 mod corpus;
 mod debug;
+mod drop_in;
 mod intrinsics;
 mod languages;
 mod loops;
@@ -61,6 +63,10 @@ tasks:
   bench-allocators  the four allocators against each other and llc-22 -O2  [--runs N]
   bench-debug  time and memory on -O0 -g bitcode against llc-22  [--runs N]
   scaling    how compile time grows with the size of a function  [--runs N]
+  projects   xz by autoconf and Expat by CMake, with `lanewright cc`
+  self-build  `lanewright cargo` builds a back end that writes the same bytes  [--sample]
+  install    install from the packages and from git, and run the result  [--sample]
+  bench-builds  whole C and cargo builds against clang's and rustc's  [--runs N]
   bless      rewrite the expected output of the file tests in tests/passes
   corpus     only make the bitcode of the programs, and print its paths
 
@@ -85,9 +91,6 @@ fn main() -> ExitCode {
 }
 
 fn dispatch() -> Result<bool> {
-    if std::env::args().any(|word| word.starts_with(languages::rust::AS_LINKER)) {
-        return languages::rust::link(std::env::args().skip(1).collect());
-    }
     if std::env::args().skip(1).all(|word| word == "help")
         || std::env::args().any(|word| word == "--help" || word == "-h")
     {
@@ -100,6 +103,7 @@ fn dispatch() -> Result<bool> {
     qemu::fetch()?;
     let task: Task = match name.as_str() {
         "bless" => return bless::run(&options),
+        "install" => return drop_in::install::run(&options),
         "corpus" => return corpus::run(&options),
         "torture" if options.prepare => return torture::prepare(&options),
         "simd" if options.prepare => return simd::prepare(&options),
@@ -113,6 +117,9 @@ fn dispatch() -> Result<bool> {
         "conventions" => conventions::run,
         "languages" => languages::run,
         "rust" => languages::rust::run,
+        "projects" => drop_in::projects::run,
+        "self-build" => drop_in::self_build::run,
+        "bench-builds" => drop_in::gain::run,
         "matrix" => matrix::run,
         "vector-calls" => matrix::run_calls,
         "loops" => loops::run,
