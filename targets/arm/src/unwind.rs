@@ -43,7 +43,9 @@ pub(crate) fn pop(opcodes: &mut Opcodes, list: u32) {
 }
 
 fn opcodes(function: &Function) -> Opcodes {
-    let prologue = function.block(function.layout[0]).insts.iter().filter_map(|&id| {
+    // Shrink-wrapping may have put the prologue in any block.
+    let insts = function.layout.iter().flat_map(|&block| &function.block(block).insts);
+    let prologue = insts.filter_map(|&id| {
         let opcode = function.insts[id].opcode;
         let is_note = (inst::UNWIND_PAD.0..=inst::UNWIND_SETFP.0).contains(&opcode.0);
         is_note.then(|| (opcode, function.operands_of(id)[0].small_imm()))
