@@ -132,6 +132,7 @@ pub(crate) const PIPELINE: &[Pass] = &[
         from: OptLevel::None,
         run: |passes, function, task| {
             let environment = task.registers(function);
+            passes.allocator.is_hurried = task.level == OptLevel::Less;
             let outcome = passes.allocator.allocate_with(task.allocator, function, &environment)?;
             if let Some(total) = &mut passes.statistics {
                 *total += Statistics::of(function, environment.machine, task.allocator, outcome);
@@ -235,6 +236,7 @@ pub(crate) struct Passes {
 pub(crate) struct Task<'a> {
     pub hooks: &'static dyn Hooks,
     pub context: isel::Context<'a>,
+    pub level: OptLevel,
     pub allocator: Algorithm,
     pub register_limit: Option<usize>,
     /// `None` if the input is machine IR.

@@ -144,7 +144,7 @@ impl<'a> Worker<'a> {
         let usual = if optimize { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
         let allocator = job.settings.options.register_allocator.unwrap_or(usual).internal();
         let register_limit = job.extras.register_limit;
-        let task = Task { hooks, context, allocator, register_limit, source };
+        let task = Task { hooks, context, level, allocator, register_limit, source };
 
         let Self { function, products, .. } = self;
         self.passes.analyses.clear();

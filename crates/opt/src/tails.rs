@@ -22,10 +22,11 @@ pub fn duplicate_tails(function: &mut Function, machine: &Machine, target: &dyn 
     if function.layout.len() < 3 || function.flags.contains(FunctionFlags::SMALL) {
         return;
     }
-    let (loops, layout) = (Loops::new(function), std::mem::take(&mut function.layout));
+    let layout = function.layout.clone();
+    let (mut placed, mut loops) = (Vec::with_capacity(layout.len()), None);
     let (mut edges, mut has_copies) = (0, false);
     for (position, &block) in layout.iter().enumerate() {
-        function.layout.push(block);
+        placed.push(block);
         let mut last = block;
         // The first copy may end in a jump to a computed `goto`.
         for _ in 0..2 {
@@ -38,9 +39,14 @@ pub fn duplicate_tails(function: &mut Function, machine: &Machine, target: &dyn 
                 || layout.get(position + 1) == Some(&tail)
                 || !is_goto
                     && (last != block
-                        || loops.frequency(block) < OFTEN
                         || !ends_well(function, machine, tail, layout.get(position + 1)))
                 || edges > MOST_EDGES
+            {
+                break;
+            }
+            // The first copy changes the edges, so the loops are found before it.
+            if loops.get_or_insert_with(|| Loops::new(function)).frequency(block) < OFTEN
+                && !is_goto
             {
                 break;
             }
@@ -53,11 +59,12 @@ pub fn duplicate_tails(function: &mut Function, machine: &Machine, target: &dyn 
             function.block_mut(copy).successors = original.successors;
             function.block_mut(last).successors[0] = copy;
             function.operands_mut(jump)[0] = copy.into();
-            function.layout.push(copy);
+            placed.push(copy);
             (last, has_copies) = (copy, true);
         }
     }
     if has_copies {
+        function.layout = placed;
         function.find_predecessors();
     }
 }

@@ -76,8 +76,9 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ! {
         let _ = io::stdout().write_all(HELP.as_bytes());
         process::exit(0);
     }
-    let shared = arguments::parse(std::mem::take(&mut request.shared_flags), arguments::Defaults::Own)
-        .unwrap_or_else(|message| fail(&message));
+    let shared =
+        arguments::parse(std::mem::take(&mut request.shared_flags), arguments::Defaults::Own)
+            .unwrap_or_else(|message| fail(&message));
     let options = command::for_this_process(shared.options);
     let extras = Extras { in_memory: true, ..shared.extras };
     let paths = request.words[..1].iter().chain(&request.modules);

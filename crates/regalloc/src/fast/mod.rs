@@ -113,6 +113,8 @@ enum Step {
 /// The fast allocator. It keeps its memory from one function to the next.
 #[derive(Default)]
 pub struct Allocator {
+    /// Whether the greedy allocator leaves out its costliest way of splitting.
+    pub is_hurried: bool,
     pub(crate) classes: Classes,
     order: Order,
     values: IdVec<VirtReg, Value>,

@@ -20,7 +20,10 @@ const SAVE_COST: f32 = 1.0;
 /// How often the parts of a web are split across blocks again.
 const MOST_SPLITS: u8 = 3;
 
-pub(super) struct Greedy;
+pub(super) struct Greedy {
+    /// Looking for regions takes most of the time.
+    pub(super) finds_regions: bool,
+}
 
 impl Strategy for Greedy {
     fn assign(&self, state: &mut Assignment) -> Result {
@@ -36,7 +39,7 @@ impl Strategy for Greedy {
             match stage {
                 _ if place(state, id, is_global) => {}
                 _ if is_global && is_first_try => heap.push((false, size, Reverse(id))),
-                _ if is_global && regions.split(state, id, SAVE_COST) => {}
+                _ if is_global && self.finds_regions && regions.split(state, id, SAVE_COST) => {}
                 Stage::Loop(depth) if state.split_around_loops(id, depth) => {}
                 _ if is_global && state.split_around_calls(id, f32::INFINITY) => {}
                 Stage::Minimal => return Err(Declined),

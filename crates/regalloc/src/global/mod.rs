@@ -92,11 +92,12 @@ impl Allocator {
         function: &mut Function,
         environment: &Environment,
     ) -> std::result::Result<Outcome, Unsupported> {
+        let greedy = greedy::Greedy { finds_regions: !self.is_hurried };
         let attempts: &[(Algorithm, &dyn Strategy)] = match algorithm {
             Algorithm::Fast => &[],
             Algorithm::Basic => &[(algorithm, &basic::Basic)],
-            Algorithm::Greedy => &[(algorithm, &greedy::Greedy)],
-            Algorithm::Pbqp => &[(algorithm, &pbqp::Pbqp), (Algorithm::Greedy, &greedy::Greedy)],
+            Algorithm::Greedy => &[(algorithm, &greedy)],
+            Algorithm::Pbqp => &[(algorithm, &pbqp::Pbqp), (Algorithm::Greedy, &greedy)],
         };
         for &(used, strategy) in attempts {
             self.classes.describe(&environment.machine.registers);
