@@ -4,10 +4,9 @@ use lanewright_ir::{
     self as ir, BundleTag, Constant, Inst, InstKind, ParamAttrs, ParamFlags, TailKind, TypeId,
     TypeKind, Value,
 };
-use lanewright_mir::opcode::{G_FSQRT, G_PHI, G_SEXT, G_ZEXT};
+use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
 use lanewright_mir::{
-    BlockFlags, BlockId, CallingConv, FloatPredicate, FunctionFlags, MemAccess, SlotKind, Type,
-    Unsupported,
+    BlockFlags, BlockId, CallingConv, FunctionFlags, MemAccess, SlotKind, Type, Unsupported,
 };
 use smallvec::SmallVec;
 
@@ -203,7 +202,7 @@ impl Translation<'_, '_> {
         if !flags.intersects(ir::FunctionFlags::NO_BUILTIN | ir::FunctionFlags::STRICT_FP)
             && pad.is_none()
             && let Some(global) = direct.filter(|_| self.b.context.optimize)
-            && self.square_root(inst, call, global)?
+            && self.library_call(inst, call, global)?
         {
             return Ok(Flow::Continues);
         }
@@ -323,41 +322,6 @@ impl Translation<'_, '_> {
             }
             _ => false,
         }
-    }
-
-    /// C's `sqrt` needs to be called only for a negative number, to set `errno`. Says whether
-    /// this was a call of it.
-    fn square_root(&mut self, inst: &Inst, call: &ir::Call, callee: &ir::Global) -> Result<bool> {
-        let (name, ty) = match &callee.name[..] {
-            b"sqrt" => ("sqrt", Type::F64),
-            b"sqrtf" => ("sqrtf", Type::F32),
-            _ => return Ok(false),
-        };
-        let (&[argument], result) = (self.ir.operands(call.args), self.ir.body.result_type(inst))
-        else {
-            return Ok(false);
-        };
-        if !callee.is_declaration()
-            || call.conv != CallingConv::C
-            || call.tail == TailKind::MustTail
-            || self.ir.type_of(argument) != result
-            || self.ty(result).ok() != Some(ty)
-            || !self.b.context.legality.supports(G_FSQRT, ty)
-        {
-            return Ok(false);
-        }
-        let (value, zero) = (self.value(argument)?, self.b.constant(ty, 0));
-        let (root, here) = (self.b.unary(G_FSQRT, value), self.b.current_block());
-        let (is_negative, [slow, done]) =
-            (self.b.fcmp(FloatPredicate::Olt, value, zero), self.b.new_blocks());
-        self.b.branch_if(is_negative, slow, done);
-        self.b.begin(slow);
-        self.b.function.block_mut(slow).flags |= BlockFlags::COLD;
-        let called = self.b.runtime_function(name, ty, &[value])?;
-        self.b.fall_into(done);
-        self.tables.locals[inst.result] =
-            self.b.value(G_PHI, ty, [root.into(), here.into(), called.into(), slow.into()]);
-        Ok(true)
     }
 
     fn takes_tail_call(&self, call: &Call) -> Result<bool> {

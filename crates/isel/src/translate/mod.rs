@@ -13,6 +13,7 @@ mod control;
 mod exceptions;
 mod instructions;
 mod intrinsics;
+mod library;
 mod options;
 mod protector;
 mod switch;

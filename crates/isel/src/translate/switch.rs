@@ -1,4 +1,4 @@
-//! `switch` as a binary search whose leaves are jump tables and short chains of comparisons.
+//! `switch` as a binary search whose leaves are jump tables, tests of a bit and short chains of comparisons.
 
 use std::collections::HashMap;
 
@@ -81,10 +81,16 @@ impl Translation<'_, '_> {
 
     /// Recurses to a depth that is logarithmic in the number of ranges.
     fn search(&mut self, search: Search, ranges: &[Range]) {
-        if ranges.len() <= MAX_CHAIN {
+        let span = ranges[ranges.len() - 1].high.abs_diff(ranges[0].low);
+        if self.b.context.optimize
+            && ranges.len() >= MAX_CHAIN
+            && span < self.b.context.machine.pointer_bits.into()
+            && ranges.iter().all(|range| range.target == ranges[0].target)
+        {
+            return self.test_bit(search, ranges, span);
+        } else if ranges.len() <= MAX_CHAIN {
             return self.compare_in_turn(search, ranges);
         }
-        let span = ranges[ranges.len() - 1].high.abs_diff(ranges[0].low);
         if self.options.jump_tables
             && self.b.context.module.code_model != lanewright_mir::CodeModel::Large
             && span < ranges.len() as u64 * MAX_ENTRIES_PER_RANGE
@@ -135,6 +141,25 @@ impl Translation<'_, '_> {
             self.b.branch_if(found, range.target, next);
             self.b.begin(next);
         }
+    }
+
+    /// Cases that are close together and share their block are the bits of one word.
+    fn test_bit(&mut self, search: Search, ranges: &[Range], span: u64) {
+        let (b, first) = (&mut self.b, ranges[0].low);
+        let cases = ranges.iter().flat_map(|range| range.low..=range.high);
+        let mask = b.index(cases.fold(0, |mask, case| mask | 1 << case.abs_diff(first)));
+        let distance = b.sub(search.value, first);
+        let (inside, [near]) = (b.icmp(IntPredicate::Ule, distance, span as i64), b.new_blocks());
+        b.branch_if(inside, near, search.default);
+        let weights = search.misses.map(|misses| [weight_of(ranges), misses / 2]);
+        b.weigh(weights.into_iter().flatten());
+        b.begin(near);
+        let count = b.fit(G_ZEXT, b.index_type(), distance);
+        let shifted = b.lshr(mask, count);
+        let bit = b.and(shifted, 1);
+        let found = b.icmp(IntPredicate::Ne, bit, 0);
+        b.branch_if(found, ranges[0].target, search.default);
+        b.weigh(weights.into_iter().flatten());
     }
 
     fn jump_through_table(&mut self, search: Search, ranges: &[Range], span: u64) {
