@@ -186,7 +186,7 @@ pub(crate) const PIPELINE: &[Pass] = &[
                 task.context.machine,
                 task.hooks,
                 task.callee_saved(function),
-                std::mem::take(&mut passes.wraps).then_some(&jump),
+                std::mem::take(&mut passes.wraps).then_some(jump),
             )
         },
     },

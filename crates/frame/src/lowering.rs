@@ -47,7 +47,7 @@ impl FrameLowering {
         machine: &Machine,
         target: &dyn Target,
         callee_saved: UnitSet,
-        jump: Option<&dyn Fn(&mut Function, BlockId) -> InstId>,
+        jump: Option<impl FnOnce(&mut Function, BlockId) -> InstId>,
     ) -> Result<()> {
         let (stack, registers) = (target.stack(), &machine.registers);
         target.start(function);

@@ -18,7 +18,7 @@ pub(super) fn comparison(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     Some(b.icmp(predicate, x, 0))
 }
 
-/// The IR spells `&&` and `||` as selections to stop poison, which a register never holds.
+/// The IR spells `&&` and `||` as selections to stop poison, which in a register is just some bit.
 pub(super) fn junction(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let [truth, x, y] = op.take();
     match [x, y].map(|it| b.uniform_value(it)) {

@@ -20,6 +20,9 @@ use crate::{Builder, Context};
 const MOST_TERMS: usize = 4;
 /// Each costs a register throughout the loop.
 const MOST_BASES: usize = 10;
+const MOST_COUNTERS: usize = 32;
+/// With longer steps, a pointer could come round to its end after few accesses.
+const MOST_STEP: u64 = 1 << 12;
 /// An access that is rarer than this share of the rounds is not worth a step in each.
 const OFTEN: f32 = 0.45;
 
@@ -117,7 +120,7 @@ pub fn reduce_strength(function: &mut Function, context: Context, analyses: &mut
 impl Reducer<'_, '_> {
     fn run(mut self) {
         self.find_counters();
-        if self.counters.is_empty() {
+        if !(1..=MOST_COUNTERS).contains(&self.counters.len()) {
             return;
         }
         let mut groups = self.find_groups();
@@ -351,7 +354,7 @@ impl Reducer<'_, '_> {
             == self.head.into();
         if !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne)
             || !leaves_at_bound
-            || pointer.step == 0
+            || !(1..MOST_STEP).contains(&pointer.step.unsigned_abs())
             || ![x, y].contains(&counter.next.into())
             || !self.is_invariant(bound)
             || !self.loops.body(self.head).iter().all(goes_on)

@@ -20,7 +20,9 @@ use std::ops::RangeInclusive;
 
 use lanewright_mir::flow::Loops;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Function, Inst, InstFlags, Type};
+use lanewright_mir::{Function, Inst, InstFlags, InstId, Type};
+
+use crate::Context;
 
 /// What these passes need to know of a target.
 #[derive(Clone)]
@@ -59,4 +61,17 @@ fn is_pure(inst: &Inst) -> bool {
         && !(G_SADDO.0..=G_UMULO.0).contains(&inst.opcode.0)
         && inst.opcode != G_UNMERGE_VALUES
         && !inst.flags.contains(InstFlags::STRICT)
+}
+
+/// What may become a library call must not come between the stores of another call's arguments
+/// and that call.
+fn may_move(function: &Function, context: Context, inst: InstId) -> bool {
+    let mut types = function
+        .operands_of(inst)
+        .iter()
+        .filter_map(|it| it.as_virt())
+        .map(|it| function.type_of(it));
+    context.legality.accepts(function, inst)
+        || !matches!(function.insts[inst].opcode, G_SDIV | G_UDIV | G_SREM | G_UREM)
+            && !types.any(Type::is_float)
 }

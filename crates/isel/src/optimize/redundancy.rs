@@ -8,7 +8,7 @@ use lanewright_mir::{BlockId, Function, InstId, Operand, Type, VirtReg};
 use lanewright_support::IdVec;
 use rustc_hash::FxHashMap;
 
-use super::{Analyses, is_pure};
+use super::{Analyses, is_pure, may_move};
 use crate::Context;
 use crate::renames::Renames;
 
@@ -87,6 +87,7 @@ impl Pass<'_> {
         let is_candidate =
             is_pure(&function.insts[inst]) && !matches!(opcode, G_FREEZE | G_ICMP | G_FCMP);
         let home = if is_candidate { self.earliest(function, block, inst) } else { block };
+        let home = if home != block && may_move(function, context, inst) { home } else { block };
         let results = function.operands_of(inst).iter().filter_map(|operand| operand.as_def());
         results.for_each(|result| self.homes[result] = home);
         if let Some(key) = is_candidate.then(|| key_of(function, inst)).flatten() {

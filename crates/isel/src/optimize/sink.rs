@@ -10,7 +10,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{BlockId, Function, InstId, Operand, Type, VirtReg};
 use lanewright_support::IdVec;
 
-use super::{Analyses, Costs, census, is_pure};
+use super::{Analyses, Costs, census, is_pure, may_move};
 use crate::Context;
 
 /// The share of its block's frequency below which a use draws a value with several operands.
@@ -165,7 +165,9 @@ impl Survey<'_> {
                 let result =
                     is_pure(&function.insts[inst]).then(|| function.operands_of(inst)[0].virt());
                 let own = result.map_or(UNUSED, |it| self.uses[it]);
-                let travels = result.is_some_and(|it| self.travels(it, own, block));
+                let travels = result.is_some_and(|it| {
+                    self.travels(it, own, block) && may_move(function, self.context, inst)
+                });
                 let mut site = here;
                 if let Some(result) = result.filter(|_| travels) {
                     copies[result] = Some((VirtReg::NONE, BlockId::NONE));

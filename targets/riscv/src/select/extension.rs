@@ -34,7 +34,8 @@ pub(crate) fn upper_bits(function: &Function, value: VirtReg, of: &dyn Fn(&Opera
         | (G_SDIV | G_UDIV | G_SREM | G_UREM | G_FPTOSI | G_FPTOUI, 32)
         | (G_SMIN | G_SMAX | G_UMIN | G_UMAX, 32)
         | (inst::LW, 32) => SIGNS,
-        (G_TRUNC, _) if is_whole() => {
+        // `&&` and `||` let poison in a truth reach their results.
+        (G_TRUNC, 2..) if is_whole() => {
             (u8::from(lossless(InstFlags::NSW)) * SIGNS)
                 | (u8::from(lossless(InstFlags::NUW)) * ZEROS)
         }
