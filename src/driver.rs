@@ -81,6 +81,9 @@ impl Driver<'_> {
         self.stopwatch.lap("read module");
 
         let source = program.module();
+        if extras.in_memory {
+            crate::in_memory::require_host(options, &source.triple)?;
+        }
         let mut settings = Settings::new(options, &source.triple)?;
         settings.adopt_abi(source)?;
         let (relocation_model, code_model) =
@@ -88,7 +91,7 @@ impl Driver<'_> {
         let mut module = lanewright_emit::lower_module(source, relocation_model, code_model)
             .map_err(|construct| settings.unsupported(None, construct))?;
         if extras.in_memory {
-            crate::in_memory::adapt(&mut module, &settings)?;
+            crate::in_memory::adapt(&mut module);
         }
         module.triple = settings.triple.as_str().into();
         let features = settings.default_features();

@@ -2,7 +2,7 @@
 
 use lanewright_mir::{Module, TlsModel};
 
-use crate::settings::Settings;
+use crate::settings::find_target;
 use crate::{Error, ErrorKind, FileType, Options, RelocationModel, targets};
 
 /// `options` as the JIT takes them: for the host's processor, unless they name one.
@@ -20,17 +20,21 @@ pub fn for_this_process(mut options: Options) -> Options {
     options
 }
 
+/// Comes before the options are checked, since those are meant for the host.
+pub(crate) fn require_host(options: &Options, module_triple: &str) -> Result<(), Error> {
+    let (target, triple) = find_target(options, module_triple)?;
+    if targets::find("", None).is_ok_and(|(host, _)| host.name == target.name) {
+        return Ok(());
+    }
+    let message = format!("cannot run code for {triple} on this {} host", std::env::consts::ARCH);
+    Err(Error::new(ErrorKind::Unsupported, message))
+}
+
 /// Takes back what a front end has assumed of an executable: that its declarations are near, and
 /// that its thread-local variables lie at fixed distances from the thread pointer.
-pub(crate) fn adapt(module: &mut Module, settings: &Settings) -> Result<(), Error> {
-    let host = std::env::consts::ARCH;
-    if !targets::find("", None).is_ok_and(|(host, _)| host.name == settings.target.name) {
-        let message = format!("cannot run code for {} on this {host} host", settings.triple);
-        return Err(Error::new(ErrorKind::Unsupported, message));
-    }
+pub(crate) fn adapt(module: &mut Module) {
     for global in module.globals.values_mut() {
         global.local &= global.is_definition();
         global.tls = global.tls.map(|_| TlsModel::GeneralDynamic);
     }
-    Ok(())
 }

@@ -124,12 +124,13 @@ fn what_cannot_be_compiled_is_refused() {
 
 #[test]
 fn vectors_that_the_features_cannot_hold_are_refused() {
+    let vscale = "%v = call i64 @llvm.vscale.i64()\nstore volatile i64 %v, ptr null";
     for (features, ty, body, words) in [
         ("+m", "<vscale x 2 x i32>", "", "the type <vscale x 2 x i32>"),
         ("+zve32x,+zvl64b", "<vscale x 2 x i64>", "", "the type <vscale x 2 x i64>"),
         ("+zve64x", "<vscale x 2 x float>", "", "the type <vscale x 2 x float>"),
         ("+v", "<vscale x 2 x i128>", "", "the type <vscale x 2 x i128>"),
-        ("+zve32x", "i64", "call i64 @llvm.vscale.i64()", "raise the minimum with zvl64b"),
+        ("+zve32x", "i64", vscale, "raise the minimum with zvl64b"),
         ("+m", "i64", "call i64 @llvm.riscv.vsetvlimax.i64(i64 0, i64 0)", "llvm.riscv.vsetvlimax"),
     ] {
         let declared = "declare i64 @llvm.riscv.vsetvlimax.i64(i64, i64)";
