@@ -73,6 +73,7 @@ KEPT void fail(int code) {
 
 KEPT int guarded(int code) {
   int before = code * four;
+  sink = before;
   try {
     fail(code);
   } catch (int caught) {
