@@ -5,6 +5,7 @@
 //! one of them is already in all the others.
 
 use lanewright_mir::{PhysReg, RegClass, RegisterFile, UnitSet};
+use lanewright_support::Span;
 
 pub(crate) struct Classes {
     pub(crate) file: RegisterFile,
@@ -12,6 +13,9 @@ pub(crate) struct Classes {
     views: Vec<[PhysReg; UnitSet::CAPACITY + 1]>,
     families: Vec<u8>,
     disjoint: Vec<bool>,
+    /// For each register, its units in `unit_numbers`.
+    unit_lists: Vec<Span>,
+    unit_numbers: Vec<u8>,
 }
 
 impl Default for Classes {
@@ -26,7 +30,14 @@ impl Default for Classes {
             reserved: UnitSet::EMPTY,
             flags: UnitSet::EMPTY,
         };
-        Self { file, views: Vec::new(), families: Vec::new(), disjoint: Vec::new() }
+        Self {
+            file,
+            views: Vec::new(),
+            families: Vec::new(),
+            disjoint: Vec::new(),
+            unit_lists: Vec::new(),
+            unit_numbers: Vec::new(),
+        }
     }
 }
 
@@ -40,6 +51,7 @@ impl Classes {
         self.views.clear();
         self.families.clear();
         self.disjoint.clear();
+        self.unit_lists.clear();
         for class in (0..file.classes.len() as u8).map(RegClass) {
             let registers = file.registers_of(class);
             let mut views = [PhysReg::NONE; UnitSet::CAPACITY + 1];
@@ -57,6 +69,19 @@ impl Classes {
             let units = registers.iter().map(|&register| self.units(register).0.count_ones());
             self.disjoint.push(units.sum::<u32>() == file.class(class).units.0.count_ones());
         }
+    }
+
+    /// Makes [`unit_list`](Self::unit_list) work, which only the global allocators need.
+    pub(crate) fn list_units(&mut self) {
+        for register in &self.file.registers[self.unit_lists.len()..] {
+            let numbers = register.units.iter().map(|unit| unit.0);
+            self.unit_lists.push(Span::push(&mut self.unit_numbers, numbers));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn unit_list(&self, register: PhysReg) -> &[u8] {
+        self.unit_lists[register.index()].of(&self.unit_numbers)
     }
 
     #[inline]

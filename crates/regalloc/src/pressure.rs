@@ -9,7 +9,7 @@ use std::fmt;
 
 use lanewright_mir::opcode::PHI;
 use lanewright_mir::{BlockId, Function, InstId, RegClass, RegisterFile, Role, UnitSet, VirtReg};
-use lanewright_support::IdVec;
+use lanewright_support::{IdVec, Lists};
 use smallvec::{SmallVec, smallvec};
 
 use crate::live_sets::LiveSets;
@@ -83,7 +83,7 @@ impl PressureSets {
 pub struct Tracker<'a> {
     sets: &'a PressureSets,
     function: &'a Function,
-    live_out: IdVec<BlockId, Vec<VirtReg>>,
+    live_out: Lists<BlockId, VirtReg>,
     /// For each value, the visit of a block in which it is live, or zero.
     live: IdVec<VirtReg, u32>,
     visit: u32,
@@ -112,14 +112,15 @@ impl<'a> Tracker<'a> {
         let mut found = LiveSets::new(function);
         for uses in uses.chunk_by(|a, b| a.0 == b.0) {
             let (value, places) = (uses[0].0, uses.iter().map(|each| each.1));
-            found.add(function, value, births[value], places, usize::MAX);
+            let predecessors = |block| &function.block(block).predecessors[..];
+            found.add(predecessors, value, births[value], places, usize::MAX);
         }
         let live = function.registers.ids().map(|_| 0).collect();
         let none: Pressure = smallvec![0; sets.sets.len()];
         Self {
             sets,
             function,
-            live_out: found.live_out,
+            live_out: found.live_out(),
             live,
             visit: 0,
             current: none.clone(),

@@ -4,10 +4,12 @@
 
 mod bit_set;
 mod id;
+mod lists;
 mod size;
 mod span;
 
 pub use bit_set::BitSet;
 pub use id::{Id, IdVec};
+pub use lists::Lists;
 pub use size::{Align, ByteSize, ElementCount};
 pub use span::Span;

@@ -1,17 +1,19 @@
-//! Live intervals, their weights, and which of them holds each register unit at each point.
+//! Live intervals, their weights, and the registers that they have or could get.
 //!
 //! An interval may evict only strictly lighter ones, and splitting only goes forward through
 //! [`Stage`], so every strategy that keeps to these two moves ends.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
-use lanewright_mir::{PhysReg, RegClass, UnitSet, VirtReg};
-use lanewright_support::{IdVec, define_id};
+use lanewright_mir::{PhysReg, RegClass, UnitSet};
+use lanewright_support::{IdVec, Lists, Span, define_id};
 use smallvec::SmallVec;
 
 use super::flow::Flow;
 use super::liveness::{Liveness, Need, Segment, Site, Target};
+use super::occupancy::{FixedUnits, Occupancy};
+use super::values::ValueId;
 use super::webs::Webs;
 use super::{Point, STEP};
 use crate::Environment;
@@ -49,11 +51,10 @@ impl Stage {
 }
 
 pub(super) struct Interval {
-    pub(super) web: VirtReg,
+    pub(super) web: ValueId,
     pub(super) class: RegClass,
-    /// Both ascending.
-    pub(super) segments: SmallVec<[Segment; 1]>,
-    pub(super) sites: SmallVec<[Site; 2]>,
+    segments: Span,
+    sites: Span,
     pub(super) stage: Stage,
     pub(super) size: Point,
     /// The instructions that spilling it would execute, and that for each point.
@@ -80,13 +81,13 @@ pub(super) struct Assignment<'a> {
     withheld: UnitSet,
     pub(super) splits: usize,
     pub(super) evictions: usize,
-    /// For each unit, the end and the holder of the segment that starts at a point.
-    holders: Vec<BTreeMap<Point, (Point, IntervalId)>>,
-    /// A segment tree whose leaves are the fixed units of `fixed_points`.
-    fixed: Vec<UnitSet>,
-    fixed_points: Vec<Point>,
+    /// Those of all intervals.
+    pub(super) segments: Vec<Segment>,
+    pub(super) sites: Vec<Site>,
+    pub(super) occupancy: Occupancy,
+    pub(super) fixed: FixedUnits,
     /// For each web, the register that a part of it got last.
-    latest: IdVec<VirtReg, PhysReg>,
+    latest: IdVec<ValueId, PhysReg>,
 }
 
 impl<'a> Assignment<'a> {
@@ -97,13 +98,11 @@ impl<'a> Assignment<'a> {
         live: &'a Liveness,
         webs: &'a Webs,
     ) -> Self {
-        let mut leaves = live.fixed.clone();
-        leaves.sort_by_key(|leaf| leaf.0);
-        let mut fixed = vec![UnitSet::EMPTY; leaves.len()];
-        fixed.extend(leaves.iter().map(|leaf| leaf.1));
-        for node in (1..leaves.len()).rev() {
-            fixed[node] = fixed[2 * node] | fixed[2 * node + 1];
-        }
+        let (count, leaders) = (live.values.len(), &webs.leaders);
+        let segments = live.segments.items().iter().map(|each| (leaders[each.value], *each));
+        let sites = live.sites.iter().rev().map(|&(value, site)| (leaders[value], site));
+        let (mut segments, mut sites) = (Lists::deal(count, segments), Lists::deal(count, sites));
+        let all_units = classes.file.classes.iter().fold(UnitSet::EMPTY, |all, it| all | it.units);
         let mut this = Self {
             classes,
             flow,
@@ -116,54 +115,54 @@ impl<'a> Assignment<'a> {
             withheld: environment.withheld,
             splits: 0,
             evictions: 0,
-            holders: vec![BTreeMap::new(); UnitSet::CAPACITY],
-            fixed,
-            fixed_points: leaves.iter().map(|leaf| leaf.0).collect(),
+            occupancy: Occupancy::new(flow.point_count(), all_units, segments.items().len()),
+            fixed: FixedUnits::new(&live.fixed, flow.point_count()),
+            segments: segments.take_items(),
+            sites: sites.take_items(),
             latest: live.values.ids().map(|_| PhysReg::NONE).collect(),
         };
-        let mut values: Vec<_> =
-            live.values.ids().filter(|&value| !live.values[value].segments.is_empty()).collect();
-        // Nothing may depend on how virtual registers are numbered, which text does not keep.
-        values.sort_by_key(|&value| (webs.leaders[value], live.values[value].birth));
-        let mut groups: Vec<_> =
-            values.chunk_by(|&a, &b| webs.leaders[a] == webs.leaders[b]).collect();
-        groups.sort_by_key(|group| live.values[group[0]].rank);
-        for group in groups {
-            let members = group.iter().map(|&value| &live.values[value]);
-            let mut segments: SmallVec<[Segment; 1]> =
-                members.clone().flat_map(|value| value.segments.iter().copied()).collect();
-            let mut sites: SmallVec<[Site; 2]> =
-                members.flat_map(|value| value.sites.iter().copied()).collect();
-            segments.sort_unstable_by_key(|segment| segment.start);
-            sites.sort_by_key(|site| (site.start, site.end));
-            this.add(webs.leaders[group[0]], segments, sites, Stage::Loop(0));
+        this.intervals.reserve(count);
+        this.queue.reserve(count);
+        for web in live.values.ids().filter(|&web| segments.span(web).len > 0) {
+            let (segments, sites) = (segments.span(web), sites.span(web));
+            this.segments[segments.range()].sort_unstable_by_key(|segment| segment.start);
+            this.sites[sites.range()]
+                .sort_by_key(|it| u64::from(it.start) << 32 | u64::from(it.end));
+            this.add(web, segments, sites, Stage::Loop(0));
         }
         this
     }
 
     /// Queues a new interval.
-    pub(super) fn add(
-        &mut self,
-        web: VirtReg,
-        segments: SmallVec<[Segment; 1]>,
-        sites: SmallVec<[Site; 2]>,
-        stage: Stage,
-    ) {
-        let class = self.webs.class_of(web);
-        let size = segments.iter().map(|segment| segment.end - segment.start).sum();
+    pub(super) fn add(&mut self, web: ValueId, segments: Span, sites: Span, stage: Stage) {
+        let (class, own) =
+            (self.webs.class_of(web), (segments.of(&self.segments), sites.of(&self.sites)));
+        let size = own.0.iter().map(|segment| segment.end - segment.start).sum();
         let discount = if self.live.values[web].home.is_memory() { 1.0 } else { 0.5 };
-        let cost = discount * sites.iter().map(|site| site.frequency).sum::<f32>();
+        let cost = discount * own.1.iter().map(|site| site.frequency).sum::<f32>();
         let weight = match stage {
             // That with the least choice goes first.
             Stage::Minimal => UNSPILLABLE / self.classes.file.registers_of(class).len() as f32,
             _ => cost / (size as f32 + SIZE_BIAS),
         };
         let withheld = if stage == Stage::Minimal { UnitSet::EMPTY } else { self.withheld };
-        let closed = self.reserved | withheld | self.fixed_against(class, &segments, &sites);
+        let closed = self.reserved | withheld | self.fixed_against(class, own.0, own.1);
         let register = PhysReg::NONE;
         let new =
             Interval { web, class, segments, sites, stage, size, cost, weight, closed, register };
         self.queue.push(self.intervals.push(new));
+    }
+
+    /// Ascending.
+    #[inline]
+    pub(super) fn segments_of(&self, id: IntervalId) -> &[Segment] {
+        self.intervals[id].segments.of(&self.segments)
+    }
+
+    /// Ascending.
+    #[inline]
+    pub(super) fn sites_of(&self, id: IntervalId) -> &[Site] {
+        self.intervals[id].sites.of(&self.sites)
     }
 
     /// The units that are fixed in `segments`, except those that are fixed for a loan of the value.
@@ -175,36 +174,14 @@ impl<'a> Assignment<'a> {
             while let Some(loan) = loans.next_if(|loan| loan.end < end) {
                 if let (Target::Register(pin), true) = (loan.hint, loan.end > start) {
                     let own = self.classes.units(self.classes.view(class, pin));
-                    units |= self.fixed_in(start, loan.end)
-                        | self.fixed_in(loan.end, loan.end + 1) & !own;
+                    units |= self.fixed.between(start, loan.end)
+                        | self.fixed.between(loan.end, loan.end + 1) & !own;
                     start = loan.end + 1;
                 }
             }
-            units |= self.fixed_in(start, end);
+            units |= self.fixed.between(start, end);
         }
         units
-    }
-
-    /// The points in `segment` at which units are fixed, with those units.
-    pub(super) fn fixed_at(&self, segment: Segment) -> impl Iterator<Item = (Point, UnitSet)> {
-        let first = self.fixed_points.partition_point(|&point| point < segment.start);
-        let leaves = self.fixed[self.fixed_points.len() + first..].iter().copied();
-        let all = self.fixed_points[first..].iter().copied().zip(leaves);
-        all.take_while(move |&(point, _)| point < segment.end)
-    }
-
-    /// The parts of `segment` in which other intervals hold units of `register`, in no order.
-    pub(super) fn held_in(
-        &self,
-        segment: Segment,
-        register: PhysReg,
-    ) -> impl Iterator<Item = Range<Point>> {
-        self.classes.units(register).iter().flat_map(move |unit| {
-            let before = self.holders[usize::from(unit.0)].range(..segment.end).rev();
-            let ranges = before
-                .map(move |(&start, &(end, _))| start.max(segment.start)..end.min(segment.end));
-            ranges.take_while(|range| !range.is_empty())
-        })
     }
 
     /// The registers of the interval's class that it could have in some part of it.
@@ -214,35 +191,15 @@ impl<'a> Assignment<'a> {
         registers.filter(move |&register| !classes.units(register).meets(closed))
     }
 
-    pub(super) fn fixed_in(&self, start: Point, end: Point) -> UnitSet {
-        let points = &self.fixed_points;
-        let [mut low, mut high] =
-            [start, end].map(|bound| points.len() + points.partition_point(|&p| p < bound));
-        let mut units = UnitSet::EMPTY;
-        while low < high {
-            if low % 2 == 1 {
-                units |= self.fixed[low];
-            }
-            if high % 2 == 1 {
-                units |= self.fixed[high - 1];
-            }
-            (low, high) = (low.div_ceil(2), high / 2);
-        }
-        units
-    }
-
     /// Whether nothing is in `register` at `point`.
     pub(super) fn is_vacant(&self, register: PhysReg, point: Point) -> bool {
-        !self.classes.units(register).meets(self.reserved | self.fixed_in(point, point + 1))
+        !self.classes.units(register).meets(self.reserved | self.fixed.between(point, point + 1))
             && !self.is_held(register, &(point..point + 1))
     }
 
     /// Whether an interval has a unit of `register` anywhere in `range`.
     pub(super) fn is_held(&self, register: PhysReg, range: &Range<Point>) -> bool {
-        self.classes.units(register).iter().any(|unit| {
-            let last = self.holders[usize::from(unit.0)].range(..range.end).next_back();
-            last.is_some_and(|(_, &(end, _))| end > range.start)
-        })
+        self.occupancy.is_held(self.classes.unit_list(register), range.start, range.end)
     }
 
     /// The registers that the interval could have if it were alone, in the order of preference.
@@ -252,33 +209,17 @@ impl<'a> Assignment<'a> {
         registers.filter(move |&register| !classes.units(register).meets(closed))
     }
 
-    /// The holders of `register` that overlap the interval, with repetitions.
-    fn rivals(&self, id: IntervalId, register: PhysReg) -> impl Iterator<Item = IntervalId> {
-        self.classes.units(register).iter().flat_map(move |unit| {
-            let holders = &self.holders[usize::from(unit.0)];
-            self.intervals[id].segments.iter().flat_map(|segment| {
-                let before = holders.range(..segment.end).rev().map(|(_, &holder)| holder);
-                before.take_while(|&(end, _)| end > segment.start).map(|(_, holder)| holder)
-            })
-        })
-    }
-
+    #[inline]
     pub(super) fn is_free(&self, id: IntervalId, register: PhysReg) -> bool {
-        self.rivals(id, register).next().is_none()
+        let units = self.classes.unit_list(register);
+        !self.segments_of(id).iter().any(|it| self.occupancy.is_held(units, it.start, it.end))
     }
 
     /// The candidates that would spare moves, each with their frequency, the best first.
     pub(super) fn hints(&self, id: IntervalId) -> SmallVec<[(PhysReg, f32); 4]> {
         let interval = &self.intervals[id];
-        let wishes = interval.sites.iter().filter_map(|site| match site.hint {
-            Target::Register(register) => Some((register, site.frequency)),
-            Target::Value(other) if self.webs.leaders[other] != interval.web => {
-                Some((self.latest[self.webs.leaders[other]], site.frequency))
-            }
-            _ => None,
-        });
         let mut hints: SmallVec<[(PhysReg, f32); 4]> = SmallVec::new();
-        for (register, frequency) in wishes.chain([(self.latest[interval.web], 0.0)]) {
+        let mut wish = |register: PhysReg, frequency: f32| {
             let register = self.classes.view(interval.class, register);
             if let Some(known) = hints.iter_mut().find(|hint| hint.0 == register) {
                 known.1 += frequency;
@@ -287,6 +228,18 @@ impl<'a> Assignment<'a> {
             {
                 hints.push((register, frequency));
             }
+        };
+        for site in self.sites_of(id) {
+            match site.hint {
+                Target::Register(register) => wish(register, site.frequency),
+                Target::Value(other) if self.webs.leaders[other] != interval.web => {
+                    wish(self.latest[self.webs.leaders[other]], site.frequency);
+                }
+                _ => {}
+            }
+        }
+        if self.latest[interval.web] != PhysReg::NONE {
+            wish(self.latest[interval.web], 0.0);
         }
         hints.sort_by(|a, b| b.1.total_cmp(&a.1));
         hints
@@ -294,10 +247,18 @@ impl<'a> Assignment<'a> {
 
     /// A free register: a hinted one, or else one that needs no saving, or else any.
     pub(super) fn free_register(&self, id: IntervalId) -> Option<PhysReg> {
-        let hints = self.hints(id).into_iter().map(|hint| hint.0);
-        let paid = self.candidates(id).filter(|&register| !self.needs_saving(register));
-        let unpaid = self.candidates(id).filter(|&register| self.needs_saving(register));
-        hints.chain(paid).chain(unpaid).find(|&register| self.is_free(id, register))
+        if let Some(hint) = self.hints(id).iter().find(|hint| self.is_free(id, hint.0)) {
+            return Some(hint.0);
+        }
+        let mut unpaid = None;
+        for register in self.candidates(id) {
+            match self.needs_saving(register) {
+                false if self.is_free(id, register) => return Some(register),
+                true if unpaid.is_none() && self.is_free(id, register) => unpaid = Some(register),
+                _ => {}
+            }
+        }
+        unpaid
     }
 
     pub(super) fn needs_saving(&self, register: PhysReg) -> bool {
@@ -308,18 +269,21 @@ impl<'a> Assignment<'a> {
     pub(super) fn cheapest_eviction(&self, id: IntervalId) -> Option<(PhysReg, Victims)> {
         let (mut best, mut limit) = (None, self.intervals[id].weight);
         let is_optional = self.intervals[id].stage != Stage::Minimal;
-        'registers: for register in self.candidates(id) {
+        for register in self.candidates(id) {
             let (mut victims, mut heaviest) = (Victims::new(), 0.0f32);
-            for rival in self.rivals(id, register) {
+            let mut can_evict = |rival: IntervalId| {
                 heaviest = heaviest.max(self.intervals[rival].weight);
                 if !victims.contains(&rival) {
                     victims.push(rival);
                 }
-                if heaviest >= limit || (is_optional && victims.len() > MOST_VICTIMS) {
-                    continue 'registers;
-                }
+                heaviest < limit && !(is_optional && victims.len() > MOST_VICTIMS)
+            };
+            let units = self.classes.unit_list(register);
+            if self.segments_of(id).iter().all(|each| {
+                self.occupancy.all_holders(units, each.start..each.end, |it| can_evict(it.interval))
+            }) {
+                (best, limit) = (Some((register, victims)), heaviest);
             }
-            (best, limit) = (Some((register, victims)), heaviest);
         }
         best
     }
@@ -328,9 +292,8 @@ impl<'a> Assignment<'a> {
         let (interval, units) = (&mut self.intervals[id], self.classes.units(register));
         (interval.register, self.latest[interval.web]) = (register, register);
         self.unsaved &= !units;
-        for unit in units.iter() {
-            let segments = interval.segments.iter().map(|each| (each.start, (each.end, id)));
-            self.holders[usize::from(unit.0)].extend(segments);
+        for segment in interval.segments.of(&self.segments) {
+            self.occupancy.take(self.classes.unit_list(register), segment.start, segment.end, id);
         }
     }
 
@@ -346,8 +309,11 @@ impl<'a> Assignment<'a> {
 
     /// Gives the members of sequences their places, before other intervals can take them.
     pub(super) fn place_members(&mut self) {
+        if self.live.runs.is_empty() {
+            return;
+        }
         let members = self.live.runs.iter().flat_map(|run| &run.members);
-        let webs: HashSet<VirtReg> = members.map(|&(_, value)| self.webs.leaders[value]).collect();
+        let webs: HashSet<ValueId> = members.map(|&(_, value)| self.webs.leaders[value]).collect();
         for id in std::mem::take(&mut self.queue) {
             let hint =
                 webs.contains(&self.intervals[id].web).then(|| self.hints(id).first().copied());
@@ -362,10 +328,8 @@ impl<'a> Assignment<'a> {
     pub(super) fn unassign(&mut self, id: IntervalId) {
         let interval = &mut self.intervals[id];
         let register = std::mem::replace(&mut interval.register, PhysReg::NONE);
-        for unit in self.classes.units(register).iter() {
-            for segment in &interval.segments {
-                self.holders[usize::from(unit.0)].remove(&segment.start);
-            }
+        for segment in interval.segments.of(&self.segments) {
+            self.occupancy.release(self.classes.unit_list(register), segment.start, segment.end);
         }
     }
 }

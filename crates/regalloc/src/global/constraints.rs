@@ -7,11 +7,11 @@
 use lanewright_mir::opcode::PHI;
 use lanewright_mir::{
     BlockId, Effects, Function, InstId, Operand, OperandKind, PhysReg, RegClass, Role, UnitSet,
-    VirtReg,
 };
 
-use super::liveness::{Home, Need, Scan, Site, Target, plain_copy};
+use super::liveness::{Need, Scan, Site, Target};
 use super::sequences::Run;
+use super::values::{Home, Value, ValueId, plain_copy};
 use super::{CLOBBER, DEF, Declined, Point, REST, Result, STEP, USE};
 
 /// A virtual register operand.
@@ -20,7 +20,7 @@ pub(super) struct Request {
     /// In the function's operand pool.
     index: u32,
     operand: Operand,
-    value: VirtReg,
+    value: ValueId,
     class: RegClass,
     pub(super) pin: PhysReg,
     /// The other request of a tie.
@@ -53,11 +53,13 @@ impl Scan<'_> {
         }
         self.uses.clear();
         self.defs.clear();
+        let (mut roles, mut has_pins) = (Role::empty(), false);
         for (index, &operand) in (inst.operands.start..).zip(function.operands_of(id)) {
             if let Some(register) = operand.as_virt() {
                 let (value, class) =
-                    (self.live.values[register].root, self.live.values[register].class);
+                    (self.live.names[register], function.registers[register].class);
                 let pin = operand.pin().unwrap_or(PhysReg::NONE);
+                (roles, has_pins) = (roles | operand.role, has_pins || pin != PhysReg::NONE);
                 let list = if operand.is_def() { &mut self.defs } else { &mut self.uses };
                 list.push(Request { index, operand, value, class, pin, partner: None });
             } else if let Some(register) = operand.as_phys() {
@@ -69,39 +71,43 @@ impl Scan<'_> {
                 clobbered |= file.unit_set(operand.unit_set());
             }
         }
-        self.pair_ties()?;
-        self.choose_pins(read | defined, clobbered)?;
-        let (mut pinned_uses, mut pinned_defs, mut pinned_early) = self.check_pins(early)?;
-        if self.note_runs() && self.sequences.is_none() {
+        if roles.contains(Role::TIED) {
+            self.pair_ties()?;
+        }
+        let [mut pinned_uses, mut pinned_defs, mut pinned_early] = [UnitSet::EMPTY; 3];
+        if roles.contains(Role::MEMBER)
+            || self.defs.iter().any(|def| self.needs_pin(def, &self.uses))
+        {
+            self.choose_pins(read | defined, clobbered)?;
+            has_pins = true;
+        }
+        if has_pins {
+            (pinned_uses, pinned_defs, pinned_early) = self.check_pins(early)?;
+        }
+        if roles.contains(Role::MEMBER) && self.note_runs() && self.sequences.is_none() {
             [pinned_uses, pinned_defs, pinned_early] = [UnitSet::EMPTY; 3];
         }
         if effects.contains(Effects::RETURN) && self.uses.iter().any(|u| u.pin == PhysReg::NONE) {
             read |= self.environment.callee_saved;
         }
-        let fixed = [
-            (USE, read | early | pinned_uses | pinned_early),
-            (CLOBBER, clobbered | defined | pinned_defs),
-            (DEF, defined | pinned_defs),
-        ];
-        for (point, units) in fixed {
-            if units.meets(!self.reserved()) {
+        let mut fix = |point, units: UnitSet| {
+            if !self.reserved.covers(units) {
                 self.live.fixed.push((at + point, units));
             }
-        }
+        };
+        fix(DEF, defined | pinned_defs);
+        fix(CLOBBER, clobbered | defined | pinned_defs);
+        fix(USE, read | early | pinned_uses | pinned_early);
         self.live.written |= defined | pinned_defs;
         if effects.contains(Effects::CALL) {
             self.live.calls.push(at + CLOBBER);
         } else {
             self.live.written |= clobbered;
         }
-        let folded = self.foldable(function, id);
-        self.record_defs(at, plain_copy(function, id).is_some(), folded);
-        self.record_uses(at, plain_copy(function, id).is_some(), folded);
-        Ok((clobbered | defined).meets(!self.reserved()))
-    }
-
-    fn reserved(&self) -> UnitSet {
-        self.classes.file.reserved | self.environment.reserved
+        let (folded, is_copy) = (self.foldable(function, id), plain_copy(function, id).is_some());
+        self.record_defs(at, is_copy, folded);
+        self.record_uses(at, is_copy, folded);
+        Ok(!self.reserved.covers(clobbered | defined))
     }
 
     /// Ties the second use instead of the first if its register is the better one to overwrite.
@@ -112,14 +118,14 @@ impl Scan<'_> {
         if a.role != Role::TIED || a.as_use().is_none() || a.pin().is_some() || !b.is_plain_use() {
             return;
         }
-        let [x, y] = [a, b].map(|each| &self.live.values[each.virt()]);
-        let merit = |root: VirtReg| match &self.live.values[root] {
+        let [x, y] = [a, b].map(|each| &self.live.values[self.live.names[each.virt()]]);
+        let merit = |value: &Value| match value {
             value if value.home != Home::Slot => None,
             value if value.open != 0 => Some(0),
             // A phi that dies here is likely to get the result back.
-            _ => Some(1 + u8::from(function.definition(root).0 == PHI)),
+            _ => Some(1 + u8::from(function.definition(value.register).0 == PHI)),
         };
-        let is_better = merit(x.root).zip(merit(y.root)).is_some_and(|(x, y)| y > x);
+        let is_better = merit(x).zip(merit(y)).is_some_and(|(x, y)| y > x);
         if is_better && self.classes.same_family(x.class, y.class) {
             let operands = &mut function.operands_mut(id)[first..];
             (operands[0], operands[1]) = (a.renamed(b.virt()), b.renamed(a.virt()));
@@ -146,7 +152,17 @@ impl Scan<'_> {
         self.classes.units(pin) | self.classes.units(self.classes.view(request.class, pin))
     }
 
-    /// Pins the operands that no single interval could satisfy, each to units of its own.
+    /// Whether no single interval could satisfy `request`, whose partner is among `others`.
+    fn needs_pin(&self, request: &Request, others: &[Request]) -> bool {
+        let disagrees =
+            |other: usize| !self.classes.same_family(request.class, others[other].class);
+        let ends_block =
+            request.operand.is_def() && self.live.values[request.value].maker != BlockId::NONE;
+        request.pin == PhysReg::NONE
+            && (request.has(Role::MEMBER) || ends_block || request.partner.is_some_and(disagrees))
+    }
+
+    /// Pins the operands that need it, each to units of its own.
     fn choose_pins(&mut self, named: UnitSet, clobbered: UnitSet) -> Result {
         let (classes, file) = (self.classes, &self.classes.file);
         let count = self.defs.len();
@@ -158,15 +174,11 @@ impl Scan<'_> {
             };
             let request = list[first];
             let sequence = request.operand.sequence_class();
-            let disagrees = |other: usize| !classes.same_family(request.class, others[other].class);
-            let ends_block = is_def && self.live.values[request.value].maker != BlockId::NONE;
-            if request.pin != PhysReg::NONE
-                || !(sequence.is_some() || ends_block || request.partner.is_some_and(disagrees))
-            {
+            if !self.needs_pin(&request, others) {
                 continue;
             }
             let all = self.defs.iter().chain(&self.uses);
-            let taken = all.fold(named | self.reserved(), |t, r| t | self.footprint(r, r.pin));
+            let taken = all.fold(named | self.reserved, |t, r| t | self.footprint(r, r.pin));
             let fits = |request: &Request, pin: PhysReg| {
                 let closed = if request.operand.is_def() { taken | clobbered } else { taken };
                 [request].into_iter().chain(request.partner.map(|other| &others[other])).all(|r| {
@@ -207,7 +219,7 @@ impl Scan<'_> {
         let view = |request: &Request| self.classes.view(request.class, request.pin);
         for def in self.defs.iter().filter(pinned) {
             let units = self.footprint(def, def.pin);
-            if view(def) == PhysReg::NONE || units.meets(defs | self.reserved()) {
+            if view(def) == PhysReg::NONE || units.meets(defs | self.reserved) {
                 return Err(Declined);
             }
             defs |= units;
@@ -223,7 +235,7 @@ impl Scan<'_> {
                     && self.classes.lowest_unit(other.pin) == self.classes.lowest_unit(request.pin)
             };
             if view(request) == PhysReg::NONE
-                || units.meets(self.reserved() | named_early | overwritten)
+                || units.meets(self.reserved | named_early | overwritten)
                 || (units.meets(uses) && !self.uses[..index].iter().any(repeats))
             {
                 return Err(Declined);
@@ -260,7 +272,7 @@ impl Scan<'_> {
     /// value is oldest, since it is the likeliest to be spilled.
     fn foldable(&self, function: &Function, id: InstId) -> Option<u32> {
         let (inst, values) = (&function.insts[id], &self.live.values);
-        let size = |value: VirtReg| self.classes.file.class(values[value].class).spill_size.fixed;
+        let size = |value: ValueId| self.classes.file.class(values[value].class).spill_size.fixed;
         let is_single = |request: &&Request| {
             let mut same = self.uses.iter().filter(|other| other.value == request.value);
             request.pin == PhysReg::NONE
@@ -274,7 +286,7 @@ impl Scan<'_> {
             let bytes = i64::from(self.environment.target.folded_bytes(inst.opcode, position)?);
             let fits =
                 bytes <= size(request.value) && result.is_none_or(|def| bytes == size(def.value));
-            fits.then_some((values[request.value].rank, index))
+            fits.then_some((request.value, index))
         });
         choices.min().map(|(_, index)| index)
     }
@@ -285,9 +297,9 @@ impl Scan<'_> {
         if is_trial { Target::Any } else { Target::Register(request.pin) }
     }
 
-    fn site(&mut self, value: VirtReg, start: Point, end: Point, need: Need, hint: Target) {
+    fn site(&mut self, value: ValueId, start: Point, end: Point, need: Need, hint: Target) {
         let site = Site { start, end, frequency: self.frequency, need, hint };
-        self.live.values[value].sites.push(site);
+        self.live.sites.push((value, site));
     }
 
     fn record_defs(&mut self, at: Point, is_copy: bool, folded: Option<u32>) {
@@ -300,7 +312,7 @@ impl Scan<'_> {
             if pin != PhysReg::NONE {
                 let ends_block = info.maker != BlockId::NONE;
                 birth = if ends_block { info.birth } else { at + STEP };
-                let is_used = is_used || (!info.segments.is_empty() && home == Home::Slot);
+                let is_used = is_used || (info.has_segments() && home == Home::Slot);
                 info.pin = pin;
                 self.live.operands.push((def.index, Target::Register(pin), at));
                 if is_used {

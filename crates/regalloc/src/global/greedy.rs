@@ -4,14 +4,13 @@
 //! their places, and is then split: around a region in which a register is free, around its loops,
 //! around calls, into runs within blocks, and at last into single sites.
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use lanewright_mir::PhysReg;
 
 use super::assignment::{Assignment, IntervalId, Stage};
 use super::regions::Regions;
-use super::{Declined, Result, Strategy};
+use super::{Declined, Point, Result, Strategy};
 
 /// Saving and restoring a callee-saved register, in instructions for each call of the function.
 /// It is below two because later intervals may use the register for nothing.
@@ -25,20 +24,40 @@ pub(super) struct Greedy {
     pub(super) finds_regions: bool,
 }
 
+/// An interval's place in the queue, in one word: first tries before second ones, then the longer
+/// and then the older.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn(u64);
+
+impl Turn {
+    const FIRST_TRY: u64 = 1 << 63;
+
+    fn new(id: IntervalId, size: Point) -> Self {
+        Self(Self::FIRST_TRY | u64::from(size) << 32 | u64::from(!id.0))
+    }
+
+    fn deferred(self) -> Self {
+        Self(self.0 & !Self::FIRST_TRY)
+    }
+
+    fn interval(self) -> IntervalId {
+        IntervalId(!(self.0 as u32))
+    }
+}
+
 impl Strategy for Greedy {
     fn assign(&self, state: &mut Assignment) -> Result {
         state.place_members();
         let (mut heap, mut regions) = (BinaryHeap::new(), Regions::new(state.flow));
         loop {
-            heap.extend(
-                state.queue.drain(..).map(|id| (true, state.intervals[id].size, Reverse(id))),
-            );
-            let Some((is_first_try, size, Reverse(id))) = heap.pop() else { break };
+            heap.extend(state.queue.drain(..).map(|id| Turn::new(id, state.intervals[id].size)));
+            let Some(turn) = heap.pop() else { break };
+            let id = turn.interval();
             let stage = state.intervals[id].stage;
             let is_global = matches!(stage, Stage::Loop(_) | Stage::Region(..MOST_SPLITS));
             match stage {
                 _ if place(state, id, is_global) => {}
-                _ if is_global && is_first_try => heap.push((false, size, Reverse(id))),
+                _ if is_global && turn != turn.deferred() => heap.push(turn.deferred()),
                 _ if is_global && self.finds_regions && regions.split(state, id, SAVE_COST) => {}
                 Stage::Loop(depth) if state.split_around_loops(id, depth) => {}
                 _ if is_global && state.split_around_calls(id, f32::INFINITY) => {}

@@ -19,6 +19,7 @@ mod edges;
 mod flow;
 mod greedy;
 mod liveness;
+mod occupancy;
 mod pbqp;
 mod regions;
 mod resolve;
@@ -27,6 +28,7 @@ mod sequences;
 mod shuffle;
 mod solver;
 mod split;
+mod values;
 mod webs;
 
 use lanewright_mir::{Function, Location, Unsupported};
@@ -101,6 +103,7 @@ impl Allocator {
         };
         for &(used, strategy) in attempts {
             self.classes.describe(&environment.machine.registers);
+            self.classes.list_units();
             let slots = function.frame.slots.len();
             if let Ok((splits, evictions)) =
                 allocate(strategy, function, environment, &self.classes)

@@ -82,7 +82,7 @@ fn pose(state: &Assignment, nodes: &[IntervalId]) -> Result<Problem> {
             }
         });
         problem.add_node(costs.collect());
-        segments.extend(interval.segments.iter().map(|each| (each.start, each.end, node)));
+        segments.extend(state.segments_of(id).iter().map(|each| (each.start, each.end, node)));
         if interval.stage != Stage::Minimal {
             whole_webs.insert(interval.web, node);
         }
@@ -110,7 +110,7 @@ fn pose(state: &Assignment, nodes: &[IntervalId]) -> Result<Problem> {
 
     // Both ends of a move have a hint, so the lower node speaks for the two.
     for (a, &id) in nodes.iter().enumerate() {
-        for site in &state.intervals[id].sites {
+        for site in state.sites_of(id) {
             if let Target::Value(other) = site.hint
                 && let Some(&b) = whole_webs.get(&state.webs.leaders[other])
                 && a < b

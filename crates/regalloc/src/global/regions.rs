@@ -12,9 +12,9 @@ use lanewright_mir::{BlockId, PhysReg, UnitSet};
 use lanewright_support::IdVec;
 
 use super::Point;
-use super::assignment::{Assignment, Interval, IntervalId};
+use super::assignment::{Assignment, IntervalId};
 use super::flow::Flow;
-use super::liveness::Site;
+use super::liveness::{Segment, Site};
 
 const ABSENT: u32 = u32::MAX;
 /// A reload on an edge that has to be split costs a jump as well.
@@ -84,13 +84,12 @@ impl Regions {
     /// Says whether any register has a region that pays. One that is yet to be saved costs
     /// `save_cost`.
     pub(super) fn split(&mut self, state: &mut Assignment, id: IntervalId, save_cost: f32) -> bool {
-        let interval = &state.intervals[id];
-        if self.budget == 0 || !self.find_cells(state.flow, interval) {
+        let (segments, sites) = (state.segments_of(id), state.sites_of(id));
+        if self.budget == 0 || !self.find_cells(state.flow, segments, sites) {
             return false;
         }
-        let segments = interval.segments.iter().copied();
         let fixed: Vec<(Point, UnitSet)> =
-            segments.clone().flat_map(|s| state.fixed_at(s)).collect();
+            segments.iter().flat_map(|s| state.fixed.each(s.start, s.end)).collect();
         let hints = state.hints(id);
         let (mut best, mut offers) = ((0.0, PhysReg::NONE), Vec::new());
         for (promise, register) in self.shortlist(state, id, &hints, save_cost) {
@@ -102,15 +101,19 @@ impl Regions {
             self.taken.extend(
                 fixed.iter().filter(|each| each.1.meets(units)).map(|each| each.0..each.0 + 1),
             );
-            self.taken
-                .extend(segments.clone().flat_map(|segment| state.held_in(segment, register)));
+            for &Segment { start, end, .. } in segments {
+                state.occupancy.all_holders(state.classes.unit_list(register), start..end, |it| {
+                    self.taken.push(it.start.max(start)..it.end.min(end));
+                    true
+                });
+            }
             self.taken.sort_unstable_by_key(|range| range.start);
             self.budget = self.budget.saturating_sub(self.cells.len() + self.taken.len());
-            self.make_offers(state.flow, &interval.sites);
+            self.make_offers(state.flow, sites);
             self.settle(state.flow);
             let hint = hints.iter().find(|hint| hint.0 == register).map_or(0.0, |hint| hint.1);
             let price = if state.needs_saving(register) { save_cost } else { 0.0 };
-            let gain = self.gain(state.flow, &interval.sites) - price;
+            let gain = self.gain(state.flow, sites) - price;
             if gain > 0.0 && gain + hint / 4.0 > best.0 {
                 best = (gain + hint / 4.0, register);
                 offers.clone_from(&self.offers);
@@ -119,8 +122,8 @@ impl Regions {
         if best.1 == PhysReg::NONE {
             return false;
         }
-        let (inside, outside) = self.ranges(&offers, &interval.sites);
-        let (stage, region) = (interval.stage.after_split(), state.intervals.next_id());
+        let (inside, outside) = self.ranges(&offers, sites);
+        let (stage, region) = (state.intervals[id].stage.after_split(), state.intervals.next_id());
         state.splits += 1;
         state.carve(id, &inside, stage);
         state.queue.pop();
@@ -138,7 +141,7 @@ impl Regions {
         hints: &[(PhysReg, f32)],
         save_cost: f32,
     ) -> Vec<(f32, PhysReg)> {
-        let sites = &state.intervals[id].sites;
+        let sites = state.sites_of(id);
         let mut list: Vec<_> = state.open_registers(id).map(|register| (0.0, register)).collect();
         for Cell { block, span, sites: own } in self.cells.iter().filter(|it| !it.sites.is_empty())
         {
@@ -147,7 +150,7 @@ impl Regions {
             let tail =
                 (span.end == info.end).then(|| (own[own.len() - 1].start..span.end, TAIL_SHARE));
             for (range, share) in head.into_iter().chain(tail) {
-                let fixed = state.fixed_in(range.start, range.end);
+                let fixed = state.fixed.between(range.start, range.end);
                 for (promise, register) in &mut list {
                     if !state.classes.units(*register).meets(fixed)
                         && !state.is_held(*register, &range)
@@ -169,9 +172,9 @@ impl Regions {
     }
 
     /// Says whether there is more than one.
-    fn find_cells(&mut self, flow: &Flow, interval: &Interval) -> bool {
+    fn find_cells(&mut self, flow: &Flow, segments: &[Segment], sites: &[Site]) -> bool {
         self.cells.drain(..).for_each(|cell| self.positions[cell.block] = ABSENT);
-        for segment in &interval.segments {
+        for segment in segments {
             let mut start = segment.start;
             while start < segment.end {
                 let block = flow.owner_of(start);
@@ -188,7 +191,7 @@ impl Regions {
         }
         let mut next = 0;
         for cell in &mut self.cells {
-            let own = interval.sites[next..].iter().take_while(|site| site.start < cell.span.end);
+            let own = sites[next..].iter().take_while(|site| site.start < cell.span.end);
             cell.sites = next..next + own.count();
             next = cell.sites.end;
         }

@@ -6,12 +6,12 @@
 //! The operands of a sealed block's phi are *posted* to a slot of their own and collected inside the
 //! block, because the phi's old value may be wanted on another edge.
 
-use lanewright_mir::{BlockId, Function, FunctionFlags, PhysReg, RegClass, SlotId, VirtReg};
-use lanewright_support::IdVec;
-use smallvec::SmallVec;
+use lanewright_mir::{BlockId, Function, FunctionFlags, PhysReg, RegClass, SlotId};
+use lanewright_support::{IdVec, Lists};
 
-use super::assignment::Assignment;
-use super::liveness::{Home, Target, Value};
+use super::assignment::{Assignment, Interval};
+use super::liveness::Target;
+use super::values::{Home, Value, ValueId};
 use super::{CLOBBER, Point, STEP};
 use crate::slots::SlotPool;
 
@@ -26,67 +26,85 @@ pub(super) enum Gap {
 #[derive(Clone, Copy)]
 pub(super) struct Transfer {
     pub(super) gap: Gap,
-    pub(super) from: (VirtReg, PhysReg),
-    pub(super) to: (VirtReg, PhysReg),
+    pub(super) from: (ValueId, PhysReg),
+    pub(super) to: (ValueId, PhysReg),
 }
 
-/// The ascending ranges in which a value has a register.
-type Parts = SmallVec<[(Point, Point, PhysReg); 1]>;
-
 pub(super) struct Plan {
-    parts: IdVec<VirtReg, Parts>,
+    /// The ascending ranges in which each value has a register.
+    parts: Lists<ValueId, (Point, Point, PhysReg)>,
+    /// For each value that is in one register all its life, that register.
+    whole: IdVec<ValueId, PhysReg>,
     /// Sorted by gap.
     pub(super) transfers: Vec<Transfer>,
     /// To the phis of sealed blocks, sorted by edge.
     pub(super) posted: Vec<Transfer>,
     /// For each web.
-    pub(super) slots: IdVec<VirtReg, SlotId>,
+    pub(super) slots: IdVec<ValueId, SlotId>,
 }
 
 impl Plan {
     pub(super) fn new(function: &mut Function, state: &Assignment) -> Self {
+        let Assignment { live, .. } = *state;
+        let mut parts = Vec::with_capacity(live.segments.items().len());
+        for (id, &Interval { register, .. }) in state.intervals.iter() {
+            if register != PhysReg::NONE {
+                let segments = state.segments_of(id).iter();
+                parts.extend(segments.map(|it| (it.value, (it.start, it.end, register))));
+            }
+        }
+        let mut parts = Lists::deal(live.values.len(), parts.iter().copied());
+        let whole = live.values.ids().map(|value| {
+            let (parts, segments) = (&mut parts[value], live.segments[value].iter());
+            parts.sort_unstable_by_key(|part| part.0);
+            let first = parts.first().map_or(PhysReg::NONE, |part| part.2);
+            let is_whole = parts.iter().copied().eq(segments.map(|it| (it.start, it.end, first)));
+            if is_whole { first } else { PhysReg::NONE }
+        });
         let mut plan = Self {
-            parts: IdVec::default(),
-            transfers: Vec::new(),
+            whole: whole.collect(),
+            parts,
+            transfers: Vec::with_capacity(live.deliveries.len()),
             posted: Vec::new(),
             slots: IdVec::default(),
         };
-        plan.parts.reset(state.live.values.len(), SmallVec::new());
-        for interval in state.intervals.values().iter().filter(|i| i.register != PhysReg::NONE) {
-            for segment in &interval.segments {
-                plan.parts[segment.value].push((segment.start, segment.end, interval.register));
-            }
-        }
-        plan.parts.values_mut().iter_mut().for_each(|parts| parts.sort_unstable_by_key(|p| p.0));
         plan.inside_blocks(state);
         plan.on_edges(state);
         plan.place_stores(state);
-        let rank = |value: VirtReg| state.live.values[value].rank;
-        plan.transfers.sort_by_key(|each| (each.gap, rank(each.to.0), each.to.1.0));
+        plan.transfers.sort_by_key(|each| (each.gap, each.to.0, each.to.1.0));
         plan.assign_slots(function, state);
         plan
     }
 
     /// The register of `value` at `point`, or `NONE`.
-    pub(super) fn register(&self, value: VirtReg, point: Point) -> PhysReg {
+    pub(super) fn register(&self, value: ValueId, point: Point) -> PhysReg {
         let parts = &self.parts[value];
         let next = parts.get(parts.partition_point(|part| part.1 <= point));
         next.filter(|part| part.0 <= point).map_or(PhysReg::NONE, |part| part.2)
     }
 
+    /// The same for a point at which the value is known to be live.
+    #[inline]
+    pub(super) fn live_register(&self, value: ValueId, point: Point) -> PhysReg {
+        match self.whole[value] {
+            PhysReg::NONE => self.register(value, point),
+            register => register,
+        }
+    }
+
     /// Where the move that arrives at `point` finds a value that is live before it.
-    fn source(&self, state: &Assignment, value: VirtReg, point: Point) -> (VirtReg, PhysReg) {
+    fn source(&self, state: &Assignment, value: ValueId, point: Point) -> (ValueId, PhysReg) {
         // Recomputing costs no more than a copy, and the value may not be live.
         let is_kept = state.live.values[value].home == Home::Slot;
-        (value, if is_kept { self.register(value, point - 1) } else { PhysReg::NONE })
+        (value, if is_kept { self.live_register(value, point - 1) } else { PhysReg::NONE })
     }
 
     fn push(
         &mut self,
         state: &Assignment,
         gap: Gap,
-        from: (VirtReg, PhysReg),
-        to: (VirtReg, PhysReg),
+        from: (ValueId, PhysReg),
+        to: (ValueId, PhysReg),
     ) {
         let is_same_web = state.webs.leaders[from.0] == state.webs.leaders[to.0];
         let is_needless = state.live.values[from.0].home == Home::Undefined
@@ -101,7 +119,7 @@ impl Plan {
         let Assignment { live, flow, classes, webs, .. } = *state;
         let view = |value, register| classes.view(webs.class_of(value), register);
         for (value, info) in live.values.iter() {
-            if info.pin != PhysReg::NONE && !info.segments.is_empty() {
+            if info.pin != PhysReg::NONE && info.has_segments() {
                 let to = (value, self.register(value, info.birth));
                 self.push(state, birth_gap(state, value), (value, pinned_view(state, value)), to);
             }
@@ -115,6 +133,7 @@ impl Plan {
                 }
                 let is_in_slot = entry == PhysReg::NONE && end <= block.end;
                 if !is_in_slot
+                    && self.whole[value] == PhysReg::NONE
                     && live.is_live(value, end)
                     && flow.block_at(end).start != end
                     && self.register(value, end) == PhysReg::NONE
@@ -128,12 +147,14 @@ impl Plan {
         }
         for &(point, value, target) in &live.deliveries {
             let register = match target {
-                Target::Value(result) if self.register(result, point) == PhysReg::NONE => {
-                    let (from, to) = (self.source(state, value, point), (result, PhysReg::NONE));
-                    self.push(state, Gap::Before(point), from, to);
-                    continue;
-                }
-                Target::Value(result) => self.register(result, point),
+                Target::Value(result) => match self.register(result, point) {
+                    PhysReg::NONE => {
+                        let from = self.source(state, value, point);
+                        self.push(state, Gap::Before(point), from, (result, PhysReg::NONE));
+                        continue;
+                    }
+                    register => register,
+                },
                 Target::Register(pin) => pin,
                 Target::Any => unreachable!("a delivery has a destination"),
             };
@@ -145,12 +166,8 @@ impl Plan {
 
     fn on_edges(&mut self, state: &Assignment) {
         let Assignment { live, flow, .. } = *state;
-        let is_split = |(value, parts): (VirtReg, &Parts)| {
-            let segments = live.values[value].segments.iter();
-            let whole = |first: PhysReg| segments.map(move |s| (s.start, s.end, first));
-            parts.first().is_some_and(|first| !parts.iter().copied().eq(whole(first.2)))
-        };
-        let split: IdVec<VirtReg, bool> = self.parts.iter().map(is_split).collect();
+        let is_split = |value| self.whole[value] == PhysReg::NONE && !self.parts[value].is_empty();
+        let split: IdVec<ValueId, bool> = live.values.ids().map(is_split).collect();
         for &to in &flow.order {
             for &value in live.live_in[to].iter().filter(|&&value| split[value]) {
                 let wanted = (value, self.register(value, flow.blocks[to].start));
@@ -183,7 +200,7 @@ impl Plan {
             each.to.1 == PhysReg::NONE && webs.leaders[each.from.0] == webs.leaders[each.to.0]
         };
         let forced = |value: &Value| if value.home == Home::Stored { f32::INFINITY } else { 0.0 };
-        let mut costs: IdVec<VirtReg, f32> = live.values.values().iter().map(forced).collect();
+        let mut costs: IdVec<ValueId, f32> = live.values.values().iter().map(forced).collect();
         for each in self.transfers.iter().filter(|each| is_store(each)) {
             costs[each.from.0] += match each.gap {
                 Gap::Before(point) => flow.block_at(point).frequency,
@@ -191,7 +208,7 @@ impl Plan {
                 Gap::Edge(from, to) => 1.5 * flow.edge_frequency(from, to),
             };
         }
-        let mut at_birth: IdVec<VirtReg, bool> = live.values.ids().map(|_| false).collect();
+        let mut at_birth: IdVec<ValueId, bool> = live.values.ids().map(|_| false).collect();
         let mut stores = Vec::new();
         for (value, info) in live.values.iter().filter(|&(value, _)| costs[value] > 0.0) {
             let (block, first) = (flow.block_at(info.birth), self.register(value, info.birth));
@@ -215,27 +232,31 @@ impl Plan {
     fn assign_slots(&mut self, function: &mut Function, state: &Assignment) {
         let Assignment { live, webs, classes, .. } = *state;
         self.slots.reset(live.values.len(), SlotId::NONE);
-        let mut lives: IdVec<VirtReg, (Point, Point)> = IdVec::default();
+        let ends = self.transfers.iter().chain(&self.posted).flat_map(|each| [each.from, each.to]);
+        let operands = live.operands.iter().filter_map(|&(_, target, point)| match target {
+            Target::Value(value) => Some((value, self.live_register(value, point))),
+            _ => None,
+        });
+        let mut spilled: Vec<(ValueId, RegClass)> = Vec::new();
+        ends.chain(operands).for_each(|(value, register)| {
+            if register == PhysReg::NONE && live.values[value].home.is_memory() {
+                spilled.push((webs.leaders[value], webs.class_of(value)));
+            }
+        });
+        if spilled.is_empty() {
+            return;
+        }
+        let mut lives: IdVec<ValueId, (Point, Point)> = IdVec::default();
         lives.reset(live.values.len(), (Point::MAX, 0));
         let returns_twice = function.flags.contains(FunctionFlags::RETURNS_TWICE);
         for (value, info) in live.values.iter() {
-            let life = &mut lives[webs.leaders[value]];
+            let (life, segments) = (&mut lives[webs.leaders[value]], &live.segments[value]);
             if returns_twice || info.home == Home::Stored {
                 *life = (0, Point::MAX);
-            } else if let Some((first, last)) = info.segments.first().zip(info.segments.last()) {
+            } else if let Some((first, last)) = segments.first().zip(segments.last()) {
                 *life = (life.0.min(first.start), life.1.max(last.end));
             }
         }
-        let ends = self.transfers.iter().chain(&self.posted).flat_map(|each| [each.from, each.to]);
-        let operands = live.operands.iter().filter_map(|&(_, target, point)| match target {
-            Target::Value(value) => Some((value, self.register(value, point))),
-            _ => None,
-        });
-        let spilled = ends
-            .chain(operands)
-            .filter(|&(v, r)| r == PhysReg::NONE && live.values[v].home.is_memory());
-        let mut spilled: Vec<(VirtReg, RegClass)> =
-            spilled.map(|(value, _)| (webs.leaders[value], webs.class_of(value))).collect();
         spilled.sort_by_key(|&(web, _)| lives[web].0);
         let mut pool = SlotPool::default();
         for (web, class) in spilled {
@@ -248,11 +269,11 @@ impl Plan {
 }
 
 /// Where a pinned result leaves its register.
-fn birth_gap(state: &Assignment, value: VirtReg) -> Gap {
+fn birth_gap(state: &Assignment, value: ValueId) -> Gap {
     let Value { birth, maker, .. } = state.live.values[value];
     maker.some().map_or(Gap::Before(birth), |from| Gap::Edge(from, state.flow.owner_of(birth)))
 }
 
-fn pinned_view(state: &Assignment, value: VirtReg) -> PhysReg {
+fn pinned_view(state: &Assignment, value: ValueId) -> PhysReg {
     state.classes.view(state.webs.class_of(value), state.live.values[value].pin)
 }

@@ -1,12 +1,14 @@
 //! Writes the allocated blocks aside and, once nothing can decline any more, puts them in place.
 
-use lanewright_mir::{BlockId, Effects, Function, InstId, OperandKind, PhysReg, Stage, VirtReg};
+use lanewright_mir::{BlockId, Effects, Function, InstId, OperandKind, PhysReg, Stage};
+use lanewright_support::{Lists, Span};
 
 use super::assignment::Assignment;
 use super::edges::{Exits, Split};
-use super::liveness::{Home, Target, plain_copy};
+use super::liveness::Target;
 use super::resolve::{Gap, Plan, Transfer};
 use super::shuffle::Shuffler;
+use super::values::{Home, plain_copy};
 use super::{DEF, Point, REST, Result, STEP, USE};
 use crate::Environment;
 
@@ -24,8 +26,7 @@ pub(super) fn rewrite(
         .split_at(plan.transfers.partition_point(|t| matches!(t.gap, Gap::Before(_))));
 
     // The moves of an edge go to the end of its source, to the start of its target, or between.
-    let mut tails = vec![Vec::new(); function.block_count()];
-    let (mut heads, mut splits) = (tails.clone(), Vec::new());
+    let (mut heads, mut tails, mut splits) = (Vec::new(), Vec::new(), Vec::new());
     for transfers in on_edges.chunk_by(|a, b| a.gap == b.gap) {
         let Gap::Edge(from, to) = transfers[0].gap else { unreachable!("edges are sorted last") };
         let (source, target) = (&flow.blocks[from], &flow.blocks[to]);
@@ -35,28 +36,32 @@ pub(super) fn rewrite(
         shuffler.location =
             function.insts[function.block(from).insts[source.first_terminator]].location;
         shuffler.shuffle(function, transfers, sides)?;
-        let mut insts = std::mem::take(&mut shuffler.insts);
+        let insts = shuffler.insts.drain(..);
         if is_jump || target.is_sealed {
-            tails[from.index()].append(&mut insts);
+            tails.extend(insts.map(|inst| (from, inst)));
         } else if function.block(to).predecessors.len() == 1 {
-            heads[to.index()] = insts;
-        } else if !insts.is_empty() {
-            splits.push(Split { from, to, insts });
+            heads.extend(insts.map(|inst| (to, inst)));
+        } else if insts.len() > 0 {
+            splits.push(Split { from, to, insts: insts.collect() });
         }
     }
     for transfer in &plan.posted {
         let Gap::Edge(from, _) = transfer.gap else { unreachable!("a phi's operand has an edge") };
         shuffler.post(function, transfer, flow.blocks[from].exit + USE)?;
-        tails[from.index()].append(&mut shuffler.insts);
+        tails.extend(shuffler.insts.drain(..).map(|inst| (from, inst)));
     }
 
-    let mut bodies: Vec<(BlockId, Vec<InstId>)> = Vec::new();
+    let [heads, tails] =
+        [heads, tails].map(|all| Lists::deal(function.block_count(), all.iter().copied()));
+    let mut bodies = Vec::with_capacity(flow.order.len());
+    shuffler.insts.reserve((flow.point_count() / STEP) as usize + inside.len());
     for &id in &flow.order {
         let info = &flow.blocks[id];
-        shuffler.insts = std::mem::take(&mut heads[id.index()]);
+        let start = shuffler.insts.len();
+        shuffler.insts.extend_from_slice(&heads[id]);
         for index in (0..info.phi_count).filter(|_| info.is_sealed) {
             let phi = function.operands_of(function.block(id).insts[index])[0].virt();
-            shuffler.collect(function, phi, info.start)?;
+            shuffler.collect(function, live.names[phi], info.start)?;
         }
         let points = (info.start + STEP..).step_by(STEP as usize);
         for (index, point) in (info.phi_count..=info.first_terminator).zip(points) {
@@ -74,9 +79,9 @@ pub(super) fn rewrite(
                 shuffler.insts.push(inst);
             }
         }
-        shuffler.insts.append(&mut tails[id.index()]);
+        shuffler.insts.extend_from_slice(&tails[id]);
         shuffler.insts.extend_from_slice(&function.block(id).insts[info.first_terminator..]);
-        bodies.push((id, std::mem::take(&mut shuffler.insts)));
+        bodies.push(Span::since(start, &shuffler.insts));
     }
 
     let mut written = live.written | shuffler.written;
@@ -84,16 +89,13 @@ pub(super) fn rewrite(
         let operand = &mut function.operands[index as usize];
         let register = match target {
             Target::Register(pin) => pin,
-            Target::Value(value)
-                if live.values[value].home.is_memory()
-                    && plan.register(value, point) == PhysReg::NONE =>
-            {
-                *operand = operand.spilled(plan.slots[state.webs.leaders[value]]);
-                continue;
-            }
-            Target::Value(value) => {
-                classes.view(live.values[operand.virt()].class, plan.register(value, point))
-            }
+            Target::Value(value) => match plan.live_register(value, point) {
+                PhysReg::NONE if live.values[value].home.is_memory() => {
+                    *operand = operand.spilled(plan.slots[state.webs.leaders[value]]);
+                    continue;
+                }
+                register => classes.view(function.registers[operand.virt()].class, register),
+            },
             Target::Any => unreachable!("an operand has a register"),
         };
         if operand.is_def() {
@@ -101,7 +103,9 @@ pub(super) fn rewrite(
         }
         *operand = operand.assigned(register);
     }
-    bodies.into_iter().for_each(|(id, insts)| function.block_mut(id).insts = insts);
+    for (&id, body) in flow.order.iter().zip(bodies) {
+        body.of(&shuffler.insts).clone_into(&mut function.block_mut(id).insts);
+    }
     exits.split(function, environment, &splits);
     function.written_units = written;
     function.stage = Stage::Allocated;
@@ -124,15 +128,15 @@ fn only_jumps(function: &Function, environment: &Environment, id: BlockId) -> bo
 }
 
 fn is_kept(function: &Function, state: &Assignment, plan: &Plan, inst: InstId, at: Point) -> bool {
-    let values = &state.live.values;
+    let (values, names) = (&state.live.values, &state.live.names);
     if let Some((to, from)) = plain_copy(function, inst) {
-        let unit = |value: VirtReg, point| state.classes.lowest_unit(plan.register(value, point));
-        return values[to].root == to
-            && values[from].home != Home::Undefined
-            && unit(to, at + DEF) != unit(values[from].root, at + USE);
+        let unit = |value, point| state.classes.lowest_unit(plan.register(value, point));
+        return values[names[to]].register == to
+            && values[names[from]].home != Home::Undefined
+            && unit(names[to], at + DEF) != unit(names[from], at + USE);
     }
     let result = function.operands_of(inst).first().and_then(|operand| operand.as_def());
-    result.is_none_or(|value| match values[value].home {
+    result.map(|register| names[register]).is_none_or(|value| match values[value].home {
         Home::Slot | Home::Stored => true,
         Home::Recomputed => plan.register(value, at + DEF) != PhysReg::NONE,
         Home::Undefined => false,

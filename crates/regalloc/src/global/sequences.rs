@@ -6,12 +6,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use lanewright_mir::{PhysReg, RegClass, UnitSet, VirtReg};
+use lanewright_mir::{PhysReg, RegClass, UnitSet};
 use smallvec::SmallVec;
 
 use super::assignment::{Assignment, IntervalId};
 use super::liveness::{Need, Target};
 use super::solver::{Cost, Matrix, Problem};
+use super::values::ValueId;
 
 /// The pairs of runs that get an edge, for each run and for the function. Others are left to luck.
 const EDGES_PER_RUN: usize = 16;
@@ -28,7 +29,7 @@ pub(super) struct Run {
     pub(super) class: RegClass,
     pub(super) frequency: f32,
     /// Each value with its position in the sequence.
-    pub(super) members: SmallVec<[(usize, VirtReg); 4]>,
+    pub(super) members: SmallVec<[(usize, ValueId); 4]>,
 }
 
 /// A sequence for each run, by its first operand.
@@ -46,7 +47,7 @@ pub(super) fn choose(state: &Assignment) -> Choices {
     let units = |sequence: PhysReg, position: usize| {
         classes.units(classes.file.members_of(sequence)[position])
     };
-    let intervals: HashMap<VirtReg, IntervalId> =
+    let intervals: HashMap<ValueId, IntervalId> =
         state.intervals.iter().map(|(id, each)| (each.web, id)).collect();
     let mut seats: BTreeMap<IntervalId, Vec<Seat>> = BTreeMap::new();
     for (index, run) in runs.iter().enumerate() {
@@ -126,10 +127,8 @@ pub(super) fn choose(state: &Assignment) -> Choices {
 /// The register that the interval is most often moved to or from for a reason other than a
 /// sequence, and how often.
 fn pin_of(state: &Assignment, id: IntervalId) -> Option<(PhysReg, f32)> {
-    let moves = state.intervals[id]
-        .sites
-        .iter()
-        .filter(|site| matches!(site.need, Need::Move | Need::Loan));
+    let moves =
+        state.sites_of(id).iter().filter(|site| matches!(site.need, Need::Move | Need::Loan));
     let pins = moves.filter_map(|site| match site.hint {
         Target::Register(pin) => Some((pin, site.frequency)),
         _ => None,
@@ -147,11 +146,11 @@ fn overlaps(
     let units =
         runs.fold(Default::default(), |all, run| state.classes.file.class(run.class).units | all);
     let mut segments = Vec::new();
-    for (id, interval) in state.intervals.iter() {
+    for id in state.intervals.ids() {
         let is_pinned =
             pin_of(state, id).is_some_and(|pin| state.classes.units(pin.0).meets(units));
         if is_pinned || seats.contains_key(&id) {
-            segments.extend(interval.segments.iter().map(|each| (each.start, each.end, id)));
+            segments.extend(state.segments_of(id).iter().map(|each| (each.start, each.end, id)));
         }
     }
     segments.sort_unstable();

@@ -9,13 +9,13 @@ use std::collections::HashMap;
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{
     Function, Inst, InstId, Location, Operand, PhysReg, RegClass, Role, SlotId, SlotKind, UnitSet,
-    VirtReg,
 };
 use lanewright_support::Span;
+use smallvec::SmallVec;
 
 use super::assignment::Assignment;
-use super::liveness::Home;
 use super::resolve::{Plan, Transfer};
+use super::values::{Home, ValueId};
 use super::{Declined, Point, Result};
 use crate::Target;
 
@@ -23,10 +23,11 @@ use crate::Target;
 enum Place {
     Register(PhysReg),
     Slot(SlotId),
-    Recomputed(VirtReg),
+    Recomputed(ValueId),
 }
 
 type End = (RegClass, Place);
+type Moves = SmallVec<[(End, End); 8]>;
 
 pub(super) struct Shuffler<'a> {
     state: &'a Assignment<'a>,
@@ -41,16 +42,13 @@ pub(super) struct Shuffler<'a> {
     spare: Vec<(RegClass, SlotId)>,
     taken: Vec<(RegClass, SlotId)>,
     /// The slot that each phi of a sealed block has its operands posted to.
-    mailboxes: HashMap<VirtReg, SlotId>,
-    /// The classes that the function has values in.
+    mailboxes: HashMap<ValueId, SlotId>,
+    /// The classes that the function has values in, once they are needed.
     present: Vec<RegClass>,
 }
 
 impl<'a> Shuffler<'a> {
     pub(super) fn new(state: &'a Assignment<'a>, plan: &'a Plan, target: &'a dyn Target) -> Self {
-        let mut present: Vec<_> = state.intervals.values().iter().map(|each| each.class).collect();
-        present.sort_unstable_by_key(|class| class.0);
-        present.dedup();
         Self {
             state,
             plan,
@@ -62,11 +60,11 @@ impl<'a> Shuffler<'a> {
             spare: Vec::new(),
             taken: Vec::new(),
             mailboxes: HashMap::new(),
-            present,
+            present: Vec::new(),
         }
     }
 
-    fn end(&self, (value, register): (VirtReg, PhysReg)) -> End {
+    fn end(&self, (value, register): (ValueId, PhysReg)) -> End {
         let place = match self.state.live.values[value].home {
             _ if register != PhysReg::NONE => Place::Register(register),
             Home::Slot | Home::Stored => {
@@ -85,12 +83,17 @@ impl<'a> Shuffler<'a> {
     ) -> Result {
         self.sides = sides;
         self.spare.append(&mut self.taken);
-        let mut moves: Vec<_> =
+        if let [only] = transfers {
+            let (from, to) = (self.end(only.from), self.end(only.to));
+            return if from.1 == to.1 { Ok(()) } else { self.emit(function, from, to) };
+        }
+        let mut moves: Moves =
             transfers.iter().map(|t| (self.end(t.from), self.end(t.to))).collect();
         moves.retain(|(from, to)| from.1 != to.1);
         moves.dedup_by_key(|each| each.1.1);
         let slot = |end: End| if let Place::Slot(slot) = end.1 { Some(slot) } else { None };
-        let mut overwritten: Vec<_> = moves.iter().filter_map(|each| slot(each.1)).collect();
+        let mut overwritten: SmallVec<[_; 8]> =
+            moves.iter().filter_map(|each| slot(each.1)).collect();
         overwritten.sort_unstable();
         for (from, _) in &mut moves {
             if slot(*from).is_some_and(|slot| overwritten.binary_search(&slot).is_ok()) {
@@ -99,8 +102,8 @@ impl<'a> Shuffler<'a> {
                 *from = copy;
             }
         }
-        let (mut copies, mut loads) = (Vec::new(), Vec::new());
-        for (from, to) in moves {
+        let (mut copies, mut loads) = (Moves::new(), Moves::new());
+        for &(from, to) in &moves {
             match (from.1, to.1) {
                 (Place::Register(_), Place::Register(_)) => copies.push((from, to)),
                 (_, Place::Register(_)) => loads.push((from, to)),
@@ -156,7 +159,7 @@ impl<'a> Shuffler<'a> {
     pub(super) fn collect(
         &mut self,
         function: &mut Function,
-        phi: VirtReg,
+        phi: ValueId,
         point: Point,
     ) -> Result {
         let Some(&slot) = self.mailboxes.get(&phi) else { return Ok(()) };
@@ -211,7 +214,8 @@ impl<'a> Shuffler<'a> {
                 if view == PhysReg::NONE || !classes.units(register).covers(classes.units(view)) {
                     return self.through_register(function, from, to);
                 }
-                let original = function.insts[function.registers[value].def];
+                let original =
+                    function.insts[function.registers[self.state.live.values[value].register].def];
                 let start = function.operands.len();
                 function.operands.extend_from_within(original.operands.range());
                 function.operands[start] = function.operands[start].assigned(view);
@@ -257,6 +261,11 @@ impl<'a> Shuffler<'a> {
                 let result = if let Place::Register(r) = to.1 { r } else { PhysReg::NONE };
                 let closed = self.state.reserved | classes.units(result);
                 let register = classes.first_outside(from.0, closed).ok_or(Declined)?;
+                if self.present.is_empty() {
+                    self.present.extend(self.state.intervals.values().iter().map(|it| it.class));
+                    self.present.sort_unstable_by_key(|class| class.0);
+                    self.present.dedup();
+                }
                 let fits = |&&class: &&RegClass| {
                     let units = classes.units(classes.view(class, register));
                     !units.is_empty() && !units.meets(closed)

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use lanewright_support::Span;
 use smallvec::SmallVec;
 
 use super::assignment::{Assignment, IntervalId, Stage};
@@ -17,14 +18,15 @@ const CALL_COST: f32 = 1.5;
 impl Assignment<'_> {
     /// Queues the part of an interval in `ranges`, which ascend, unless it has no site.
     pub(super) fn carve(&mut self, id: IntervalId, ranges: &[Range<Point>], stage: Stage) {
-        let whole = &self.intervals[id];
-        let (mut segments, mut sites) = (SmallVec::new(), SmallVec::<[Site; 2]>::new());
+        let whole = (self.segments_of(id), self.sites_of(id));
+        let mut segments = SmallVec::<[Segment; 16]>::new();
+        let mut sites = SmallVec::<[Site; 16]>::new();
         for &Range { start, end } in ranges.iter().filter(|range| !range.is_empty()) {
-            let rest = &whole.segments[whole.segments.partition_point(|each| each.end <= start)..];
+            let rest = &whole.0[whole.0.partition_point(|each| each.end <= start)..];
             let parts = &rest[..rest.partition_point(|each| each.start < end)];
             let Some((first, last)) = parts.first().zip(parts.last()) else { continue };
             let (start, end) = (first.start.max(start), last.end.min(end));
-            let rest = &whole.sites[whole.sites.partition_point(|each| each.start < start)..];
+            let rest = &whole.1[whole.1.partition_point(|each| each.start < start)..];
             let inside = rest.iter().take_while(|each| each.start < end);
             let known = sites.len();
             sites.extend(inside.filter(|each| each.end <= end).copied());
@@ -40,7 +42,9 @@ impl Assignment<'_> {
             segments.extend(parts.iter().map(clipped));
         }
         if !sites.is_empty() {
-            self.add(whole.web, segments, sites, stage);
+            let segments = Span::push(&mut self.segments, segments.iter().copied());
+            let sites = Span::push(&mut self.sites, sites.iter().copied());
+            self.add(self.intervals[id].web, segments, sites, stage);
         }
     }
 
@@ -55,7 +59,7 @@ impl Assignment<'_> {
     /// Leaves only the sites that must have a register.
     pub(super) fn spill(&mut self, id: IntervalId) {
         let mut ranges: Vec<Range<Point>> = Vec::new();
-        for site in self.intervals[id].sites.iter().filter(|site| site.need == Need::Register) {
+        for site in self.sites_of(id).iter().filter(|site| site.need == Need::Register) {
             match ranges.last_mut() {
                 Some(last) if site.start < last.end => last.end = last.end.max(site.end),
                 _ => ranges.push(site.start..site.end),
@@ -67,11 +71,10 @@ impl Assignment<'_> {
     /// Makes a piece for each outermost loop deeper than `depth` that has a site and does not
     /// hold the whole interval, and one for the rest. Says whether there was such a loop.
     pub(super) fn split_around_loops(&mut self, id: IntervalId, depth: u32) -> bool {
-        let (interval, blocks) = (&self.intervals[id], &self.flow.blocks);
-        let first = interval.segments[0].start;
-        let last = interval.segments[interval.segments.len() - 1].end;
+        let (segments, blocks) = (self.segments_of(id), &self.flow.blocks);
+        let (first, last) = (segments[0].start, segments[segments.len() - 1].end);
         let mut loops: Vec<(Range<Point>, u32)> = Vec::new();
-        for site in &interval.sites {
+        for site in self.sites_of(id) {
             if loops.last().is_some_and(|(range, _)| range.contains(&site.start)) {
                 continue;
             }
@@ -94,17 +97,16 @@ impl Assignment<'_> {
     /// Leaves out the stretch from each call to the next site in its block, if that is cheaper
     /// than both spilling and `limit`. Says whether it was.
     pub(super) fn split_around_calls(&mut self, id: IntervalId, limit: f32) -> bool {
-        let (interval, calls) = (&self.intervals[id], &self.live.calls);
-        let mut budget = interval.cost.min(limit);
+        let (sites, calls) = (self.sites_of(id), &self.live.calls);
+        let mut budget = self.intervals[id].cost.min(limit);
         let mut holes: Vec<Range<Point>> = Vec::new();
-        for segment in &interval.segments {
+        for segment in self.segments_of(id) {
             let mut from = segment.start.max(holes.last().map_or(0, |hole| hole.end));
             while let Some(&call) = calls.get(calls.partition_point(|&call| call < from))
                 && call < segment.end
             {
                 let block = self.flow.block_at(call);
-                let (before, after) =
-                    interval.sites.split_at(interval.sites.partition_point(|s| s.start <= call));
+                let (before, after) = sites.split_at(sites.partition_point(|s| s.start <= call));
                 let mut at_call = before.iter().rev().take_while(|site| site.start + 1 >= call);
                 budget -= CALL_COST * block.frequency;
                 if budget <= 0.0 || at_call.any(|site| site.end > call) {
@@ -126,7 +128,7 @@ impl Assignment<'_> {
     pub(super) fn split_into_runs(&mut self, id: IntervalId) {
         let calls = &self.live.calls;
         let mut runs: Vec<(Range<Point>, u32, bool)> = Vec::new();
-        for site in &self.intervals[id].sites {
+        for site in self.sites_of(id) {
             let continues = |run: &Range<Point>| {
                 let call = calls.get(calls.partition_point(|&call| call < run.end));
                 site.start < self.flow.block_at(run.start).end

@@ -4,21 +4,39 @@
 //! can share a register and a slot. What cannot be joined leaves hints. Nothing is joined in a
 //! function where a call returns twice, since the second return would find the slot overwritten.
 
-use std::collections::BTreeMap;
-
-use lanewright_mir::{Function, FunctionFlags, RegClass, VirtReg};
+use lanewright_mir::{Function, FunctionFlags, RegClass};
 use lanewright_support::IdVec;
+use smallvec::SmallVec;
 
 use super::flow::Flow;
-use super::liveness::{Home, Liveness, Need, PhiInput, Site, Target};
+use super::liveness::{Liveness, Need, Site, Target};
+use super::values::{Home, PhiInput, ValueId};
 use super::{Point, USE};
 use crate::classes::Classes;
 
+/// The ascending ranges in which a web is live. Those that touch are one, which keeps a chain of
+/// ties short.
+type Life = SmallVec<[(Point, Point); 2]>;
+
+fn overlaps(life: &Life, (start, end): (Point, Point)) -> bool {
+    life.get(life.partition_point(|range| range.1 <= start)).is_some_and(|next| next.0 < end)
+}
+
+fn insert(life: &mut Life, (start, end): (Point, Point)) {
+    let at = life.partition_point(|range| range.1 <= start);
+    match (at > 0 && life[at - 1].1 == start, life.get(at).is_some_and(|next| next.0 == end)) {
+        (true, true) => life[at - 1].1 = life.remove(at).1,
+        (true, false) => life[at - 1].1 = end,
+        (false, true) => life[at].0 = start,
+        (false, false) => life.insert(at, (start, end)),
+    }
+}
+
 pub(super) struct Webs {
     /// For each value, the one that names its web.
-    pub(super) leaders: IdVec<VirtReg, VirtReg>,
+    pub(super) leaders: IdVec<ValueId, ValueId>,
     /// For each leader, the widest class in the web.
-    classes: IdVec<VirtReg, RegClass>,
+    classes: IdVec<ValueId, RegClass>,
 }
 
 impl Webs {
@@ -33,8 +51,8 @@ impl Webs {
             classes: live.values.values().iter().map(|value| value.class).collect(),
         };
         let mut pairs = std::mem::take(&mut live.ties);
-        let can_join = |value: VirtReg| {
-            live.values[value].home == Home::Slot && !live.values[value].segments.is_empty()
+        let can_join = |value: ValueId| {
+            live.values[value].home == Home::Slot && live.values[value].has_segments()
         };
         pairs.retain(|&(result, ..)| can_join(result));
         let is_plain =
@@ -51,8 +69,7 @@ impl Webs {
         }
         pairs.sort_by(|a, b| b.2.total_cmp(&a.2));
 
-        let mut spans: IdVec<VirtReg, BTreeMap<Point, Point>> = IdVec::default();
-        spans.reset(live.values.len(), BTreeMap::new());
+        let mut lives: IdVec<ValueId, Life> = live.values.ids().map(|_| Life::new()).collect();
         for (a, b, _) in pairs {
             let mut pair = [webs.find(a), webs.find(b)];
             let [x, y] = pair.map(|leader| webs.classes[leader]);
@@ -60,19 +77,18 @@ impl Webs {
                 continue;
             }
             for leader in pair {
-                if spans[leader].is_empty() {
-                    spans[leader]
-                        .extend(live.values[leader].segments.iter().map(|s| (s.start, s.end)));
+                if lives[leader].is_empty() {
+                    lives[leader].extend(live.segments[leader].iter().map(|s| (s.start, s.end)));
                 }
             }
-            pair.sort_by_key(|&leader| spans[leader].len());
+            if lives[pair[0]].len() >= lives[pair[1]].len() {
+                pair.reverse();
+            }
             let [small, large] = pair;
-            let overlaps = |(&start, &end): (&Point, &Point)| {
-                spans[large].range(..end).next_back().is_some_and(|(_, &last)| last > start)
-            };
-            if !spans[small].iter().any(overlaps) {
-                let moved = std::mem::take(&mut spans[small]);
-                spans[large].extend(moved);
+            if !lives[small].iter().any(|&range| overlaps(&lives[large], range)) {
+                for range in std::mem::take(&mut lives[small]) {
+                    insert(&mut lives[large], range);
+                }
                 webs.leaders[small] = large;
                 webs.classes[large] = classes.by_width(x, y)[1];
             }
@@ -89,20 +105,15 @@ impl Webs {
                     (each.input, each.phi, from.exit + USE, from.end),
                 ] {
                     let hint = Target::Value(other);
-                    live.values[value].sites.push(Site {
-                        start,
-                        end,
-                        frequency,
-                        need: Need::Move,
-                        hint,
-                    });
+                    live.sites
+                        .push((value, Site { start, end, frequency, need: Need::Move, hint }));
                 }
             }
         }
         webs
     }
 
-    fn find(&mut self, mut value: VirtReg) -> VirtReg {
+    fn find(&mut self, mut value: ValueId) -> ValueId {
         while self.leaders[value] != value {
             self.leaders[value] = self.leaders[self.leaders[value]];
             value = self.leaders[value];
@@ -111,7 +122,7 @@ impl Webs {
     }
 
     /// The class in which `value` is moved and spilled.
-    pub(super) fn class_of(&self, value: VirtReg) -> RegClass {
+    pub(super) fn class_of(&self, value: ValueId) -> RegClass {
         self.classes[self.leaders[value]]
     }
 }

@@ -1,0 +1,164 @@
+//! Which interval holds each register unit at each point, and which units are fixed there.
+//!
+//! Points come in *stretches* of 64. Whether a unit is free in a stretch is one test of a word;
+//! who holds it is a short list, which only eviction and splitting read.
+
+use std::ops::Range;
+
+use lanewright_mir::UnitSet;
+
+use super::Point;
+use super::assignment::IntervalId;
+
+const STRETCH: Point = u64::BITS;
+const END: u32 = u32::MAX;
+
+/// A segment in the list of one stretch and one unit.
+#[derive(Clone, Copy)]
+pub(super) struct Holder {
+    pub(super) start: Point,
+    pub(super) end: Point,
+    pub(super) interval: IntervalId,
+    next: u32,
+}
+
+pub(super) struct Occupancy {
+    unit_count: usize,
+    /// For each stretch and then each unit: a bit for each point that is held, and its holders.
+    held: Vec<u64>,
+    first: Vec<u32>,
+    holders: Vec<Holder>,
+}
+
+/// Each stretch that the points from `start` to `end` reach into, with their bits there.
+#[inline]
+fn stretches(start: Point, end: Point) -> impl Iterator<Item = (usize, u64)> {
+    let (first, last) = (start / STRETCH, (end - 1) / STRETCH);
+    let (head, tail) = (u64::MAX << (start % STRETCH), u64::MAX >> (end.wrapping_neg() % STRETCH));
+    (first..last + 1).map(move |at| {
+        let bits = if at == first { head } else { u64::MAX };
+        (at as usize, if at == last { bits & tail } else { bits })
+    })
+}
+
+impl Occupancy {
+    /// With room for `segments`, and for the units up to the last of `units`.
+    pub(super) fn new(points: Point, units: UnitSet, segments: usize) -> Self {
+        let unit_count = UnitSet::CAPACITY - units.0.leading_zeros() as usize;
+        let cells = unit_count * (points / STRETCH + 1) as usize;
+        let holders = Vec::with_capacity(3 * segments);
+        Self { unit_count, held: vec![0; cells], first: vec![END; cells], holders }
+    }
+
+    #[inline]
+    pub(super) fn is_held(&self, units: &[u8], start: Point, end: Point) -> bool {
+        stretches(start, end).any(|(at, bits)| {
+            let row = &self.held[at * self.unit_count..];
+            units.iter().any(|&unit| row[usize::from(unit)] & bits != 0)
+        })
+    }
+
+    /// Shows `visit` the holders of `units` between `start` and `end`, each once for each unit,
+    /// for as long as it says yes. Says whether it always did.
+    #[inline]
+    pub(super) fn all_holders(
+        &self,
+        units: &[u8],
+        Range { start, end }: Range<Point>,
+        mut visit: impl FnMut(Holder) -> bool,
+    ) -> bool {
+        for (at, bits) in stretches(start, end) {
+            for cell in units.iter().map(|&unit| at * self.unit_count + usize::from(unit)) {
+                let mut next = if self.held[cell] & bits == 0 { END } else { self.first[cell] };
+                while let Some(&holder) = self.holders.get(next as usize) {
+                    let from = holder.start.max(start);
+                    if (from / STRETCH) as usize == at
+                        && from < holder.end.min(end)
+                        && !visit(holder)
+                    {
+                        return false;
+                    }
+                    next = holder.next;
+                }
+            }
+        }
+        true
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self, units: &[u8], start: Point, end: Point, interval: IntervalId) {
+        for (at, bits) in stretches(start, end) {
+            for cell in units.iter().map(|&unit| at * self.unit_count + usize::from(unit)) {
+                self.held[cell] |= bits;
+                let next = std::mem::replace(&mut self.first[cell], self.holders.len() as u32);
+                self.holders.push(Holder { start, end, interval, next });
+            }
+        }
+    }
+
+    /// Undoes a [`take`](Self::take).
+    pub(super) fn release(&mut self, units: &[u8], start: Point, end: Point) {
+        for (at, bits) in stretches(start, end) {
+            for cell in units.iter().map(|&unit| at * self.unit_count + usize::from(unit)) {
+                self.held[cell] &= !bits;
+                let (mut before, mut own) = (END as usize, self.first[cell] as usize);
+                while self.holders[own].start != start {
+                    (before, own) = (own, self.holders[own].next as usize);
+                }
+                let next = self.holders[own].next;
+                *self.holders.get_mut(before).map_or(&mut self.first[cell], |it| &mut it.next) =
+                    next;
+            }
+        }
+    }
+}
+
+/// The units that no interval may have, at the few points where there are any.
+pub(super) struct FixedUnits {
+    /// Ascending.
+    points: Vec<Point>,
+    /// A segment tree whose leaves are the units of `points`.
+    tree: Vec<UnitSet>,
+    /// For every point, how many of `points` are before it.
+    ranks: Vec<u32>,
+}
+
+impl FixedUnits {
+    /// The `leaves` ascend.
+    pub(super) fn new(leaves: &[(Point, UnitSet)], point_count: Point) -> Self {
+        let mut tree = Vec::with_capacity(2 * leaves.len());
+        tree.resize(leaves.len(), UnitSet::EMPTY);
+        tree.extend(leaves.iter().map(|leaf| leaf.1));
+        for node in (1..leaves.len()).rev() {
+            tree[node] = tree[2 * node] | tree[2 * node + 1];
+        }
+        let mut ranks = Vec::with_capacity(point_count as usize + 2);
+        for (rank, leaf) in (0..).zip(leaves) {
+            ranks.resize(leaf.0 as usize + 1, rank);
+        }
+        ranks.resize(point_count as usize + 2, leaves.len() as u32);
+        Self { points: leaves.iter().map(|leaf| leaf.0).collect(), tree, ranks }
+    }
+
+    /// The points between `start` and `end` at which units are fixed, with those units.
+    pub(super) fn each(&self, start: Point, end: Point) -> impl Iterator<Item = (Point, UnitSet)> {
+        let leaves = self.ranks[start as usize] as usize..self.ranks[end as usize] as usize;
+        leaves.map(|leaf| (self.points[leaf], self.tree[self.points.len() + leaf]))
+    }
+
+    #[inline]
+    pub(super) fn between(&self, start: Point, end: Point) -> UnitSet {
+        let node = |bound: Point| self.points.len() + self.ranks[bound as usize] as usize;
+        let (mut low, mut high, mut units) = (node(start), node(end), UnitSet::EMPTY);
+        while low < high {
+            if low % 2 == 1 {
+                units |= self.tree[low];
+            }
+            if high % 2 == 1 {
+                units |= self.tree[high - 1];
+            }
+            (low, high) = (low.div_ceil(2), high / 2);
+        }
+        units
+    }
+}
