@@ -2,10 +2,11 @@
 
 use lanewright_frame::{FrameLowering, Shape};
 use lanewright_ir::View;
-use lanewright_isel::optimize::{self, Analyses};
+use lanewright_isel::optimize;
 use lanewright_isel::{
     self as isel, Combiner, FunctionOptions, InstructionSelector, Legalizer, Translator,
 };
+use lanewright_mir::flow::Analyses;
 use lanewright_mir::{Function, FunctionFlags, Location, Stage, UnitSet, Unsupported};
 use lanewright_opt::{self as opt, BranchFolder};
 use lanewright_regalloc::{Algorithm, Allocator, Environment, Statistics};
@@ -132,6 +133,7 @@ pub(crate) const PIPELINE: &[Pass] = &[
         from: OptLevel::None,
         run: |passes, function, task| {
             let environment = task.registers(function);
+            passes.analyses.clear();
             passes.allocator.is_hurried = task.level == OptLevel::Less;
             let outcome = passes.allocator.allocate_with(task.allocator, function, &environment)?;
             if let Some(total) = &mut passes.statistics {
@@ -146,7 +148,7 @@ pub(crate) const PIPELINE: &[Pass] = &[
         from: OptLevel::Less,
         run: |passes, function, task| {
             passes.branch_folder.skip_detours(function, task.context.machine, task.hooks);
-            opt::place_blocks(function);
+            opt::place_blocks(function, &mut passes.analyses);
             Ok(())
         },
     },
@@ -154,8 +156,8 @@ pub(crate) const PIPELINE: &[Pass] = &[
         name: "tail-duplication",
         takes: Some(Stage::Allocated),
         from: OptLevel::Less,
-        run: |_, function, task| {
-            opt::duplicate_tails(function, task.context.machine, task.hooks);
+        run: |passes, function, task| {
+            opt::duplicate_tails(function, task.context.machine, task.hooks, &mut passes.analyses);
             Ok(())
         },
     },

@@ -3,7 +3,7 @@
 //! Blocks are joined into chains along edges, the most frequent first (Pettis and Hansen, "Profile
 //! Guided Code Positioning", 1990). A loop is thus broken at its rarest edge, which rotates it.
 
-use lanewright_mir::flow::Loops;
+use lanewright_mir::flow::Analyses;
 use lanewright_mir::{BlockFlags, BlockId, Function};
 use lanewright_support::IdVec;
 
@@ -24,18 +24,17 @@ struct Link {
 }
 
 #[inline(never)]
-pub fn place_blocks(function: &mut Function) {
+pub fn place_blocks(function: &mut Function, analyses: &mut Analyses) {
     if function.layout.len() < 3 {
         return;
     }
-    let loops = Loops::new(function);
+    let (loops, entry) = (analyses.loops(function), function.layout[0]);
     let is_rare = |block: BlockId| {
-        loops.frequency(block) < RARE
-            || loops.blocks[block].is_cold && !loops.blocks[function.layout[0]].is_cold
+        loops.frequency(block) < RARE || loops.blocks[block].is_cold && !loops.blocks[entry].is_cold
     };
-    let (mut edges, mut shares) = (Vec::new(), Vec::new());
+    let mut edges = Vec::with_capacity(2 * function.layout.len());
     for (position, &from) in function.layout.iter().enumerate() {
-        loops.shares(function, from, &mut shares);
+        let shares = loops.shares(function, from);
         for (&to, share) in function.block(from).successors.iter().zip(&shares) {
             // A table or an unwinder leads there wherever it is.
             if shares.len() > 2
@@ -51,10 +50,10 @@ pub fn place_blocks(function: &mut Function) {
             } else {
                 1.0
             };
-            edges.push((!weight.to_bits(), from, to));
+            edges.push((u64::from(!weight.to_bits()) << 32 | u64::from(from.0), from, to));
         }
     }
-    edges.sort_unstable();
+    edges.sort_unstable_by_key(|edge| edge.0);
 
     let unlinked = |id| Link { next: BlockId::NONE, has_previous: false, other_end: id };
     let mut links: IdVec<BlockId, Link> = loops.blocks.ids().map(unlinked).collect();
@@ -70,12 +69,9 @@ pub fn place_blocks(function: &mut Function) {
     }
 
     let chain = |first: BlockId| std::iter::successors(Some(first), |&it| links[it].next.some());
-    let firsts = loops.order.iter().copied().filter(|&block| !links[block].has_previous);
-    let rank = |first: BlockId| {
-        (first != function.layout[0], is_rare(first), loops.blocks[first].position)
-    };
-    let mut firsts: Vec<_> = firsts.map(|first| (rank(first), first)).collect();
-    firsts.sort_unstable();
+    let firsts = loops.order.iter().copied().filter(|&it| it != entry && !links[it].has_previous);
+    let (usual, rare) =
+        (firsts.clone().filter(|&it| !is_rare(it)), firsts.filter(|&it| is_rare(it)));
     function.layout.clear();
-    function.layout.extend(firsts.into_iter().flat_map(|(_, first)| chain(first)));
+    [entry].into_iter().chain(usual).chain(rare).for_each(|it| function.layout.extend(chain(it)));
 }

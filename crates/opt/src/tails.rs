@@ -3,7 +3,7 @@
 //! It saves the jump. For a computed `goto` it also gives the processor a branch to predict for
 //! each place that leads there, which is what an interpreter's speed depends on.
 
-use lanewright_mir::flow::Loops;
+use lanewright_mir::flow::Analyses;
 use lanewright_mir::{BlockId, Effects, Function, FunctionFlags, InstId, Machine, OperandKind};
 use smallvec::SmallVec;
 
@@ -18,12 +18,17 @@ const OFTEN: f32 = 0.4;
 const MOST_EDGES: usize = 1 << 17;
 
 #[inline(never)]
-pub fn duplicate_tails(function: &mut Function, machine: &Machine, target: &dyn Target) {
+pub fn duplicate_tails(
+    function: &mut Function,
+    machine: &Machine,
+    target: &dyn Target,
+    analyses: &mut Analyses,
+) {
     if function.layout.len() < 3 || function.flags.contains(FunctionFlags::SMALL) {
         return;
     }
     let layout = function.layout.clone();
-    let (mut placed, mut loops) = (Vec::with_capacity(layout.len()), None);
+    let mut placed = Vec::with_capacity(layout.len());
     let (mut edges, mut has_copies) = (0, false);
     for (position, &block) in layout.iter().enumerate() {
         placed.push(block);
@@ -32,11 +37,13 @@ pub fn duplicate_tails(function: &mut Function, machine: &Machine, target: &dyn 
         for _ in 0..2 {
             let &[tail] = &function.block(last).successors[..] else { break };
             let jump = *function.block(last).insts.last().expect("a terminator");
+            if layout.get(position + 1) == Some(&tail) {
+                break;
+            }
             let Some(is_goto) = shape_of(function, machine, tail) else { break };
             if function.insts[jump].opcode != target.jump_opcode()
                 || function.first_terminator(last, machine) + 1 != function.block(last).insts.len()
                 || tail == block
-                || layout.get(position + 1) == Some(&tail)
                 || !is_goto
                     && (last != block
                         || !ends_well(function, machine, tail, layout.get(position + 1)))
@@ -45,9 +52,7 @@ pub fn duplicate_tails(function: &mut Function, machine: &Machine, target: &dyn 
                 break;
             }
             // The first copy changes the edges, so the loops are found before it.
-            if loops.get_or_insert_with(|| Loops::new(function)).frequency(block) < OFTEN
-                && !is_goto
-            {
+            if analyses.loops(function).frequency(block) < OFTEN && !is_goto {
                 break;
             }
             // What a debugger is told of a block holds only for the edges that it had.
@@ -66,6 +71,7 @@ pub fn duplicate_tails(function: &mut Function, machine: &Machine, target: &dyn 
     if has_copies {
         function.layout = placed;
         function.find_predecessors();
+        analyses.clear();
     }
 }
 

@@ -21,30 +21,34 @@ bitflags::bitflags! {
 const WINDOW: usize = 4;
 
 pub(crate) fn shorten(function: &mut Function) {
-    let mut kept = Vec::new();
     for position in 0..function.layout.len() {
         let block = function.layout[position];
         let (mut insts, mut wanted) =
             (std::mem::take(&mut function.block_mut(block).insts), Wanted::empty());
-        while let Some(mut id) = insts.pop() {
-            if is_needless_test(function, id, &insts, wanted) {
-                continue;
-            } else if wanted.is_empty()
-                && let Some(sum) = insts.last().and_then(|&last| copy_and_add(function, last, id))
-            {
-                insts.pop();
-                id = sum;
-            } else {
-                id = shorter(function, id, wanted).unwrap_or(id);
+        // What is kept gathers at the end.
+        let (mut next, mut kept) = (insts.len(), insts.len());
+        while let Some((&(mut id), before)) = insts[..next].split_last() {
+            next -= 1;
+            match function.insts[id].opcode {
+                TEST32RR | TEST64RR if is_needless_test(function, id, before, wanted) => continue,
+                MOV32RI | ADD32MI | ADD64MI => id = shorter(function, id, wanted).unwrap_or(id),
+                ADD32RR | ADD32RI | SUB32RI | SHL32RI | ADD64RR | ADD64RI | SUB64RI | SHL64RI => {
+                    let last = before.last().filter(|_| wanted.is_empty());
+                    match last.and_then(|&last| copy_and_add(function, last, id)) {
+                        Some(sum) => (id, next) = (sum, next - 1),
+                        None => id = shorter(function, id, wanted).unwrap_or(id),
+                    }
+                }
+                _ => {}
             }
-            let (opcode, operands) = (function.insts[id].opcode, function.operands_of(id));
+            let opcode = function.insts[id].opcode;
             let effects = MACHINE.effects(opcode);
             if effects.contains(Effects::WRITES_FLAGS) {
                 wanted &= if keeps_carry(opcode) { Wanted::CARRY } else { Wanted::empty() };
             }
-            wanted |= match (opcode, operands.last()) {
-                (JCC | SETCC | SETCC_OVER | CMOV32RR | CMOV64RR, Some(&condition)) => {
-                    read_by(condition)
+            wanted |= match opcode {
+                JCC | SETCC | SETCC_OVER | CMOV32RR | CMOV64RR => {
+                    function.operands_of(id).last().map_or(Wanted::all(), |&it| read_by(it))
                 }
                 _ if effects.contains(Effects::READS_FLAGS)
                     || opcode == lanewright_mir::opcode::INLINEASM =>
@@ -53,9 +57,10 @@ pub(crate) fn shorten(function: &mut Function) {
                 }
                 _ => Wanted::empty(),
             };
-            kept.push(id);
+            kept -= 1;
+            insts[kept] = id;
         }
-        insts.extend(kept.drain(..).rev());
+        insts.drain(..kept);
         function.block_mut(block).insts = insts;
     }
 }

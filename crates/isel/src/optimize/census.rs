@@ -26,7 +26,7 @@ fn is_root(function: &Function, machine: &Machine, id: InstId) -> bool {
 pub(super) fn take(function: &mut Function, machine: &Machine) -> Census {
     let (mut census, mut is_live) = (Census::default(), vec![false; function.insts.len()]);
     census.reset(function.registers.len(), UNKNOWN);
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(function.insts.len());
     for &id in function.layout.iter().flat_map(|&block| &function.block(block).insts) {
         if is_root(function, machine, id) {
             is_live[id.index()] = true;

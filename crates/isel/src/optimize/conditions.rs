@@ -4,13 +4,11 @@
 //! The odds are after Ball and Larus, "Branch Prediction for Free" (1993): things are seldom equal,
 //! null or negative.
 
-use lanewright_mir::flow::Loops;
+use lanewright_mir::flow::{Analyses, Loops};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{BlockId, FloatPredicate, Function, IntPredicate, Operand, VirtReg};
 use lanewright_support::Span;
 
-use super::Analyses;
-use super::census::{self, Census};
 use crate::Context;
 
 /// The most branches that one becomes. Each new edge rewrites the phis that it leads to.
@@ -23,13 +21,12 @@ const UNLIKELY: u32 = 3;
 pub fn shape_branches(function: &mut Function, context: Context, analyses: &mut Analyses) {
     let joins = |&block: &BlockId| junction(function, block).is_some();
     if !context.target.costs().joins_comparisons && function.layout.iter().any(joins) {
-        let census = census::take(function, context.machine);
         let mut pending = Vec::new();
         for first in std::mem::take(&mut function.layout) {
             pending.push(first);
             let mut parts = 1;
             while let Some(block) = pending.pop() {
-                let next = (parts < MOST_PARTS).then(|| split(function, &census, first, block));
+                let next = (parts < MOST_PARTS).then(|| split(function, first, block, parts > 1));
                 match next.flatten() {
                     Some(next) => {
                         pending.extend([next, block]);
@@ -66,12 +63,21 @@ fn junction(function: &Function, block: BlockId) -> Option<([VirtReg; 2], bool)>
     }
 }
 
+/// How often `block` reads `value` before its branch, if it defines it.
+fn readers(function: &Function, block: BlockId, value: VirtReg) -> Option<usize> {
+    let (_, insts) = function.block(block).insts.split_last()?;
+    let rest = &insts[insts.iter().rposition(|&it| it == function.registers[value].def)?..];
+    let operands = rest.iter().flat_map(|&it| function.operands_of(it));
+    Some(operands.filter(|it| it.as_use() == Some(value)).count())
+}
+
 /// Moves the second half of the condition to a new block, and returns that. `block` is a part of `whole`.
+/// A nested condition is still read by the junction that was split before.
 fn split(
     function: &mut Function,
-    census: &Census,
     whole: BlockId,
     block: BlockId,
+    is_nested: bool,
 ) -> Option<BlockId> {
     let ((truth, targets), (parts, either)) =
         (branch(function, block)?, junction(function, block)?);
@@ -79,9 +85,8 @@ fn split(
     let compares =
         |&part: &VirtReg| matches!(function.definition(part).0, G_ICMP | G_FCMP | G_AND | G_OR);
     let is_crowded = |&to: &BlockId| function.block(to).predecessors.len() > MOST_PREDECESSORS;
-    if census[truth].uses != 1
-        || census[truth].block != whole
-        || !parts.iter().any(compares)
+    if !parts.iter().any(compares)
+        || readers(function, whole, truth) != Some(usize::from(is_nested))
         || targets.iter().any(is_crowded)
     {
         return None;
@@ -132,7 +137,8 @@ fn add_predecessor_like(function: &mut Function, block: BlockId, old: BlockId, n
 /// Splits the one edge into each loop, if its block can also go elsewhere.
 fn add_preheaders(function: &mut Function) {
     let mut is_placed = vec![false; function.block_count()];
-    for head in std::mem::take(&mut function.layout) {
+    let layout = Vec::with_capacity(function.layout.len() + 8);
+    for head in std::mem::replace(&mut function.layout, layout) {
         let predecessors = &function.block(head).predecessors;
         let mut entries = predecessors.iter().filter(|from| is_placed[from.index()]);
         if let (Some(&from), None, 2..) = (entries.next(), entries.next(), predecessors.len())

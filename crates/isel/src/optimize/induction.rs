@@ -6,14 +6,14 @@
 //! either indexed by the counter, where an access does so for nothing, or a pointer with a phi
 //! of its own. A counter that is left only to end the loop hands that job to a pointer.
 
-use lanewright_mir::flow::Loops;
+use lanewright_mir::flow::{Analyses, Loops};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{BlockId, Function, FunctionFlags, InstId, IntPredicate, Location, VirtReg};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::Costs;
 use super::census::{self, Census};
-use super::{Analyses, Costs};
 use crate::builder::insert_before_terminator;
 use crate::{Builder, Context};
 
@@ -88,6 +88,7 @@ pub fn reduce_strength(function: &mut Function, context: Context, analyses: &mut
         return;
     }
     let (mut census, costs) = (census::take(function, context.machine), context.target.costs());
+    let known = function.registers.len();
     let (mut steps, mut sums) = (Vec::new(), FxHashMap::default());
     let b = &mut Builder::new(function, context, &mut steps);
     for head in loops.heads() {
@@ -114,6 +115,10 @@ pub fn reduce_strength(function: &mut Function, context: Context, analyses: &mut
         let (costs, counters, sums) = (&costs, SmallVec::new(), &mut sums);
         Reducer { b, costs, loops, census: &census, head, before, latch, counters, sums }.run();
         census.grow(b.function.registers.len(), census::UNKNOWN);
+    }
+    // A counter that was replaced is a cycle of its own, which no later pass sees to be dead.
+    if function.registers.len() > known {
+        census::take(function, context.machine);
     }
 }
 

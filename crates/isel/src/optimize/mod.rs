@@ -18,7 +18,6 @@ pub use sink::sink;
 
 use std::ops::RangeInclusive;
 
-use lanewright_mir::flow::Loops;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Function, Inst, InstFlags, InstId, Type};
 
@@ -35,23 +34,6 @@ pub struct Costs {
     pub index_and_offset: bool,
     /// Whether two comparisons and one branch beat two of each.
     pub joins_comparisons: bool,
-}
-
-/// The loops of the function in hand, found once for the passes that leave its edges alone.
-#[derive(Default)]
-pub struct Analyses {
-    loops: Option<Loops>,
-}
-
-impl Analyses {
-    /// For another function, or one whose edges have changed.
-    pub fn clear(&mut self) {
-        self.loops = None;
-    }
-
-    fn loops(&mut self, function: &Function) -> &Loops {
-        self.loops.get_or_insert_with(|| Loops::new(function))
-    }
 }
 
 /// Whether `inst` only computes one result from its operands. It may still trap.

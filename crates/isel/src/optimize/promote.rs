@@ -13,6 +13,7 @@ use lanewright_support::{IdVec, Span};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::census;
 use crate::renames::Renames;
 use crate::{Builder, Context};
 
@@ -41,13 +42,19 @@ pub fn promote_slots(function: &mut Function, context: Context) {
     if function.flags.contains(FunctionFlags::RETURNS_TWICE) {
         return;
     }
+    let mut has_changed = false;
     for _ in 0..MOST_ROUNDS {
-        let Some(is_promoted) = choose(function) else { return };
+        let Some(is_promoted) = choose(function) else { break };
+        has_changed = true;
         let mut steps = Vec::new();
         let b = Builder::new(function, context, &mut steps);
         let (at_end, at_start) = Default::default();
         Promoter { b, renames: Renames::default(), at_end, at_start, phis: Vec::new() }
             .run(&is_promoted);
+    }
+    // A variable that is only ever updated has become a dead cycle of phis.
+    if has_changed {
+        census::take(function, context.machine);
     }
 }
 

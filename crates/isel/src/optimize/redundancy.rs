@@ -2,13 +2,13 @@
 //!
 //! Optimised IR has neither kind of waste, but lowering `getelementptr` brings both back.
 
-use lanewright_mir::flow::{Dominators, Loops};
+use lanewright_mir::flow::{Analyses, Dominators, Loops};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{BlockId, Function, InstId, Operand, Type, VirtReg};
 use lanewright_support::IdVec;
 use rustc_hash::FxHashMap;
 
-use super::{Analyses, is_pure, may_move};
+use super::{is_pure, may_move};
 use crate::Context;
 use crate::renames::Renames;
 

@@ -5,12 +5,12 @@
 //! can take over the old value's register once that is dead. A forward sweep then puts each in
 //! front of its first use in every block.
 
-use lanewright_mir::flow::Loops;
+use lanewright_mir::flow::{Analyses, Loops};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{BlockId, Function, InstId, Operand, Type, VirtReg};
 use lanewright_support::IdVec;
 
-use super::{Analyses, Costs, census, is_pure, may_move};
+use super::{Costs, is_pure, may_move};
 use crate::Context;
 
 /// The share of its block's frequency below which a use draws a value with several operands.
@@ -90,22 +90,30 @@ struct Survey<'a> {
     uses: IdVec<VirtReg, Uses>,
 }
 
-/// The latest copy of a value that travels, and its block.
-type Copies = IdVec<VirtReg, Option<(VirtReg, BlockId)>>;
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Stays,
+    /// To the one block that uses it, so the instruction itself can go.
+    Moves,
+    Travels,
+    /// The latest copy of a value that moves or travels, and its block.
+    Copied(VirtReg, BlockId),
+}
+
+type Copies = IdVec<VirtReg, Fate>;
 
 #[inline(never)]
 pub fn sink(function: &mut Function, context: Context, analyses: &mut Analyses) {
-    census::take(function, context.machine);
     let (costs, loops) = (context.target.costs(), analyses.loops(function));
     let mut copies = Survey { function, context, costs, loops, uses: IdVec::default() }.run();
-    let mut placed = Vec::new();
+    let mut placed = Vec::with_capacity(64);
     // The originals must stay as they are until the last copy is made.
     let mut inputs: Vec<(BlockId, bool, usize)> = Vec::new();
     for phi in function.layout.iter().flat_map(|&block| phis(function, block)) {
         let result = function.operands_of(phi)[0].virt();
         for at in function.insts[phi].operands.range().skip(1).step_by(2) {
             let input = function.operands[at].virt();
-            if copies[input].is_some() {
+            if copies[input] != Fate::Stays {
                 // What can take over its operand's register comes after that one's other readers.
                 let steps = comes_from(function, function.definition(input).1[1], result);
                 inputs.push((function.operands[at + 1].block(), steps, at));
@@ -115,17 +123,18 @@ pub fn sink(function: &mut Function, context: Context, analyses: &mut Analyses) 
     inputs.sort_unstable();
     for position in 0..function.layout.len() {
         let block = function.layout[position];
-        let insts = std::mem::take(&mut function.block_mut(block).insts);
+        let mut insts = std::mem::take(&mut function.block_mut(block).insts);
         let mut mover =
             Mover { function, context, copies: &mut copies, block, placed: &mut placed };
         for (index, &inst) in insts.iter().enumerate() {
-            if index + 1 == insts.len() {
+            if index + 1 == insts.len() && !inputs.is_empty() {
                 let own = inputs[inputs.partition_point(|it| it.0 < block)..].iter();
                 own.take_while(|it| it.0 == block).for_each(|it| mover.bring(it.2));
             }
             mover.place(inst);
         }
-        function.block_mut(block).insts = std::mem::replace(&mut placed, insts);
+        insts.clone_from(&placed);
+        function.block_mut(block).insts = insts;
         placed.clear();
     }
 }
@@ -146,7 +155,7 @@ impl Survey<'_> {
     fn run(mut self) -> Copies {
         let function = self.function;
         let mut copies = Copies::default();
-        copies.reset(function.registers.len(), None);
+        copies.reset(function.registers.len(), Fate::Stays);
         self.uses.reset(function.registers.len(), UNUSED);
         for phi in function.layout.iter().flat_map(|&block| phis(function, block)) {
             for pair in function.operands_of(phi)[1..].chunks(2) {
@@ -165,12 +174,18 @@ impl Survey<'_> {
                 let result =
                     is_pure(&function.insts[inst]).then(|| function.operands_of(inst)[0].virt());
                 let own = result.map_or(UNUSED, |it| self.uses[it]);
+                // What nothing reads travels to no block.
+                if let Some(result) = result.filter(|_| own.block == BlockId::NONE) {
+                    copies[result] = Fate::Moves;
+                    continue;
+                }
                 let travels = result.is_some_and(|it| {
                     self.travels(it, own, block) && may_move(function, self.context, inst)
                 });
                 let mut site = here;
                 if let Some(result) = result.filter(|_| travels) {
-                    copies[result] = Some((VirtReg::NONE, BlockId::NONE));
+                    let is_shared = own.roles.contains(Roles::SEVERAL_BLOCKS);
+                    copies[result] = if is_shared { Fate::Travels } else { Fate::Moves };
                     site = Uses {
                         roles: own.roles & Roles::SEVERAL_BLOCKS,
                         levels: own.levels + 1,
@@ -232,38 +247,35 @@ impl Survey<'_> {
         let frequency = self.loops.frequency(home) * ROUNDING;
         let only_block = uses.block.some().filter(|_| !uses.roles.contains(Roles::SEVERAL_BLOCKS));
         let constant = operands.last().and_then(|it| function.constant_value(it.as_use()?));
-        let is_free = is_scalar(value)
-            && inputs().all(is_scalar)
-            && match (opcode, constant) {
-                (G_ICMP, _) => uses.are_only(Roles::CONDITION),
-                (G_FCMP, _) => uses.are_only(Roles::CONDITION) && uses.hottest <= frequency,
-                (G_AND, Some(_)) => uses.are_only(Roles::TESTED),
-                (G_ADD | G_PTR_ADD, Some(_)) if uses.roles.contains(Roles::PHI) => {
-                    only_block == Some(home)
-                }
-                (G_PTR_ADD, Some(offset)) => {
-                    let takes_index =
-                        costs.index_and_offset && !uses.roles.intersects(Roles::OTHER);
-                    costs.offsets.contains(&offset)
-                        && (takes_index || uses.hottest_other <= frequency)
-                }
-                (G_PTR_ADD, None) => {
-                    let roles = if costs.index_and_offset {
-                        Roles::ADDRESS | Roles::DISPLACED
-                    } else {
-                        Roles::ADDRESS
-                    };
-                    uses.are_only(roles)
-                        && uses.hottest <= frequency
-                        && (costs.scales)(uses.accessed, 1)
-                }
-                (G_SHL, Some(count @ 1..=4)) => {
-                    uses.are_only(Roles::INDEX)
-                        && uses.hottest <= frequency
-                        && (costs.scales)(uses.accessed, 1 << count)
-                }
-                _ => false,
-            };
+        let is_free = match (opcode, constant) {
+            (G_ICMP, _) => uses.are_only(Roles::CONDITION),
+            (G_FCMP, _) => uses.are_only(Roles::CONDITION) && uses.hottest <= frequency,
+            (G_AND, Some(_)) => uses.are_only(Roles::TESTED),
+            (G_ADD | G_PTR_ADD, Some(_)) if uses.roles.contains(Roles::PHI) => {
+                only_block == Some(home)
+            }
+            (G_PTR_ADD, Some(offset)) => {
+                let takes_index = costs.index_and_offset && !uses.roles.intersects(Roles::OTHER);
+                costs.offsets.contains(&offset) && (takes_index || uses.hottest_other <= frequency)
+            }
+            (G_PTR_ADD, None) => {
+                let roles = if costs.index_and_offset {
+                    Roles::ADDRESS | Roles::DISPLACED
+                } else {
+                    Roles::ADDRESS
+                };
+                uses.are_only(roles)
+                    && uses.hottest <= frequency
+                    && (costs.scales)(uses.accessed, 1)
+            }
+            (G_SHL, Some(count @ 1..=4)) => {
+                uses.are_only(Roles::INDEX)
+                    && uses.hottest <= frequency
+                    && (costs.scales)(uses.accessed, 1 << count)
+            }
+            _ => false,
+        } && is_scalar(value)
+            && inputs().all(is_scalar);
         let Some(block) = only_block.filter(|&block| !is_free && block != home) else {
             return is_free;
         };
@@ -287,7 +299,7 @@ struct Mover<'a> {
 impl Mover<'_> {
     fn place(&mut self, id: InstId) {
         let inst = self.function.insts[id];
-        if is_pure(&inst) && self.copies[self.function.operands_of(id)[0].virt()].is_some() {
+        if is_pure(&inst) && self.copies[self.function.operands_of(id)[0].virt()] != Fate::Stays {
             return;
         } else if inst.opcode != G_PHI {
             inst.operands.range().for_each(|at| self.bring(at));
@@ -296,20 +308,30 @@ impl Mover<'_> {
     }
 
     /// Makes the operand at a position of the pool name this block's copy.
+    #[inline(always)]
     fn bring(&mut self, at: usize) {
         let operand = self.function.operands[at];
         let Some(value) = operand.as_use() else { return };
-        let Some((mut copy, block)) = self.copies[value] else { return };
-        if block != self.block {
-            let inst;
-            (inst, copy) = self.function.recompute(value);
-            self.function.insts[inst].operands.range().skip(1).for_each(|at| self.bring(at));
-            self.placed.push(inst);
-            self.copies[value] = Some((copy, self.block));
-            if block == BlockId::NONE && self.context.debug {
-                self.function.replacements.push((value, [copy; 2]));
-            }
-        }
+        let copy = match self.copies[value] {
+            Fate::Stays => return,
+            Fate::Copied(copy, block) if block == self.block => copy,
+            _ => self.copy(value),
+        };
         self.function.operands[at] = operand.renamed(copy);
+    }
+
+    #[inline(never)]
+    fn copy(&mut self, value: VirtReg) -> VirtReg {
+        let (inst, copy) = match self.copies[value] {
+            Fate::Moves => (self.function.registers[value].def, value),
+            _ => self.function.recompute(value),
+        };
+        if matches!(self.copies[value], Fate::Travels) && self.context.debug {
+            self.function.replacements.push((value, [copy; 2]));
+        }
+        self.function.insts[inst].operands.range().skip(1).for_each(|at| self.bring(at));
+        self.placed.push(inst);
+        self.copies[value] = Fate::Copied(copy, self.block);
+        copy
     }
 }

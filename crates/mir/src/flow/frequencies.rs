@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use lanewright_support::IdVec;
+use smallvec::SmallVec;
 
 use super::Loops;
 use crate::opcode::UNREACHABLE;
@@ -41,7 +42,6 @@ impl Loops {
                     };
         }
         self.blocks[function.layout[0]].frequency = 1.0;
-        let mut shares = Vec::new();
         for &id in forward {
             let trips = if self.blocks[id].head == id { self.trips(function, id) } else { 1.0 };
             // The exits of an inner loop may add up to more than its entries.
@@ -50,8 +50,8 @@ impl Loops {
             let frequency =
                 (place.frequency.min(most) * trips).clamp(FREQUENCIES.start, FREQUENCIES.end);
             (place.frequency, place.trips) = (frequency, trips);
-            self.shares(function, id, &mut shares);
-            for (&to, share) in function.block(id).successors.iter().zip(&shares) {
+            for (&to, share) in function.block(id).successors.iter().zip(&self.shares(function, id))
+            {
                 if rank[to] > rank[id] {
                     self.blocks[to].frequency += frequency * share;
                 }
@@ -59,22 +59,29 @@ impl Loops {
         }
     }
 
-    /// Fills `shares` with the probability of each successor of `id`.
-    pub fn shares(&self, function: &Function, id: BlockId, shares: &mut Vec<f32>) {
+    /// The probability of each successor of `id`.
+    #[inline]
+    pub fn shares(&self, function: &Function, id: BlockId) -> SmallVec<[f32; 2]> {
         let (block, own) = (function.block(id), &self.blocks[id]);
-        shares.clear();
-        match block.known_weights() {
-            Some(weights) => shares.extend(weights.iter().map(|&weight| odds_of(weight))),
-            None => {
-                shares.extend(block.successors.iter().map(|&to| match self.blocks[to].is_cold {
-                    true if !own.is_cold => COLD,
-                    _ if self.is_inside(own.head, to) => 1.0,
-                    _ => 1.0 / (self.blocks[own.head].trips - 1.0).max(1.0),
-                }))
+        let weights = block.known_weights();
+        let odds = |at: usize, to: BlockId| match weights {
+            Some(weights) => odds_of(weights[at]),
+            None if self.blocks[to].is_cold && !own.is_cold => COLD,
+            None if self.is_inside(own.head, to) => 1.0,
+            None => 1.0 / (self.blocks[own.head].trips - 1.0).max(1.0),
+        };
+        match block.successors[..] {
+            ref few @ ([] | [_]) => SmallVec::from_buf_and_len([1.0; 2], few.len()),
+            [first, second] => {
+                let (first, second) = (odds(0, first), odds(1, second));
+                [first / (first + second), second / (first + second)].into()
+            }
+            ref many => {
+                let all = many.iter().enumerate().map(|(at, &to)| odds(at, to));
+                let total: f32 = all.clone().sum();
+                all.map(|share| share / total).collect()
             }
         }
-        let total: f32 = shares.iter().sum();
-        shares.iter_mut().for_each(|share| *share /= total);
     }
 
     /// From the weights of the branches that may leave the loop at its top or at its bottom.

@@ -64,10 +64,11 @@ impl Loops {
                 let predecessors = function.block(block).predecessors.iter().copied();
                 predecessors.filter(|&from| rank[from] >= rank[head])
             };
-            search.extend(later(head));
-            if !search.is_empty() {
-                self.blocks[head].head = head;
+            if later(head).next().is_none() {
+                continue;
             }
+            search.extend(later(head));
+            self.blocks[head].head = head;
             while let Some(mut block) = search.pop() {
                 while outermost[block] != block {
                     outermost[block] = outermost[outermost[block]];

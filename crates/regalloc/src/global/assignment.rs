@@ -62,6 +62,8 @@ pub(super) struct Interval {
     pub(super) weight: f32,
     /// The units that are reserved or fixed somewhere in it.
     pub(super) closed: UnitSet,
+    /// Whether any site has a hint.
+    pub(super) has_hints: bool,
     pub(super) register: PhysReg,
 }
 
@@ -148,9 +150,26 @@ impl<'a> Assignment<'a> {
         let withheld = if stage == Stage::Minimal { UnitSet::EMPTY } else { self.withheld };
         let closed = self.reserved | withheld | self.fixed_against(class, own.0, own.1);
         let register = PhysReg::NONE;
-        let new =
-            Interval { web, class, segments, sites, stage, size, cost, weight, closed, register };
+        let has_hints = own.1.iter().any(|site| !matches!(site.hint, Target::Any));
+        let new = Interval {
+            web,
+            class,
+            segments,
+            sites,
+            stage,
+            size,
+            cost,
+            weight,
+            closed,
+            has_hints,
+            register,
+        };
         self.queue.push(self.intervals.push(new));
+    }
+
+    #[inline]
+    pub(super) fn is_whole_web(&self, id: IntervalId) -> bool {
+        self.intervals[id].stage == Stage::Loop(0)
     }
 
     /// Ascending.
@@ -167,6 +186,11 @@ impl<'a> Assignment<'a> {
 
     /// The units that are fixed in `segments`, except those that are fixed for a loan of the value.
     fn fixed_against(&self, class: RegClass, segments: &[Segment], sites: &[Site]) -> UnitSet {
+        if let [only] = segments
+            && self.fixed.is_clear(only.start, only.end + 1)
+        {
+            return UnitSet::EMPTY;
+        }
         let may_stay = self.classes.is_disjoint(class);
         let mut loans = sites.iter().filter(|site| site.need == Need::Loan && may_stay).peekable();
         let mut units = UnitSet::EMPTY;
@@ -247,7 +271,9 @@ impl<'a> Assignment<'a> {
 
     /// A free register: a hinted one, or else one that needs no saving, or else any.
     pub(super) fn free_register(&self, id: IntervalId) -> Option<PhysReg> {
-        if let Some(hint) = self.hints(id).iter().find(|hint| self.is_free(id, hint.0)) {
+        if (self.intervals[id].has_hints || self.latest[self.intervals[id].web] != PhysReg::NONE)
+            && let Some(hint) = self.hints(id).iter().find(|hint| self.is_free(id, hint.0))
+        {
             return Some(hint.0);
         }
         let mut unpaid = None;

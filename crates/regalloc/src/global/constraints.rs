@@ -34,6 +34,61 @@ impl Request {
 }
 
 impl Scan<'_> {
+    /// A short way for the usual instruction, which has at most one result, no tie and no
+    /// register of its own. Says whether `id` is one.
+    #[inline]
+    pub(super) fn plain_instruction(&mut self, function: &Function, id: InstId, at: Point) -> bool {
+        let (inst, file) = (&function.insts[id], &self.classes.file);
+        let Some(info) = self.environment.machine.info(inst.opcode) else { return false };
+        let (operands, writes) = (inst.operands.of(&function.operands), file.unit_set(info.writes));
+        let result = operands.first().filter(|first| first.is_plain_def());
+        let rest = &operands[usize::from(result.is_some())..];
+        let is_plain = |operand: &Operand| match operand.kind {
+            OperandKind::Virt => operand.is_plain_use(),
+            kind => kind != OperandKind::Phys && kind != OperandKind::Clobbers,
+        };
+        if info.effects.intersects(Effects::CALL | Effects::RETURN)
+            || !rest.iter().all(is_plain)
+            || !self.reserved.covers(file.unit_set(info.reads) | writes)
+            || result.is_some() && info.effects.contains(Effects::TERMINATOR)
+        {
+            return false;
+        }
+        self.live.written |= writes;
+        if let Some(result) = result {
+            let value = self.live.names[result.virt()];
+            self.free_result(inst.operands.start, value, at, at + DEF, Need::Register, Target::Any);
+        }
+        // The value and the site of the use that may stay in its slot: see `foldable`.
+        let mut folded = (ValueId::NONE, 0);
+        for (position, operand) in operands.iter().enumerate().skip(operands.len() - rest.len()) {
+            let Some(value) = operand.as_virt().map(|it| self.live.names[it]) else { continue };
+            let names_it =
+                |it: &&Operand| it.as_virt().is_some_and(|it| self.live.names[it] == value);
+            if value < folded.0
+                && self
+                    .environment
+                    .target
+                    .folded_bytes(inst.opcode, position)
+                    .is_some_and(|bytes| self.can_fold(value, bytes))
+                && rest.iter().filter(names_it).count() == 1
+            {
+                folded = (value, self.live.sites.len());
+            }
+            self.free_use(
+                inst.operands.start + position as u32,
+                value,
+                at,
+                Need::Register,
+                Target::Any,
+            );
+        }
+        if folded.0 != ValueId::NONE {
+            self.live.sites[folded.1].1.need = Need::Operand;
+        }
+        true
+    }
+
     /// Returns whether the instruction writes an allocatable register that it does not choose.
     pub(super) fn instruction(
         &mut self,
@@ -275,20 +330,23 @@ impl Scan<'_> {
         let size = |value: ValueId| self.classes.file.class(values[value].class).spill_size.fixed;
         let is_single = |request: &&Request| {
             let mut same = self.uses.iter().filter(|other| other.value == request.value);
-            request.pin == PhysReg::NONE
-                && values[request.value].home.is_memory()
-                && same.nth(1).is_none()
+            request.pin == PhysReg::NONE && same.nth(1).is_none()
         };
         let choices = self.uses.iter().filter(is_single).filter_map(|request| {
             let result = request.partner.map(|def| &self.defs[def]);
             let index = result.map_or(request.index, |def| def.index);
             let position = (index - inst.operands.start) as usize;
-            let bytes = i64::from(self.environment.target.folded_bytes(inst.opcode, position)?);
-            let fits =
-                bytes <= size(request.value) && result.is_none_or(|def| bytes == size(def.value));
+            let bytes = self.environment.target.folded_bytes(inst.opcode, position)?;
+            let fits = self.can_fold(request.value, bytes)
+                && result.is_none_or(|def| i64::from(bytes) == size(def.value));
             fits.then_some((request.value, index))
         });
         choices.min().map(|(_, index)| index)
+    }
+
+    fn can_fold(&self, value: ValueId, bytes: u32) -> bool {
+        let Value { home, class, .. } = self.live.values[value];
+        home.is_memory() && i64::from(bytes) <= self.classes.file.class(class).spill_size.fixed
     }
 
     /// The register of a pinned operand, unless that is only the trial's choice.
@@ -305,32 +363,60 @@ impl Scan<'_> {
     fn record_defs(&mut self, at: Point, is_copy: bool, folded: Option<u32>) {
         for index in 0..self.defs.len() {
             let def @ Request { value, pin, .. } = self.defs[index];
-            let info = &mut self.live.values[value];
-            let (is_used, home) = (info.open != 0, info.home);
-            let is_early = def.partner.is_some() || def.has(Role::EARLY_CLOBBER);
-            let mut birth = at + if is_early { USE } else { DEF };
-            if pin != PhysReg::NONE {
-                let ends_block = info.maker != BlockId::NONE;
-                birth = if ends_block { info.birth } else { at + STEP };
-                let is_used = is_used || (info.has_segments() && home == Home::Slot);
-                info.pin = pin;
-                self.live.operands.push((def.index, Target::Register(pin), at));
-                if is_used {
-                    self.site(value, birth, birth + 1, Need::Move, self.hint_for(def));
-                }
-            } else {
-                self.live.operands.push((def.index, Target::Value(value), at + DEF));
-                if home.is_memory() {
-                    let source = def.partner.or(is_copy.then_some(0));
-                    let hint = source.map_or(Target::Any, |u| Target::Value(self.uses[u].value));
-                    let need =
-                        if folded == Some(def.index) { Need::Operand } else { Need::Register };
-                    self.read(value, at + STEP);
-                    self.site(value, birth, at + STEP, need, hint);
-                }
+            if pin == PhysReg::NONE {
+                let is_early = def.partner.is_some() || def.has(Role::EARLY_CLOBBER);
+                let source = def.partner.or(is_copy.then_some(0));
+                let hint = source.map_or(Target::Any, |u| Target::Value(self.uses[u].value));
+                let need = if folded == Some(def.index) { Need::Operand } else { Need::Register };
+                self.free_result(
+                    def.index,
+                    value,
+                    at,
+                    at + if is_early { USE } else { DEF },
+                    need,
+                    hint,
+                );
+                continue;
             }
-            self.live.values[value].birth = birth;
+            let info = &mut self.live.values[value];
+            let birth = if info.maker == BlockId::NONE { at + STEP } else { info.birth };
+            (info.pin, info.birth) = (pin, birth);
+            if info.open != 0 || (info.has_segments() && info.home == Home::Slot) {
+                self.site(value, birth, birth + 1, Need::Move, self.hint_for(def));
+            }
+            self.live.operands.push((def.index, Target::Register(pin), at));
             self.close(value, birth);
+        }
+    }
+
+    /// A result that is not pinned, at `index` in the function's operand pool.
+    #[inline(always)]
+    fn free_result(
+        &mut self,
+        index: u32,
+        value: ValueId,
+        at: Point,
+        birth: Point,
+        need: Need,
+        hint: Target,
+    ) {
+        self.live.operands.push((index, Target::Value(value), at + DEF));
+        if self.live.values[value].home.is_memory() {
+            self.read(value, at + STEP);
+            self.site(value, birth, at + STEP, need, hint);
+        }
+        self.live.values[value].birth = birth;
+        self.close(value, birth);
+    }
+
+    /// The same for a use that is neither pinned nor tied.
+    #[inline(always)]
+    fn free_use(&mut self, index: u32, value: ValueId, at: Point, need: Need, hint: Target) {
+        self.live.operands.push((index, Target::Value(value), at + USE));
+        self.read(value, at + CLOBBER);
+        self.site(value, at + USE, at + CLOBBER, need, hint);
+        if self.live.values[value].is_local {
+            self.close(value, at + USE);
         }
     }
 
@@ -366,15 +452,10 @@ impl Scan<'_> {
         let twins = self.uses.iter().filter(|other| other.value == request.value);
         let mut results = twins.filter_map(|twin| Some(self.defs[twin.partner?]));
         let shared = results.find(|def| def.pin == PhysReg::NONE && !def.has(Role::EARLY_CLOBBER));
-        let holder = shared.map_or(request.value, |def| def.value);
-        self.live.operands.push((request.index, Target::Value(holder), at + USE));
-        if shared.is_none() {
-            let hint = if is_copy { Target::Value(self.defs[0].value) } else { Target::Any };
-            self.read(holder, at + CLOBBER);
-            self.site(holder, at + USE, at + CLOBBER, need, hint);
-            if self.live.values[holder].is_local {
-                self.close(holder, at + USE);
-            }
+        if let Some(def) = shared {
+            return self.live.operands.push((request.index, Target::Value(def.value), at + USE));
         }
+        let hint = if is_copy { Target::Value(self.defs[0].value) } else { Target::Any };
+        self.free_use(request.index, request.value, at, need, hint);
     }
 }

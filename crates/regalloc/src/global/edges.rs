@@ -5,11 +5,10 @@
 //! entered with everything in memory, so its edges need only stores, which can go before the
 //! branch and harm no other successor.
 
-use std::collections::{HashMap, HashSet};
-
 use lanewright_mir::{
     BlockFlags, BlockId, Function, InstId, JumpTableId, Machine, OperandKind, SymbolTarget,
 };
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Environment;
 
@@ -22,17 +21,20 @@ pub(super) struct Split {
 
 /// What can be changed about the edges of a function.
 pub(super) struct Exits {
-    tables: HashMap<BlockId, Vec<JumpTableId>>,
+    tables: FxHashMap<BlockId, Vec<JumpTableId>>,
     /// The edges that are taken by a block's address.
-    indirect: HashSet<(BlockId, BlockId)>,
+    indirect: FxHashSet<(BlockId, BlockId)>,
     pub(super) sealed: Vec<BlockId>,
 }
 
 impl Exits {
     pub(super) fn new(function: &Function, machine: &Machine) -> Self {
-        let mut exits =
-            Self { tables: HashMap::new(), indirect: HashSet::new(), sealed: Vec::new() };
-        let (mut owners, mut entered) = (HashMap::new(), HashSet::new());
+        let mut exits = Self {
+            tables: FxHashMap::default(),
+            indirect: FxHashSet::default(),
+            sealed: Vec::new(),
+        };
+        let (mut owners, mut entered) = (FxHashMap::default(), FxHashSet::default());
         for &from in &function.layout {
             let block = function.block(from);
             if block.flags.contains(BlockFlags::LANDING_PAD) {
@@ -46,7 +48,7 @@ impl Exits {
                 continue;
             }
             let operands = block.insts.iter().flat_map(|&inst| function.operands_of(inst));
-            let mut listed: HashSet<BlockId> = HashSet::new();
+            let mut listed: FxHashSet<BlockId> = FxHashSet::default();
             for operand in operands.filter(|each| each.kind == OperandKind::Symbol) {
                 if let SymbolTarget::JumpTable(table) = function.symbols[operand.symbol()].target {
                     let targets = function.jump_tables[table].of(&function.jump_targets);
@@ -80,7 +82,8 @@ impl Exits {
             return;
         }
         let mut detours = vec![BlockId::NONE; function.block_count()];
-        for from in std::mem::take(&mut function.layout) {
+        let layout = Vec::with_capacity(function.layout.len() + splits.len());
+        for from in std::mem::replace(&mut function.layout, layout) {
             function.layout.push(from);
             let rest = &splits[splits.partition_point(|split| split.from < from)..];
             let own = &rest[..rest.partition_point(|split| split.from == from)];

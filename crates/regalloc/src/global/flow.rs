@@ -46,7 +46,8 @@ pub(super) struct Flow {
 impl Flow {
     pub(super) fn new(function: &Function, machine: &Machine, exits: &Exits) -> Self {
         let Loops { order, blocks: places } = Loops::new(function);
-        let (mut owners, mut neighbours) = (Vec::new(), Vec::new());
+        let mut owners = Vec::with_capacity(function.insts.len());
+        let mut neighbours = Vec::with_capacity(4 * order.len());
         let infos = places.values().iter().map(|place| BlockInfo {
             start: 0,
             exit: 0,
@@ -74,7 +75,7 @@ impl Flow {
             info.start = owners.len() as Point * STEP;
             info.exit = info.start + STEP * (1 + info.first_terminator - info.phi_count) as Point;
             info.end = info.exit + STEP;
-            owners.resize((info.end / STEP) as usize, id);
+            owners.extend(std::iter::repeat_n(id, ((info.end - info.start) / STEP) as usize));
         }
         for &id in &order {
             blocks[id].loop_end = blocks[order[places[id].loop_end as usize - 1]].end;

@@ -91,7 +91,7 @@ fn place(state: &mut Assignment, id: IntervalId, is_global: bool) -> bool {
 fn follow_hints(state: &mut Assignment) {
     for id in state.intervals.ids() {
         let current = state.intervals[id].register;
-        if current == PhysReg::NONE {
+        if current == PhysReg::NONE || !state.intervals[id].has_hints {
             continue;
         }
         let hints = state.hints(id);

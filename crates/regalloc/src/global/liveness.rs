@@ -61,7 +61,6 @@ pub(super) struct Liveness {
     pub(super) sites: Vec<(ValueId, Site)>,
     /// Without the block's own phis.
     pub(super) live_in: Lists<BlockId, ValueId>,
-    /// Sorted by edge.
     pub(super) inputs: Vec<PhiInput>,
     /// The result, the operand and the frequency of each tie.
     pub(super) ties: Vec<(ValueId, ValueId, f32)>,
@@ -100,14 +99,20 @@ impl Liveness {
         flow: &Flow,
         sequences: Option<&Choices>,
     ) -> Result<Self> {
-        let mut live = Self::default();
+        let insts = (flow.point_count() / STEP) as usize;
+        let mut live = Self {
+            sites: Vec::with_capacity(2 * insts),
+            inputs: Vec::with_capacity(insts / 4),
+            ties: Vec::with_capacity(insts / 2),
+            fixed: Vec::with_capacity(insts / 2),
+            calls: Vec::with_capacity(insts / 4),
+            operands: Vec::with_capacity(2 * insts),
+            deliveries: Vec::with_capacity(insts / 2),
+            ..Self::default()
+        };
         let distant = live.number_values(function, environment.machine, classes, flow)?;
         let live_out = live.cross_blocks(function, flow, &distant);
-        let (count, insts) = (live.values.len(), (flow.point_count() / STEP) as usize);
-        live.sites.reserve(2 * insts + 2 * live.inputs.len());
-        live.operands.reserve(2 * insts);
-        live.deliveries.reserve(insts / 2);
-        live.fixed.reserve(insts / 2);
+        let count = live.values.len();
         let mut scan = Scan {
             live,
             environment,
@@ -116,8 +121,8 @@ impl Liveness {
             sequences,
             frequency: 0.0,
             segments: Vec::with_capacity(2 * count),
-            uses: Vec::new(),
-            defs: Vec::new(),
+            uses: Vec::with_capacity(8),
+            defs: Vec::with_capacity(8),
         };
         for &block in flow.order.iter().rev() {
             scan.block(function, flow, block, &live_out[block])?;
@@ -151,7 +156,12 @@ impl Scan<'_> {
         // Terminators share their points, so only one of them may constrain registers.
         let (mut constrained, mut with_registers) = (0, 0);
         for index in info.first_terminator..function.block(id).insts.len() {
-            let writes = self.instruction(function, function.block(id).insts[index], info.exit)?;
+            let (inst, known) = (function.block(id).insts[index], self.live.operands.len());
+            if self.plain_instruction(function, inst, info.exit) {
+                with_registers += usize::from(self.live.operands.len() > known);
+                continue;
+            }
+            let writes = self.instruction(function, inst, info.exit)?;
             let pins = self.uses.iter().chain(&self.defs).any(|each| each.pin != PhysReg::NONE);
             constrained += usize::from(writes || pins);
             with_registers += usize::from(writes || pins || !self.uses.is_empty());
@@ -163,7 +173,8 @@ impl Scan<'_> {
         for index in (info.phi_count..info.first_terminator).rev() {
             point -= STEP;
             let inst = function.block(id).insts[index];
-            if !self.live.is_alias(function, inst) {
+            if !self.plain_instruction(function, inst, point) && !self.live.is_alias(function, inst)
+            {
                 self.instruction(function, inst, point)?;
             }
         }

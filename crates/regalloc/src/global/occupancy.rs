@@ -147,6 +147,11 @@ impl FixedUnits {
     }
 
     #[inline]
+    pub(super) fn is_clear(&self, start: Point, end: Point) -> bool {
+        self.ranks[start as usize] == self.ranks[end as usize]
+    }
+
+    #[inline]
     pub(super) fn between(&self, start: Point, end: Point) -> UnitSet {
         let node = |bound: Point| self.points.len() + self.ranks[bound as usize] as usize;
         let (mut low, mut high, mut units) = (node(start), node(end), UnitSet::EMPTY);

@@ -16,7 +16,7 @@ use super::{CLOBBER, Point, STEP};
 use crate::slots::SlotPool;
 
 /// Where a parallel move happens.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Gap {
     Before(Point),
     Edge(BlockId, BlockId),
@@ -30,14 +30,26 @@ pub(super) struct Transfer {
     pub(super) to: (ValueId, PhysReg),
 }
 
+impl Transfer {
+    /// Orders by gap, with the edges last, and then by destination.
+    #[inline]
+    fn rank(&self) -> u128 {
+        let gap = match self.gap {
+            Gap::Before(point) => u64::from(point),
+            Gap::Edge(from, to) => u64::from(from.0 + 1) << 32 | u64::from(to.0),
+        };
+        u128::from(gap) << 64 | u128::from(self.to.0.0) << 16 | u128::from(self.to.1.0)
+    }
+}
+
 pub(super) struct Plan {
-    /// The ascending ranges in which each value has a register.
+    /// The ascending ranges in which a value has a register, if its web was split or it is local.
     parts: Lists<ValueId, (Point, Point, PhysReg)>,
-    /// For each value that is in one register all its life, that register.
+    /// The register of each other value, if it has one.
     whole: IdVec<ValueId, PhysReg>,
     /// Sorted by gap.
     pub(super) transfers: Vec<Transfer>,
-    /// To the phis of sealed blocks, sorted by edge.
+    /// To the phis of sealed blocks.
     pub(super) posted: Vec<Transfer>,
     /// For each web.
     pub(super) slots: IdVec<ValueId, SlotId>,
@@ -46,57 +58,53 @@ pub(super) struct Plan {
 impl Plan {
     pub(super) fn new(function: &mut Function, state: &Assignment) -> Self {
         let Assignment { live, .. } = *state;
-        let mut parts = Vec::with_capacity(live.segments.items().len());
+        let mut whole: IdVec<_, _> = live.values.ids().map(|_| PhysReg::NONE).collect();
+        let mut parts = Vec::new();
         for (id, &Interval { register, .. }) in state.intervals.iter() {
-            if register != PhysReg::NONE {
-                let segments = state.segments_of(id).iter();
-                parts.extend(segments.map(|it| (it.value, (it.start, it.end, register))));
+            for each in state.segments_of(id).iter().filter(|_| register != PhysReg::NONE) {
+                match state.is_whole_web(id) && !live.values[each.value].is_local {
+                    true => whole[each.value] = register,
+                    false => parts.push((each.value, (each.start, each.end, register))),
+                }
             }
         }
-        let mut parts = Lists::deal(live.values.len(), parts.iter().copied());
-        let whole = live.values.ids().map(|value| {
-            let (parts, segments) = (&mut parts[value], live.segments[value].iter());
-            parts.sort_unstable_by_key(|part| part.0);
-            let first = parts.first().map_or(PhysReg::NONE, |part| part.2);
-            let is_whole = parts.iter().copied().eq(segments.map(|it| (it.start, it.end, first)));
-            if is_whole { first } else { PhysReg::NONE }
-        });
+        parts.sort_unstable_by_key(|(_, part)| part.0);
+        let parts = Lists::deal(live.values.len(), parts.iter().copied());
         let mut plan = Self {
-            whole: whole.collect(),
+            whole,
             parts,
-            transfers: Vec::with_capacity(live.deliveries.len()),
+            transfers: Vec::with_capacity(2 * live.deliveries.len()),
             posted: Vec::new(),
             slots: IdVec::default(),
         };
         plan.inside_blocks(state);
         plan.on_edges(state);
         plan.place_stores(state);
-        plan.transfers.sort_by_key(|each| (each.gap, each.to.0, each.to.1.0));
+        plan.transfers.sort_unstable_by_key(Transfer::rank);
         plan.assign_slots(function, state);
         plan
     }
 
-    /// The register of `value` at `point`, or `NONE`.
+    /// The register of `value` at a `point` at which it is live, or `NONE`.
+    #[inline]
     pub(super) fn register(&self, value: ValueId, point: Point) -> PhysReg {
+        match self.whole[value] {
+            PhysReg::NONE => self.part(value, point),
+            register => register,
+        }
+    }
+
+    fn part(&self, value: ValueId, point: Point) -> PhysReg {
         let parts = &self.parts[value];
         let next = parts.get(parts.partition_point(|part| part.1 <= point));
         next.filter(|part| part.0 <= point).map_or(PhysReg::NONE, |part| part.2)
-    }
-
-    /// The same for a point at which the value is known to be live.
-    #[inline]
-    pub(super) fn live_register(&self, value: ValueId, point: Point) -> PhysReg {
-        match self.whole[value] {
-            PhysReg::NONE => self.register(value, point),
-            register => register,
-        }
     }
 
     /// Where the move that arrives at `point` finds a value that is live before it.
     fn source(&self, state: &Assignment, value: ValueId, point: Point) -> (ValueId, PhysReg) {
         // Recomputing costs no more than a copy, and the value may not be live.
         let is_kept = state.live.values[value].home == Home::Slot;
-        (value, if is_kept { self.live_register(value, point - 1) } else { PhysReg::NONE })
+        (value, if is_kept { self.register(value, point - 1) } else { PhysReg::NONE })
     }
 
     fn push(
@@ -133,7 +141,6 @@ impl Plan {
                 }
                 let is_in_slot = entry == PhysReg::NONE && end <= block.end;
                 if !is_in_slot
-                    && self.whole[value] == PhysReg::NONE
                     && live.is_live(value, end)
                     && flow.block_at(end).start != end
                     && self.register(value, end) == PhysReg::NONE
@@ -166,10 +173,11 @@ impl Plan {
 
     fn on_edges(&mut self, state: &Assignment) {
         let Assignment { live, flow, .. } = *state;
-        let is_split = |value| self.whole[value] == PhysReg::NONE && !self.parts[value].is_empty();
-        let split: IdVec<ValueId, bool> = live.values.ids().map(is_split).collect();
         for &to in &flow.order {
-            for &value in live.live_in[to].iter().filter(|&&value| split[value]) {
+            for &value in &live.live_in[to] {
+                if self.parts[value].is_empty() {
+                    continue;
+                }
                 let wanted = (value, self.register(value, flow.blocks[to].start));
                 for &from in flow.predecessors(to) {
                     let found = (value, self.register(value, flow.blocks[from].end - 1));
@@ -199,7 +207,11 @@ impl Plan {
         let is_store = |each: &Transfer| {
             each.to.1 == PhysReg::NONE && webs.leaders[each.from.0] == webs.leaders[each.to.0]
         };
-        let forced = |value: &Value| if value.home == Home::Stored { f32::INFINITY } else { 0.0 };
+        let is_stored = |value: &Value| value.home == Home::Stored;
+        if !self.transfers.iter().any(is_store) && !live.values.values().iter().any(is_stored) {
+            return;
+        }
+        let forced = |value: &Value| if is_stored(value) { f32::INFINITY } else { 0.0 };
         let mut costs: IdVec<ValueId, f32> = live.values.values().iter().map(forced).collect();
         for each in self.transfers.iter().filter(|each| is_store(each)) {
             costs[each.from.0] += match each.gap {
@@ -234,7 +246,7 @@ impl Plan {
         self.slots.reset(live.values.len(), SlotId::NONE);
         let ends = self.transfers.iter().chain(&self.posted).flat_map(|each| [each.from, each.to]);
         let operands = live.operands.iter().filter_map(|&(_, target, point)| match target {
-            Target::Value(value) => Some((value, self.live_register(value, point))),
+            Target::Value(value) => Some((value, self.register(value, point))),
             _ => None,
         });
         let mut spilled: Vec<(ValueId, RegClass)> = Vec::new();

@@ -89,7 +89,7 @@ pub(super) fn rewrite(
         let operand = &mut function.operands[index as usize];
         let register = match target {
             Target::Register(pin) => pin,
-            Target::Value(value) => match plan.live_register(value, point) {
+            Target::Value(value) => match plan.register(value, point) {
                 PhysReg::NONE if live.values[value].home.is_memory() => {
                     *operand = operand.spilled(plan.slots[state.webs.leaders[value]]);
                     continue;

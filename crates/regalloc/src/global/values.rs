@@ -192,7 +192,6 @@ impl Liveness {
                 }));
             }
         }
-        self.inputs.sort_by_key(|input| u64::from(input.from.0) << 32 | u64::from(input.to.0));
     }
 
     /// Whether `inst` is a copy whose source stands in for its result.
