@@ -35,6 +35,12 @@ pub trait Target {
         None
     }
 
+    /// Saving and restoring one more register, in instructions for each call of the function. It
+    /// is below the true cost because later intervals may use the register for nothing.
+    fn save_cost(&self) -> f32 {
+        1.0
+    }
+
     /// The terminator of a block that splits an edge.
     fn jump(&self, function: &mut Function, location: Location, to: BlockId) -> InstId;
 }

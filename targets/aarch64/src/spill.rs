@@ -56,6 +56,11 @@ impl lanewright_regalloc::Target for AArch64 {
         id
     }
 
+    /// They go in pairs.
+    fn save_cost(&self) -> f32 {
+        0.5
+    }
+
     fn jump(&self, function: &mut Function, location: Location, to: BlockId) -> InstId {
         function.add_target_inst(&MACHINE, inst::B, location, &[to.into()])
     }

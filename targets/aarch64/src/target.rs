@@ -44,8 +44,12 @@ impl Target for AArch64 {
     fn costs(&self) -> Costs {
         Costs {
             offsets: -256..=4095,
-            scales: |ty, scale| scale == 1 || Some(scale) == ty.store_size().fixed(),
+            scales: |ty, scale| match ty.store_size().fixed() {
+                Some(size) => scale == 1 || scale == size,
+                None => scale * 8 == ty.lane_bits().into(),
+            },
             index_and_offset: false,
+            steps_base: true,
             joins_comparisons: true,
         }
     }

@@ -4,6 +4,7 @@
 
 mod condition;
 mod float;
+pub mod joining;
 pub mod neon;
 
 pub use condition::Condition;

@@ -7,7 +7,7 @@ use crate::{Arm, inst, pools};
 
 impl lanewright_opt::Target for Arm {
     fn join_instructions(&self, function: &mut Function) {
-        crate::peephole::reuse_flags(function);
+        crate::peephole::join_instructions(function);
     }
 
     fn jump_opcode(&self) -> Opcode {

@@ -47,6 +47,11 @@ impl lanewright_regalloc::Target for Arm {
         spill_access(function, &MACHINE, (load, at, &operands), class, ty)
     }
 
+    /// One `push` and one `pop` take them all.
+    fn save_cost(&self) -> f32 {
+        0.25
+    }
+
     fn jump(&self, function: &mut Function, location: Location, to: BlockId) -> InstId {
         function.add_target_inst(&MACHINE, inst::B, location, &[to.into()])
     }

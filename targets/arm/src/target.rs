@@ -33,7 +33,13 @@ impl Target for Arm {
             Type::I8 | Type::I32 => scale > 0 && scale.count_ones() == 1,
             ty => ty == Type::I16 && scale == 1,
         };
-        Costs { offsets: -1020..=4095, scales, index_and_offset: false, joins_comparisons: false }
+        Costs {
+            offsets: -1020..=4095,
+            scales,
+            index_and_offset: false,
+            steps_base: true,
+            joins_comparisons: false,
+        }
     }
 
     fn address_space(&self, _: u32) -> Option<u8> {

@@ -43,6 +43,7 @@ impl Target for RiscV {
             offsets: -2048..=2047,
             scales: |_, _| false,
             index_and_offset: false,
+            steps_base: false,
             joins_comparisons: false,
         }
     }

@@ -42,6 +42,7 @@ impl Target for X86 {
             offsets: -(1 << 28)..=1 << 28,
             scales: |_, scale| matches!(scale, 1 | 2 | 4 | 8),
             index_and_offset: true,
+            steps_base: false,
             joins_comparisons: false,
         }
     }

@@ -30,6 +30,7 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Option<Results> {
         G_MUL if is_vector => divide::by_constant(b, op).or_else(|| vector::narrow_product(b, op)),
         G_MUL | G_UDIV | G_UREM | G_SDIV | G_SREM => divide::by_constant(b, op),
         G_TRUNC if is_vector => cast_of_extension(b, op).or_else(|| vector::truncation(b, op)),
+        G_ABS if is_vector => vector::distance(b, op),
         G_ADD if is_vector => vector::count_of_mask(b, op),
         G_TRUNC | G_ZEXT | G_SEXT => cast_of_extension(b, op),
         G_ICMP => test_of_extended_truth(b, op).or_else(|| scalar::comparison(b, op)),

@@ -62,6 +62,7 @@ pub(super) fn narrow_product(b: &mut Builder, op: &Op) -> Option<VirtReg> {
 pub(super) fn truncation(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     if let Some(idiom) = narrow_idiom(b, op.a, op.inputs[0])
         .or_else(|| saturation(b, op.a, op.inputs[0]))
+        .or_else(|| narrow_sum(b, op.a, op.inputs[0]))
         .or_else(|| narrow_difference(b, op.a, op.inputs[0]))
     {
         return Some(idiom);
@@ -127,6 +128,34 @@ fn narrow_idiom(b: &mut Builder, ty: Type, wide: VirtReg) -> Option<VirtReg> {
         _ => b.trunc(ty, input),
     });
     Some(b.binary(opcode, x, y))
+}
+
+/// What two values are zero-extended from, if that is bytes or halves.
+fn narrow_pair(b: &Builder, pair: [VirtReg; 2]) -> Option<[VirtReg; 2]> {
+    let [x, y] = pair.map(|wide| match b.function.definition(wide) {
+        (G_ZEXT, &[_, source]) => Some(source.virt()),
+        _ => None,
+    });
+    let (narrow, wide) = (b.type_of(x?), b.type_of(pair[0]));
+    let fits = matches!(narrow.lane_bits(), 8 | 16) && narrow.lane_bits() * 2 <= wide.lane_bits();
+    (fits && narrow == b.type_of(y?)).then_some([x?, y?])
+}
+
+/// The distance between narrow values is narrow. Where they are only doubled, a target may do better.
+pub(super) fn distance(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let pair = narrow_pair(b, binary(b, G_SUB, op.inputs[0])?);
+    let [x, y] = pair.filter(|pair| b.type_of(pair[0]).lane_bits() * 4 <= op.a.lane_bits())?;
+    let (more, less) = (b.binary(G_USUBSAT, x, y), b.binary(G_USUBSAT, y, x));
+    let distance = b.or(more, less);
+    Some(b.zext(op.a, distance))
+}
+
+/// A sum of values of `ty` that stops at the largest.
+fn narrow_sum(b: &mut Builder, ty: Type, wide: VirtReg) -> Option<VirtReg> {
+    let [sum, bound] = binary(b, G_UMIN, wide).or_else(|| binary(b, G_SMIN, wide))?;
+    let [x, y] = narrow_pair(b, binary(b, G_ADD, sum)?)?;
+    (b.type_of(x) == ty && b.uniform_value(bound)? == (1 << ty.lane_bits()) - 1)
+        .then(|| b.binary(G_UADDSAT, x, y))
 }
 
 /// Adding one where a mask is set is subtracting the mask.

@@ -9,6 +9,7 @@ mod induction;
 mod promote;
 mod redundancy;
 mod sink;
+mod sum;
 
 pub use conditions::shape_branches;
 pub use induction::reduce_strength;
@@ -32,6 +33,8 @@ pub struct Costs {
     pub scales: fn(Type, i64) -> bool,
     /// Whether it can add both.
     pub index_and_offset: bool,
+    /// Whether a scalar access can step its base.
+    pub steps_base: bool,
     /// Whether two comparisons and one branch beat two of each.
     pub joins_comparisons: bool,
 }

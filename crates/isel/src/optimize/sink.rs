@@ -251,7 +251,10 @@ impl Survey<'_> {
             (G_ICMP, _) => uses.are_only(Roles::CONDITION),
             (G_FCMP, _) => uses.are_only(Roles::CONDITION) && uses.hottest <= frequency,
             (G_AND, Some(_)) => uses.are_only(Roles::TESTED),
-            (G_ADD | G_PTR_ADD, Some(_)) if uses.roles.contains(Roles::PHI) => {
+            (G_ADD | G_PTR_ADD, _)
+                if uses.roles.contains(Roles::PHI)
+                    && (constant.is_some() || opcode == G_PTR_ADD) =>
+            {
                 only_block == Some(home)
             }
             (G_PTR_ADD, Some(offset)) => {

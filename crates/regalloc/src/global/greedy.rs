@@ -12,16 +12,13 @@ use super::assignment::{Assignment, IntervalId, Stage};
 use super::regions::Regions;
 use super::{Declined, Point, Result, Strategy};
 
-/// Saving and restoring a callee-saved register, in instructions for each call of the function.
-/// It is below two because later intervals may use the register for nothing.
-const SAVE_COST: f32 = 1.0;
-
 /// How often the parts of a web are split across blocks again.
 const MOST_SPLITS: u8 = 3;
 
 pub(super) struct Greedy {
     /// Looking for regions takes most of the time.
     pub(super) finds_regions: bool,
+    pub(super) save_cost: f32,
 }
 
 /// An interval's place in the queue, in one word: first tries before second ones, then the longer
@@ -56,9 +53,11 @@ impl Strategy for Greedy {
             let stage = state.intervals[id].stage;
             let is_global = matches!(stage, Stage::Loop(_) | Stage::Region(..MOST_SPLITS));
             match stage {
-                _ if place(state, id, is_global) => {}
+                _ if place(state, id, is_global, self.save_cost) => {}
                 _ if is_global && turn != turn.deferred() => heap.push(turn.deferred()),
-                _ if is_global && self.finds_regions && regions.split(state, id, SAVE_COST) => {}
+                _ if is_global
+                    && self.finds_regions
+                    && regions.split(state, id, self.save_cost) => {}
                 Stage::Loop(depth) if state.split_around_loops(id, depth) => {}
                 _ if is_global && state.split_around_calls(id, f32::INFINITY) => {}
                 Stage::Minimal => return Err(Declined),
@@ -73,11 +72,11 @@ impl Strategy for Greedy {
 
 /// Gives the interval a register, or splits it because the register is not worth saving. Says
 /// whether it could.
-fn place(state: &mut Assignment, id: IntervalId, is_global: bool) -> bool {
+fn place(state: &mut Assignment, id: IntervalId, is_global: bool, save_cost: f32) -> bool {
     match state.free_register(id) {
         Some(register) if !is_global || !state.needs_saving(register) => state.assign(id, register),
-        Some(_) if state.split_around_calls(id, SAVE_COST / 2.0) => {}
-        Some(_) if state.intervals[id].cost < SAVE_COST => state.split_into_runs(id),
+        Some(_) if state.split_around_calls(id, save_cost / 2.0) => {}
+        Some(_) if state.intervals[id].cost < save_cost => state.split_into_runs(id),
         Some(register) => state.assign(id, register),
         None => match state.cheapest_eviction(id) {
             Some((register, victims)) => state.evict(id, register, victims),

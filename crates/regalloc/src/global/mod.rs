@@ -94,7 +94,8 @@ impl Allocator {
         function: &mut Function,
         environment: &Environment,
     ) -> std::result::Result<Outcome, Unsupported> {
-        let greedy = greedy::Greedy { finds_regions: !self.is_hurried };
+        let save_cost = environment.target.save_cost();
+        let greedy = greedy::Greedy { finds_regions: !self.is_hurried, save_cost };
         let attempts: &[(Algorithm, &dyn Strategy)] = match algorithm {
             Algorithm::Fast => &[],
             Algorithm::Basic => &[(algorithm, &basic::Basic)],

@@ -1,10 +1,13 @@
 //! Two loads or two stores of neighbouring memory, as one `ldp` or `stp`.
 
+use lanewright_arm_family::joining::{Access, Joined, units};
 use lanewright_mir::{Effects, Function, InstId, Opcode, Operand, UnitSet};
 
-use super::{Access, Joined, access, units};
 use crate::MACHINE;
 use crate::inst::*;
+
+/// How many instructions after an access are searched for its neighbour.
+const WINDOW: usize = 6;
 
 /// Each row with its pair and its size.
 const PAIRS: [(Opcode, Opcode, i32); 10] = [
@@ -46,17 +49,17 @@ fn operands(first: Access, second: Access, size: i32) -> Option<[Operand; 4]> {
 pub(super) fn find(function: &Function, window: &[InstId], first: Access) -> Option<Joined> {
     let &(_, opcode, size) = PAIRS.iter().find(|pair| pair.0 == first.opcode)?;
     let (harmless, mut written) = match first.loads {
-        true => (HARMLESS | Effects::LOADS, units(first.register)),
+        true => (HARMLESS | Effects::LOADS, units(&MACHINE, first.register)),
         false => (HARMLESS, UnitSet::EMPTY),
     };
     let mut read = UnitSet::EMPTY;
-    for (distance, &id) in window.iter().enumerate().skip(1) {
-        if let Some(second) = access(function, id)
+    for (distance, &id) in window.iter().enumerate().skip(1).take(WINDOW) {
+        if let Some(second) = Access::of(function, id)
             && let Some(operands) = operands(first, second, size)
         {
             let in_the_way = if first.loads { written | read } else { written };
-            let is_free =
-                !written.meets(units(first.base)) && !in_the_way.meets(units(second.register));
+            let is_free = !written.meets(units(&MACHINE, first.base))
+                && !in_the_way.meets(units(&MACHINE, second.register));
             return is_free.then_some(Joined { distance, opcode, operands });
         }
         let inst = &function.insts[id];
@@ -64,7 +67,7 @@ pub(super) fn find(function: &Function, window: &[InstId], first: Access) -> Opt
             return None;
         }
         for &operand in function.operands_of(id) {
-            *if operand.is_def() { &mut written } else { &mut read } |= units(operand);
+            *if operand.is_def() { &mut written } else { &mut read } |= units(&MACHINE, operand);
         }
     }
     None

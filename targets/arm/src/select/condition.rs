@@ -127,6 +127,18 @@ pub(super) fn select_integer(s: &mut Selector, root: InstId) -> bool {
     true
 }
 
+/// Adds one if the operand that is an extended `i1` holds.
+pub(super) fn count_if(s: &mut Selector, root: InstId) -> bool {
+    let counted = [(1, 2), (2, 1)].into_iter().find_map(|(total, one)| {
+        let truth = s.operand(s.foldable(s.operand(root, one).virt(), G_ZEXT)?, 1);
+        (s.b.type_of(truth.virt()).lane_bits() == 1).then(|| (s.operand(root, total), truth))
+    });
+    let Some((total, truth)) = counted else { return false };
+    let condition = condition(s, truth);
+    s.emit(inst::ADD_IF, &[s.operand(root, 0), total, Operand::NONE, Operand::imm(1), condition]);
+    true
+}
+
 pub(super) fn absolute(s: &mut Selector, root: InstId) -> bool {
     let (value, zero) = (s.operand(root, 1), Operand::imm(0));
     s.emit(inst::CMP, &[value, Operand::NONE, zero]);

@@ -4,6 +4,7 @@ mod address;
 mod condition;
 mod constant;
 mod control;
+mod float;
 mod memory;
 mod operand;
 
@@ -24,7 +25,9 @@ mod rules {
     use lanewright_mir::opcode::*;
     use lanewright_mir::{Features, InstId, Operand};
 
-    use super::{address::*, condition::*, constant::*, control::*, memory::*, operand::*};
+    use super::{
+        address::*, condition::*, constant::*, control::*, float::*, memory::*, operand::*,
+    };
     use crate::inst;
     use crate::neon::select::*;
 

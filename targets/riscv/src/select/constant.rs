@@ -140,8 +140,9 @@ pub(super) fn float_constant(s: &mut Selector, root: InstId) -> bool {
         Type::F32 => (bits, inst::FMV_W_X, Some(inst::FLW)),
         _ => (bits | !0xffff, inst::FMV_W_X, None),
     };
+    let zero = if copy == inst::FMV_D_X { inst::FZERO_D } else { inst::FZERO_W };
     match load {
-        _ if bits == 0 => s.emit(copy, &[result, ZERO]),
+        _ if bits == 0 => s.emit(zero, &[result]),
         Some(load) if steps_for(bits).len() > 1 => load_from_pool(s, load, result),
         _ => {
             let bits = s.b.index(bits);
