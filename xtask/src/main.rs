@@ -50,7 +50,7 @@ tasks:
   conventions  calls to and from llc-22's code under LLVM's own conventions
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
   vector-calls  vectors passed to and from llc-22's code  [--sample] [--seed N]
-  loops      vectorised C loops: results against gcc's, instructions against llc-22's  [--executed]
+  loops      vectorised C loops: results against gcc's, instructions against llc-22's  [--executed] [--timed]
   intrinsics  every target intrinsic, against llc-22's code [--sample] [--seed N]
   simd       Highway's tests, BLAKE3, zstd and ggml, with their intrinsics [--prepare]
   languages  C++, Zig, Fortran, D, Halide, MLIR and older clangs

@@ -21,6 +21,7 @@ pub struct Options {
     pub count: usize,
     pub compile_only: bool,
     pub executed: bool,
+    pub timed: bool,
     pub runs: usize,
 }
 
@@ -41,6 +42,7 @@ impl Options {
             count: 400,
             compile_only: false,
             executed: false,
+            timed: false,
             runs: 5,
         };
         while let Some(word) = words.next() {
@@ -59,6 +61,7 @@ impl Options {
                 "--sample" => options.sample = true,
                 "--prepare" => options.prepare = true,
                 "--executed" => options.executed = true,
+                "--timed" => options.timed = true,
                 "--compile-only" => options.compile_only = true,
                 _ if word.starts_with('-') => return Err(format!("unknown option {word}").into()),
                 _ => options.filters.push(word),

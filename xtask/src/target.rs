@@ -483,6 +483,14 @@ impl Target {
 }
 
 impl FeatureLevel {
+    /// For a level of the host's architecture.
+    pub fn is_on_host(&self) -> bool {
+        match self.machine {
+            Machine::Emulator(_) => true,
+            Machine::Host(flag) | Machine::HostOrBochs(flag, _) => host_has(flag),
+        }
+    }
+
     /// Zve64d has a `vscale`, but less than all of V.
     fn runs_scalable_programs(&self) -> bool {
         self.vscale.is_some() && !self.name.starts_with("zve")

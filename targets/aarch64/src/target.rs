@@ -50,6 +50,7 @@ impl Target for AArch64 {
             },
             index_and_offset: false,
             steps_base: true,
+            has_slow_products: false,
             joins_comparisons: true,
         }
     }

@@ -38,6 +38,7 @@ impl Target for Arm {
             scales,
             index_and_offset: false,
             steps_base: true,
+            has_slow_products: false,
             joins_comparisons: false,
         }
     }

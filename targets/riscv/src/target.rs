@@ -44,6 +44,7 @@ impl Target for RiscV {
             scales: |_, _| false,
             index_and_offset: false,
             steps_base: false,
+            has_slow_products: false,
             joins_comparisons: false,
         }
     }

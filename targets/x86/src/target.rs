@@ -43,6 +43,7 @@ impl Target for X86 {
             scales: |_, scale| matches!(scale, 1 | 2 | 4 | 8),
             index_and_offset: true,
             steps_base: false,
+            has_slow_products: true,
             joins_comparisons: false,
         }
     }

@@ -3,6 +3,7 @@
 
 mod count;
 mod executed;
+mod timed;
 
 use crate::backend::Backend;
 use crate::options::Options;
@@ -19,11 +20,16 @@ pub enum Measure {
     Bodies,
     Settings,
     Executed,
+    Time,
 }
 
 impl Measure {
     fn of(options: &Options) -> Self {
-        if options.executed { Self::Executed } else { options.target.loop_measure }
+        match (options.timed, options.executed) {
+            (true, _) => Self::Time,
+            (_, true) => Self::Executed,
+            _ => options.target.loop_measure,
+        }
     }
 
     fn heading_and_goal(self) -> (&'static str, f64) {
@@ -35,7 +41,8 @@ impl Measure {
             Self::Settings => {
                 ("Instructions that set vl, ours / llc-22's; in brackets, all instructions.", 1.1)
             }
-            Self::Executed => ("Executed instructions, ours / llc-22's.", 1.6),
+            Self::Executed => ("Executed instructions, ours / llc-22's.", 1.05),
+            Self::Time => ("Nanoseconds for sixteen calls, ours / llc-22's.", 1.05),
         }
     }
 }
@@ -118,6 +125,10 @@ impl Loop {
         if !text.contains("\nvector.body:") {
             return Ok(None);
         }
+        if Measure::of(options) == Measure::Time {
+            let times = timed::nanoseconds(target, &ir, &self.driver(target)?, backend)?;
+            return Ok(Some(times.map(|all| Count { vector: all, all })));
+        }
         let ours = ir.with_extension("ours.s");
         backend.command(Level::O2, 1, &ir, &ours).run()?;
         let name = format!("loops/{}/{}/{}.llc.s", target.name, features.name, self.name);
@@ -128,7 +139,7 @@ impl Loop {
             let count = match Measure::of(options) {
                 Measure::Bodies => count::in_loops(&fs::read_to_string(path)?),
                 Measure::Settings => count::settings(&fs::read_to_string(path)?),
-                Measure::Executed => {
+                Measure::Executed | Measure::Time => {
                     let all = self.executed(target, features, &ir, backend)?;
                     Count { vector: all, all }
                 }
@@ -182,8 +193,14 @@ fn measure(options: &Options, backend: &Backend) -> Result<bool> {
     let selects = |each: &Loop, features| options.selects(&each.test_name(Level::O2, features));
     let benchmarked = || target.feature_levels.iter().filter(|features| features.is_benchmarked);
     loops.retain(|each| benchmarked().any(|features| selects(each, features)));
-    let levels: Vec<_> =
-        benchmarked().filter(|features| loops.iter().any(|each| selects(each, features))).collect();
+    let can_time = |features: &&FeatureLevel| target.is_host() && features.is_on_host();
+    let (levels, untimed): (Vec<_>, Vec<_>) =
+        benchmarked().partition(|it| !options.timed || can_time(it));
+    untimed.iter().for_each(|it| println!("{} is not executed: the host cannot run it", it.name));
+    let levels: Vec<_> = levels
+        .into_iter()
+        .filter(|features| loops.iter().any(|each| selects(each, features)))
+        .collect();
     if loops.is_empty() {
         return Ok(true);
     }
@@ -197,7 +214,7 @@ fn measure(options: &Options, backend: &Backend) -> Result<bool> {
     };
     let (measured, goal) = Measure::of(options).heading_and_goal();
     let shown = |[vector, all]: [f64; 2]| match Measure::of(options) {
-        Measure::Executed => format!("{all:5.2}"),
+        Measure::Executed | Measure::Time => format!("{all:5.2}"),
         _ => format!("{vector:5.2} ({all:5.2})"),
     };
     println!("{measured}\n");

@@ -29,17 +29,17 @@ pub struct Combiner {
     /// The vectors loaded since the block began or memory may last have changed.
     fresh_loads: Vec<VirtReg>,
     fields: segments::Fields,
-    /// Whether a vector that was just loaded is extended.
-    extends_loads: bool,
+    /// Whether the last sweep may find anything.
+    has_extensions: bool,
 }
 
-/// Splitting extending loads would hide the idioms that they feed, so it has a sweep of its own.
+/// Taking extensions apart would hide the idioms that they feed, so it has a sweep of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sweep {
     /// All that `-O0` does: a division costs so much that removing one always pays.
     Divisions,
     Idioms,
-    ExtendingLoads,
+    Extensions,
 }
 
 impl Combiner {
@@ -47,10 +47,10 @@ impl Combiner {
     pub fn run(&mut self, function: &mut Function, context: Context) {
         let mut steps = std::mem::take(&mut self.steps);
         let mut b = Builder::new(function, context, &mut steps);
-        self.extends_loads = false;
+        self.has_extensions = false;
         self.sweep(&mut b, if context.optimize { Sweep::Idioms } else { Sweep::Divisions });
-        if self.extends_loads {
-            self.sweep(&mut b, Sweep::ExtendingLoads);
+        if self.has_extensions {
+            self.sweep(&mut b, Sweep::Extensions);
         }
         self.steps = steps;
     }
@@ -121,11 +121,14 @@ impl Combiner {
             self.renames.insert(op.outputs[0], field);
             return true;
         }
-        self.extends_loads |= extends_load;
+        self.has_extensions |= extends_load || opcode == G_MUL && op.a.is_vector();
         let results = match sweep {
             Sweep::Divisions | Sweep::Idioms => fold(b, &op).or_else(|| rules::rewrite(b, &op)),
-            Sweep::ExtendingLoads if extends_load => vector::extending_load(b, &op),
-            Sweep::ExtendingLoads => None,
+            Sweep::Extensions if extends_load => vector::extending_load(b, &op),
+            Sweep::Extensions if opcode == G_SMUL_HALVES => {
+                vector::product_of_halves(b, &op).map(|it| smallvec::smallvec![it])
+            }
+            Sweep::Extensions => None,
         };
         let Some(results) = results else { return false };
         op.outputs.iter().zip(results).for_each(|(&old, new)| self.renames.insert(old, new));

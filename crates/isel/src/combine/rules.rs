@@ -27,13 +27,16 @@ pub(super) fn put_constant_last(function: &mut Function, inst: InstId) {
 pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Option<Results> {
     let is_vector = op.a.is_vector();
     let result = match op.opcode {
-        G_MUL if is_vector => divide::by_constant(b, op).or_else(|| vector::narrow_product(b, op)),
+        G_MUL if is_vector => divide::by_constant(b, op)
+            .or_else(|| vector::shifted_product(b, op))
+            .or_else(|| vector::narrow_product(b, op)),
         G_MUL | G_UDIV | G_UREM | G_SDIV | G_SREM => divide::by_constant(b, op),
         G_TRUNC if is_vector => cast_of_extension(b, op).or_else(|| vector::truncation(b, op)),
         G_ABS if is_vector => vector::distance(b, op),
         G_ADD if is_vector => vector::count_of_mask(b, op),
         G_TRUNC | G_ZEXT | G_SEXT => cast_of_extension(b, op),
         G_ICMP => test_of_extended_truth(b, op).or_else(|| scalar::comparison(b, op)),
+        G_SELECT if is_vector => vector::masked_step(b, op),
         G_SELECT => scalar::junction(b, op),
         G_FADD | G_FSUB | G_FMUL | G_FMULADD => float::rewrite(b, op),
         G_XOR => negated_comparison(b, op),

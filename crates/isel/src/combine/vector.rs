@@ -59,6 +59,40 @@ pub(super) fn narrow_product(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     Some(b.binary(opcode, x, y))
 }
 
+/// A target with no product of doublewords does better to interleave the low and high halves of
+/// the product of words than to extend them.
+pub(super) fn product_of_halves(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let legality = b.context.legality;
+    let [x, y] = op.take().map(|factor| match b.function.definition(factor) {
+        (G_SEXT, &[_, source]) => Some(source.virt()),
+        _ => None,
+    });
+    let (words, lanes) = (op.a.with_element(Type::I16), op.a.count().fixed()? as i32);
+    let [x, y] = [x?, y?];
+    let pays = op.a.lane_bits() == 32
+        && [x, y].map(|it| b.type_of(it)) == [words; 2]
+        && !legality.ends_legal(G_MUL, op.a)
+        && legality.ends_legal(G_SMULH, words);
+    pays.then(|| {
+        let (low, high) = (b.mul(x, y), b.binary(G_SMULH, x, y));
+        let pairs = b.shuffle(low, high, (0..2 * lanes).map(|at| at / 2 + at % 2 * lanes));
+        b.bitcast(op.a, pairs)
+    })
+}
+
+/// A factor that is one away from a power of two takes a shift and a sum.
+pub(super) fn shifted_product(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let [x, y] = op.take();
+    let factor = b.uniform_value(y).filter(|&it| {
+        it > 2 && op.a.lane_bits() >= 32 && b.context.target.costs().has_slow_products
+    })?;
+    let (power, opcode) = [(factor - 1, G_ADD), (factor.checked_add(1)?, G_SUB)]
+        .into_iter()
+        .find(|it| it.0.count_ones() == 1)?;
+    let shifted = b.shl(x, power.trailing_zeros());
+    Some(b.binary(opcode, shifted, x))
+}
+
 pub(super) fn truncation(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     if let Some(idiom) = narrow_idiom(b, op.a, op.inputs[0])
         .or_else(|| saturation(b, op.a, op.inputs[0]))
@@ -170,6 +204,20 @@ pub(super) fn count_of_mask(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         })?;
     let filled = b.sext(op.a, mask);
     Some(b.sub(sum, filled))
+}
+
+/// Where a mask fills its lanes, choosing between a value and its sum with a constant is adding
+/// the masked constant.
+pub(super) fn masked_step(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let [mask, stepped, value] = op.take();
+    let [from, step] = binary(b, G_ADD, stepped)?;
+    (from == value && b.floats(step) && b.context.legality.is_wide_mask(b.type_of(mask))).then(
+        || {
+            let filled = b.sext(op.a, mask);
+            let step = b.and(filled, step);
+            b.add(value, step)
+        },
+    )
 }
 
 /// A signed value that is clamped to just the range of `ty`, and truncated.

@@ -35,6 +35,8 @@ pub struct Costs {
     pub index_and_offset: bool,
     /// Whether a scalar access can step its base.
     pub steps_base: bool,
+    /// Whether a shift and a sum of vectors beat a product of wide lanes.
+    pub has_slow_products: bool,
     /// Whether two comparisons and one branch beat two of each.
     pub joins_comparisons: bool,
 }

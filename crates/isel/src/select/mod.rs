@@ -51,6 +51,8 @@ pub struct Selector<'a> {
     epoch: u32,
     block_epoch: u32,
     flags_live: bool,
+    /// Whether the block is a loop of its own, before which a constant can be made once.
+    pub repeats: bool,
     /// What the next instruction that touches memory accesses.
     memory: MemAccess,
     scratch: Option<SlotId>,
@@ -75,6 +77,7 @@ impl InstructionSelector {
             epoch: 0,
             block_epoch: 0,
             flags_live: false,
+            repeats: false,
             memory: MemAccess::NONE,
             scratch: None,
             shared: SmallVec::new(),
@@ -169,6 +172,8 @@ impl Selector<'_> {
     ) -> Result<()> {
         let mut pending = std::mem::take(&mut self.b.function.block_mut(block).insts);
         (self.block_epoch, self.flags_live) = (epochs[pending[0]], false);
+        self.repeats =
+            self.b.context.optimize && self.b.function.block(block).successors.contains(&block);
         selected.clear();
         loop {
             if !self.shared.is_empty() {

@@ -27,6 +27,13 @@ pub(super) fn integers(b: &mut Builder, op: &Op) -> VirtReg {
         test = Eq;
     } else if !predicate.is_signed() {
         let [x, y] = inputs;
+        // What is below a bound is at most one less, which needs no negation.
+        let bound = b.uniform_value(x).filter(|&bound| bound != 0 && !negated);
+        if let Some(bound) = bound.filter(|_| b.context.legality.supports(G_UMIN, op.a)) {
+            let most = b.constant(op.a, bound.wrapping_sub(1));
+            let least = b.binary(G_UMIN, y, most);
+            return b.value(G_ICMP, op.a, [Eq.into(), least.into(), y.into()]);
+        }
         if b.context.legality.supports(G_UMIN, op.a) && (negated || !b.floats(x) && !b.floats(y)) {
             (inputs, test, negated) = ([b.binary(G_UMIN, x, y), x], Eq, !negated);
         } else {

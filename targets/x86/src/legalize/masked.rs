@@ -10,18 +10,34 @@ use crate::cpu::AVX512;
 use crate::forms::masked_form;
 use crate::inst::*;
 
+fn displaced(b: &Builder, pointer: VirtReg) -> (VirtReg, i32) {
+    if let (G_PTR_ADD, &[_, base, offset]) = b.function.definition(pointer)
+        && let Some(Ok(offset)) = b.function.constant_value(offset.virt()).map(i32::try_from)
+    {
+        return (base.virt(), offset);
+    }
+    (pointer, 0)
+}
+
+/// The base, the index and the scale of a pointer that has them.
+fn indexed(b: &Builder, pointer: VirtReg) -> Option<(VirtReg, Operand, i32)> {
+    let (G_PTR_ADD, &[_, base, offset]) = b.function.definition(pointer) else { return None };
+    let (G_SHL, &[_, index, count]) = b.function.definition(offset.virt()) else { return None };
+    let count = b.function.constant_value(count.virt()).filter(|it| (1..=3).contains(it))?;
+    Some((base.virt(), index, 1 << count))
+}
+
 /// Returns what is loaded.
 pub(super) fn access(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let access = MaskedAccess::of(op);
     let (ty, in_mask_register) = (op.a, has(b, AVX512));
-    let (index, scale) =
-        access.indices.map_or((Operand::NONE, 1), |(indices, scale)| (indices.into(), scale));
-    let address = [
-        access.base.into(),
-        index,
-        Operand::imm(scale + i32::from(access.memory.space)),
-        Operand::imm(0),
-    ];
+    let (base, displacement) = displaced(b, access.base);
+    let (base, index, scale) = match access.indices {
+        Some((indices, scale)) => (base, indices.into(), scale),
+        None => indexed(b, base).unwrap_or((base, Operand::NONE, 1)),
+    };
+    let scale = Operand::imm(scale + i32::from(access.memory.space));
+    let address = [base.into(), index, scale, Operand::imm(displacement)];
     let mask = if in_mask_register { access.mask } else { b.sext(ty.as_int(), access.mask) };
     let (size, long) = (ty.lane_bits().ilog2() as usize - 3, usize::from(ty.lane_bits() == 64));
     // Gathers and scatters have a row for each width of index and of data.

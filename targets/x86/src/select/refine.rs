@@ -88,7 +88,7 @@ fn in_memory(s: &mut Selector, value: VirtReg, form: MemoryForm) -> Option<(Addr
     let memory = s.b.function.insts[source].memory;
     match s.opcode(source) {
         G_LOAD if suits(memory) => Some((address(s, source, s.operand(source, 1).virt())?, memory)),
-        G_FCONSTANT | G_SPLAT_VECTOR | G_BUILD_VECTOR if !is_absolute_and_far(s) => {
+        G_FCONSTANT | G_SPLAT_VECTOR | G_BUILD_VECTOR if !s.repeats && !is_absolute_and_far(s) => {
             let constant =
                 Some(s.operand(source, 0).virt()).filter(|&constant| s.b.floats(constant))?;
             let ty = s.b.type_of(constant);

@@ -85,8 +85,14 @@ impl Shuffle {
             ));
         }
         let distance = (from - to).rem_euclid(count);
-        let [low, high] = self.matching(mask, |to| to + distance).filter(|_| has(b, SSSE3))?;
-        Some(self.emit(b, PALIGNRRRI, [high, low, Operand::imm(distance * lane_bytes)]))
+        let ([low, high], bytes) =
+            (self.matching(mask, |to| to + distance)?, distance * lane_bytes);
+        if has(b, SSSE3) {
+            return Some(self.emit(b, PALIGNRRRI, [high, low, Operand::imm(bytes)]));
+        }
+        let low = self.emit(b, PSRLDQRI, [low, Operand::imm(bytes)]);
+        let high = self.emit(b, PSLLDQRI, [high, Operand::imm(16 - bytes)]);
+        Some(self.emit(b, PORRR, [low.into(), high.into()]))
     }
 
     /// Words that move within one half of a chunk, while the other half stays.
