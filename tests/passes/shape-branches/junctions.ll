@@ -11,14 +11,15 @@ done:
   ret i32 %result
 }
 
-; The truth is wanted as a value too, so it stays whole.
-define i1 @kept(i32 %x, i32 %y) {
+; Its block wants the truth as a value too, so it stays whole.
+define i32 @kept(i32 %x, i32 %y) {
   %small = icmp ult i32 %x, 9
   %large = icmp ugt i32 %y, 9
   %either = or i1 %small, %large
+  %count = zext i1 %either to i32
   br i1 %either, label %yes, label %no
 yes:
-  ret i1 %either
+  ret i32 %count
 no:
-  ret i1 false
+  ret i32 0
 }
