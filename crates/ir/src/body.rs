@@ -261,6 +261,14 @@ impl Body {
         self.weights.clear();
         self.debug.clear();
         self.open_block = 0;
+        // Growing by steps is a large part of the work for a module of one small function.
+        const USUAL: usize = 128;
+        self.locals.reserve(USUAL);
+        self.insts.reserve(USUAL);
+        self.offsets.reserve(USUAL);
+        self.operands.reserve(USUAL);
+        self.blocks.reserve(USUAL / 4);
+        self.edges.reserve(USUAL / 4);
         for &ty in module.types.signature(module.globals[function].value_type).params {
             self.declare_local(ty);
         }

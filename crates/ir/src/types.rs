@@ -153,6 +153,7 @@ impl Types {
             targets: Vec::new(),
             index: HashTable::with_capacity(56),
         };
+        types.entries.reserve(48);
         let ints = [1, 8, 16, 32, 64, 128].map(Int);
         let fixed = [Void, Label, Metadata, Token, Opaque].into_iter().chain(ints);
         let floats = FloatFormat::ALL.iter().map(|&format| Float(format));

@@ -62,13 +62,19 @@ impl<'a> Names<'a> {
     #[inline(never)]
     fn entry_beyond_table(&mut self, symbol: Symbol<'a>) -> &mut Meaning {
         const GROWTH: usize = 64;
+        const BYTES_PER_NAME: usize = 32;
         match symbol {
             Symbol::Number(number) if (number as usize) < self.dense_limit => {
                 let len = self.dense_limit.min(number as usize + GROWTH);
                 self.numbered.resize(len, Meaning::Unknown);
                 &mut self.numbered[number as usize]
             }
-            _ => self.others.entry(symbol).or_default(),
+            _ => {
+                if self.others.capacity() == 0 {
+                    self.others.reserve(GROWTH.max(self.dense_limit / BYTES_PER_NAME).min(1 << 12));
+                }
+                self.others.entry(symbol).or_default()
+            }
         }
     }
 
