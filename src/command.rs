@@ -7,6 +7,8 @@ use lanewright_mir::Stage;
 
 pub use crate::assembly::assemble;
 pub use crate::driver::compile;
+#[cfg(feature = "command")]
+pub use crate::explain::{Explanation, Subjects, explain};
 pub use crate::in_memory::for_this_process;
 use crate::pipeline::PIPELINE;
 pub use crate::settings::CODE_MODELS;

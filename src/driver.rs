@@ -10,6 +10,7 @@ use lanewright_reader::{self as reader, ReadError};
 
 use crate::assembly::{Culprit, assemble_part};
 use crate::command::{Extras, Report};
+use crate::observer::Observer;
 use crate::settings::{Settings, find_target};
 use crate::threads::{self, Queue};
 use crate::timing::Stopwatch;
@@ -29,7 +30,18 @@ pub fn compile<T>(
     extras: &Extras,
     finish: impl FnOnce(Report) -> T,
 ) -> T {
+    compile_observed(input, options, extras, None, finish)
+}
+
+pub(crate) fn compile_observed<T>(
+    input: &[u8],
+    options: &Options,
+    extras: &Extras,
+    observer: Option<&dyn Observer>,
+    finish: impl FnOnce(Report) -> T,
+) -> T {
     let driver = Driver {
+        observer,
         input,
         options,
         extras,
@@ -58,6 +70,7 @@ struct Driver<'a> {
     input: &'a [u8],
     options: &'a Options,
     extras: &'a Extras<'a>,
+    observer: Option<&'a dyn Observer>,
     stopwatch: Stopwatch,
     warnings: Vec<String>,
 }
@@ -113,7 +126,7 @@ impl Driver<'_> {
         if metadata.is_some() && !is_current {
             self.warn("the module does not have a \"Debug Info Version\" of 3");
         }
-        let mut job = Job::new(&settings, extras, &module);
+        let mut job = Job::new(&settings, extras, &module, self.observer);
         job.debug =
             metadata.as_deref().filter(|_| is_current).map(|metadata| lanewright_dwarf::Context {
                 metadata,
@@ -185,7 +198,7 @@ impl Driver<'_> {
         module.features = settings.default_features();
         self.stopwatch.lap("read module");
 
-        let job = Job::new(&settings, extras, &module);
+        let job = Job::new(&settings, extras, &module, self.observer);
         let queue = Queue::new(functions.len());
         let useful = functions.len().min(input.len() / TEXT_PER_THREAD);
         let products = threads::run(useful, options.threads, extras.cores, || {

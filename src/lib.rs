@@ -24,9 +24,12 @@ pub mod builder;
 pub mod command;
 mod driver;
 mod error;
+#[cfg(feature = "command")]
+mod explain;
 mod in_memory;
 #[cfg(feature = "jit")]
 pub mod jit;
+mod observer;
 mod options;
 mod pipeline;
 mod register_listing;

@@ -226,7 +226,7 @@ pub(crate) struct Passes {
     pub analyses: Analyses,
     legalizer: Legalizer,
     selector: InstructionSelector,
-    allocator: Allocator,
+    pub allocator: Allocator,
     pub frame: FrameLowering,
     wraps: bool,
     branch_folder: BranchFolder,

@@ -34,6 +34,8 @@ pub(crate) struct Target {
     pub cpu_names: fn() -> Vec<&'static str>,
     pub feature_names: fn() -> Vec<&'static str>,
     pub hooks: &'static dyn Hooks,
+    #[cfg(feature = "command")]
+    pub rules: &'static str,
 }
 
 #[cfg(feature = "x86")]
@@ -63,6 +65,8 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: lanewright_x86::cpu::cpu_names,
         feature_names: lanewright_x86::cpu::feature_names,
         hooks: &lanewright_x86::X86,
+        #[cfg(feature = "command")]
+        rules: lanewright_x86::SELECTION_RULES,
     },
     #[cfg(feature = "riscv")]
     Target {
@@ -78,6 +82,8 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: lanewright_riscv::cpu::cpu_names,
         feature_names: lanewright_riscv::cpu::feature_names,
         hooks: &lanewright_riscv::RiscV,
+        #[cfg(feature = "command")]
+        rules: lanewright_riscv::SELECTION_RULES,
     },
     #[cfg(feature = "aarch64")]
     Target {
@@ -93,6 +99,8 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: || lanewright_aarch64::cpu::PROCESSORS.cpu_names(),
         feature_names: || lanewright_aarch64::cpu::PROCESSORS.feature_names(),
         hooks: &lanewright_aarch64::AArch64,
+        #[cfg(feature = "command")]
+        rules: lanewright_aarch64::SELECTION_RULES,
     },
     #[cfg(feature = "arm")]
     Target {
@@ -122,6 +130,8 @@ pub(crate) const TARGETS: &[Target] = &[
         cpu_names: || lanewright_arm::cpu::PROCESSORS.cpu_names(),
         feature_names: || lanewright_arm::cpu::PROCESSORS.feature_names(),
         hooks: &lanewright_arm::Arm,
+        #[cfg(feature = "command")]
+        rules: lanewright_arm::SELECTION_RULES,
     },
 ];
 

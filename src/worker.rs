@@ -12,6 +12,7 @@ use lanewright_mir::{Features, Function, GlobalId, Module, Stage, Unsupported};
 use lanewright_regalloc::{PressureSets, Statistics, Tracker};
 
 use crate::command::Extras;
+use crate::observer::Observer;
 use crate::pipeline::{PIPELINE, Passes, Task};
 use crate::settings::Settings;
 use crate::spares::{Spare, Spares};
@@ -30,7 +31,8 @@ pub(crate) struct Job<'a> {
     /// Present if debug information is written.
     pub debug: Option<lanewright_dwarf::Context<'a>>,
     /// Present if any machine IR is printed.
-    printer: Option<Printer<'a>>,
+    pub printer: Option<Printer<'a>>,
+    observer: Option<&'a dyn Observer>,
 }
 
 /// What a worker has made.
@@ -78,7 +80,7 @@ impl<'a> Worker<'a> {
                 job.module,
                 job.settings.options.file_type.internal(),
             )
-            .with_positions(job.debug.is_some()),
+            .with_positions(job.debug.is_some() || job.observer.is_some()),
             describer: job.debug.map(Describer::new),
             legalities,
             most_instructions: 0,
@@ -148,9 +150,10 @@ impl<'a> Worker<'a> {
 
         let Self { function, products, .. } = self;
         self.passes.analyses.clear();
+        let mut watch = job.observer.map(|it| it.watch(job, number, &task, function));
         for index in passes {
             let pass = &PIPELINE[index];
-            if level < pass.from || job.extras.disabled.contains(&index) {
+            if !job.runs(index, level) {
                 continue;
             }
             let unallocated = (job.extras.verify && pass.takes == Some(Stage::Selected))
@@ -164,7 +167,11 @@ impl<'a> Worker<'a> {
                     .selected(*ir, function, &|it| self.passes.translator.register_of(*ir, it));
                 products.stopwatch.lap(DEBUG);
             }
-            (pass.run)(&mut self.passes, function, &task).map_err(unsupported)?;
+            let outcome = match &mut watch {
+                None => (pass.run)(&mut self.passes, function, &task),
+                Some(watch) => watch.run(index, &mut self.passes, function, &task),
+            };
+            outcome.map_err(unsupported)?;
             products.stopwatch.lap(pass.name);
             if let Some((describer, _)) = watcher {
                 describer.allocated(function);
@@ -201,16 +208,30 @@ impl<'a> Worker<'a> {
                 describer.emitted(ir, function, &mut self.emitter, &slots);
                 products.stopwatch.lap(DEBUG);
             }
+            if let Some(watch) = watch {
+                watch.emitted(function, &self.emitter);
+            }
         }
         Ok(())
     }
 }
 
 impl<'a> Job<'a> {
-    pub fn new(settings: &'a Settings<'a>, extras: &'a Extras<'a>, module: &'a Module<'a>) -> Self {
-        let prints = extras.stop.is_some() || !extras.print_after.is_empty();
+    pub fn new(
+        settings: &'a Settings<'a>,
+        extras: &'a Extras<'a>,
+        module: &'a Module<'a>,
+        observer: Option<&'a dyn Observer>,
+    ) -> Self {
+        let prints = extras.stop.is_some() || !extras.print_after.is_empty() || observer.is_some();
         let printer = prints.then(|| Printer::new(module, settings.target.hooks.machine()));
-        Self { settings, extras, module, debug: None, printer }
+        Self { settings, extras, module, debug: None, printer, observer }
+    }
+
+    /// Whether a function at `level` gets the pass at `index`.
+    #[inline(always)]
+    pub fn runs(&self, index: usize, level: OptLevel) -> bool {
+        level >= PIPELINE[index].from && !self.extras.disabled.contains(&index)
     }
 
     /// Everything that precedes the functions in machine IR.

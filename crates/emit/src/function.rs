@@ -53,6 +53,21 @@ impl<'a> Emitter<'a> {
         self.positions.as_deref().filter(|_| !self.is_text)
     }
 
+    /// The bytes or the text of the last function, with where each instruction starts in that and
+    /// where the last one ends. The positions take no account of marks.
+    pub fn last_code(&self) -> Option<(&[u8], Vec<u32>)> {
+        let (positions, blob) = self.positions.as_ref().zip(self.blobs.functions.last())?;
+        let start = if self.is_text { blob.code.start as u32 } else { 0 };
+        let positions = positions.iter().map(|position| position.wrapping_sub(start));
+        Some((&self.blobs.code[blob.code.clone()], positions.collect()))
+    }
+
+    /// The offsets of the fields that the last function leaves to the merge or the linker.
+    pub fn last_fixups(&self) -> impl Iterator<Item = u32> {
+        let blob = self.blobs.functions.last();
+        blob.into_iter().flat_map(|blob| blob.fixups.of(&self.blobs.fixups)).map(|it| it.offset)
+    }
+
     /// Puts labels before the instructions at these positions in the text of the last function.
     pub fn add_marks(&mut self, mut marks: Vec<u32>) {
         let (Some(positions), Some(blob)) = (&self.positions, self.blobs.functions.last_mut())

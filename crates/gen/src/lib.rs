@@ -53,9 +53,11 @@ impl Description {
     /// Writes what a target includes: its tables, its syntax, `encodings`, matchers and intrinsics.
     pub fn write_sources(&self, encodings: String) -> Result<(), Box<dyn std::error::Error>> {
         let output = PathBuf::from(std::env::var("OUT_DIR")?);
-        let rules = rules::compile(&lines::read(Path::new("select.rules"))?, &self.instructions)?;
+        let lines = lines::read(Path::new("select.rules"))?;
+        let rules = rules::compile(&lines, &self.instructions)?;
+        let directory = std::env::var("CARGO_PKG_NAME")?.replace("lanewright-", "targets/");
         for (name, source) in [
-            ("machine.rs", self.machine_source()),
+            ("machine.rs", self.machine_source() + &rules::listing(&lines, &directory)),
             ("syntax.rs", self.syntax_source()),
             ("encodings.rs", encodings),
             ("rules.rs", rules),

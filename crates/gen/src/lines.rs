@@ -17,10 +17,10 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// One member of a family, and where the family is written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
-    pub file: Rc<str>,
     pub number: usize,
+    pub file: Rc<str>,
     pub text: String,
 }
 

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::opcode::{G_CONSTANT, G_PHI, PHI};
 use crate::{
     Bank, CallingConv, Effects, Features, Frame, GlobalId, Inst, InstFlags, InstId, JumpTableId,
-    Location, Machine, MemAccess, MemFlags, Opcode, Operand, OperandKind, RegClass, SlotKind,
+    Location, Machine, MemAccess, MemFlags, Note, Opcode, Operand, OperandKind, RegClass, SlotKind,
     Symbol, SymbolId, SymbolTarget, Type, UnitSet,
 };
 
@@ -142,6 +142,8 @@ pub struct Function {
     pub replacements: Vec<(VirtReg, [VirtReg; 2])>,
     /// What passes have to say about the code, if they were asked.
     pub remarks: Vec<(Location, String)>,
+    /// Present while someone watches a pass and wants its reasons.
+    pub notes: Option<Vec<(InstId, Note)>>,
 }
 
 impl Default for Function {
@@ -169,6 +171,7 @@ impl Default for Function {
             written_units: UnitSet::EMPTY,
             replacements: Vec::new(),
             remarks: Vec::new(),
+            notes: None,
         }
     }
 }

@@ -14,6 +14,7 @@ mod function;
 mod instruction;
 mod machine;
 mod module;
+mod note;
 pub mod opcode;
 mod operand;
 mod processors;
@@ -35,6 +36,7 @@ pub use lanewright_ir::{
 };
 pub use machine::{Features, InstInfo, Machine, OperandInfo};
 pub use module::*;
+pub use note::Note;
 pub use opcode::{Effects, Opcode};
 pub use operand::{Operand, OperandKind, Role};
 pub use processors::Processors;

@@ -19,7 +19,7 @@ mod target;
 
 pub use checker::{CheckError, check};
 pub use fast::Allocator;
-pub use global::{Algorithm, Outcome};
+pub use global::{Algorithm, Decision, Event, Moment, Outcome, Trace, TracedInterval};
 pub use pressure::{Pressure, PressureSet, PressureSets, Tracker};
 pub use statistics::Statistics;
 pub use target::{Environment, Target, spill_access};

@@ -179,6 +179,11 @@ impl<'a> Tracker<'a> {
         &self.peak
     }
 
+    /// Forgets the peak so far, so that the next one is that of the instructions from here up.
+    pub fn reset_peak(&mut self) {
+        self.peak.clone_from(&self.current);
+    }
+
     /// Goes through all of `block`, and gives the most of each set.
     pub fn peak_in(&mut self, block: BlockId) -> &Pressure {
         self.enter(block);

@@ -4,21 +4,21 @@ use std::fmt;
 use std::ops::AddAssign;
 
 use lanewright_mir::opcode::COPY;
-use lanewright_mir::{Effects, Function, Machine, OperandKind, SlotKind};
+use lanewright_mir::{Effects, Function, InstId, Machine, OperandKind, SlotKind};
 
 use crate::{Algorithm, Outcome};
 
 /// Static counts, summed over functions.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
-    functions: usize,
-    handed_on: usize,
-    spills: usize,
-    reloads: usize,
-    folded: usize,
-    copies: usize,
-    splits: usize,
-    evictions: usize,
+    pub functions: usize,
+    pub handed_on: usize,
+    pub spills: usize,
+    pub reloads: usize,
+    pub folded: usize,
+    pub copies: usize,
+    pub splits: usize,
+    pub evictions: usize,
 }
 
 impl Statistics {
@@ -28,19 +28,25 @@ impl Statistics {
         let handed_on = usize::from(algorithm != asked);
         let mut counts = Self { functions: 1, handed_on, splits, evictions, ..Self::default() };
         for &inst in function.layout.iter().flat_map(|&block| &function.block(block).insts) {
-            let opcode = function.insts[inst].opcode;
-            let slot = function.operands_of(inst).iter().find(|each| {
-                each.kind == OperandKind::Slot
-                    && function.frame.slots[each.slot()].kind == SlotKind::Spill
-            });
-            if let Some(slot) = slot {
-                let is_folded = slot.as_spilled().is_some();
-                let stores = slot.is_def() || machine.effects(opcode).contains(Effects::STORES);
-                counts.spills += usize::from(stores);
-                counts.reloads += usize::from(is_folded || !stores);
-                counts.folded += usize::from(is_folded);
-            }
-            counts.copies += usize::from(opcode == COPY);
+            counts += Self::of_inst(function, machine, inst);
+        }
+        counts
+    }
+
+    /// What one instruction of an allocated function adds to them.
+    pub fn of_inst(function: &Function, machine: &Machine, inst: InstId) -> Self {
+        let opcode = function.insts[inst].opcode;
+        let mut counts = Self { copies: usize::from(opcode == COPY), ..Self::default() };
+        let slot = function.operands_of(inst).iter().find(|each| {
+            each.kind == OperandKind::Slot
+                && function.frame.slots[each.slot()].kind == SlotKind::Spill
+        });
+        if let Some(slot) = slot {
+            let is_folded = slot.as_spilled().is_some();
+            let stores = slot.is_def() || machine.effects(opcode).contains(Effects::STORES);
+            counts.spills = usize::from(stores);
+            counts.reloads = usize::from(is_folded || !stores);
+            counts.folded = usize::from(is_folded);
         }
         counts
     }

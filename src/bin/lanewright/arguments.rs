@@ -14,6 +14,7 @@ pub enum Action {
     #[default]
     Compile,
     Assemble,
+    Explain,
     Help,
     HelpHidden,
     Manual,
@@ -41,6 +42,10 @@ pub struct Invocation {
     pub output_kind: Option<OutputKind>,
     pub options: Options,
     pub extras: Extras<'static>,
+    /// Those to explain.
+    pub functions: Vec<String>,
+    /// The flags that bear on the code, each as one word, for an explanation to repeat.
+    pub compile_flags: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +63,8 @@ pub fn parse(words: Vec<OsString>, defaults: Defaults) -> Result<Invocation, Str
         invocation.output_kind = Some(OutputKind::File(FileType::Assembly));
     } else if words.next_if(|first| first == "targets").is_some() {
         invocation.action = Action::ListTargets;
+    } else if words.next_if(|first| first == "explain").is_some() {
+        invocation.action = Action::Explain;
     } else if words.next_if(|first| first == "as").is_some() {
         (invocation.action, invocation.output_kind) =
             (Action::Assemble, Some(OutputKind::File(FileType::Object)));
@@ -76,6 +83,11 @@ pub fn parse(words: Vec<OsString>, defaults: Defaults) -> Result<Invocation, Str
             first.display(),
             second.display()
         ));
+    }
+    if !invocation.functions.is_empty()
+        && matches!(invocation.action, Action::Compile | Action::Assemble)
+    {
+        return Err("-function is for `lanewright explain`".into());
     }
     invocation.input = inputs.pop().filter(|input| input != "-").map(PathBuf::from);
 
@@ -117,8 +129,14 @@ impl Invocation {
         };
         match effect {
             Effect::Output => self.output = Some(required()?.into()),
-            Effect::Value(_, apply) => apply(self, &required()?.to_string_lossy())?,
+            Effect::Value(_, apply) => {
+                let value = required()?;
+                apply(self, &value.to_string_lossy())?;
+                let joint = if name.len() == 1 { "" } else { "=" };
+                self.repeat(name, format_args!("-{name}{joint}{}", value.display()));
+            }
             Effect::Switch(apply) => {
+                self.repeat(name, format_args!("{word}"));
                 let choices = [("true", true), ("false", false), ("1", true), ("0", false)];
                 apply(
                     self,
@@ -127,6 +145,12 @@ impl Invocation {
             }
         }
         Ok(())
+    }
+
+    fn repeat(&mut self, name: &str, word: std::fmt::Arguments) {
+        if matches!(self.action, Action::Explain) && name != "function" {
+            self.compile_flags.push(word.to_string());
+        }
     }
 
     fn lists_encodings(&self) -> bool {

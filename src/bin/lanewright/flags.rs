@@ -67,6 +67,7 @@ pub const FLAGS: &[Flag] = &[
     Flag("print-after", "print machine IR after these", Value("PASS,...", print_after)),
     Flag("print-after-all", "print machine IR after every pass",
         Switch(|to, on| to.extras.print_after.extend((0..pass_names().len()).filter(|_| on)))),
+    Flag("function", "after `explain`: show this function; may be repeated", Value("NAME", function)),
     Flag("registers", "after `targets`: list the registers of this target", Value("TRIPLE", list_registers)),
     Flag("intrinsics", "after `targets`: list the intrinsics of this target", Value("TRIPLE", list_intrinsics)),
     Flag("triple", "the same as -mtriple", Value("TRIPLE", |to, value| name(&mut to.options.triple, value))),
@@ -97,6 +98,11 @@ pub fn choose<T: Copy>(what: &str, value: &str, choices: &[(&str, T)]) -> Result
 
 fn name(field: &mut Option<String>, value: &str) -> Outcome {
     *field = Some(value.into());
+    Ok(())
+}
+
+fn function(to: &mut Invocation, name: &str) -> Outcome {
+    to.functions.push(name.into());
     Ok(())
 }
 

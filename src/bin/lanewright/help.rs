@@ -14,6 +14,7 @@ usage: lanewright [FLAG]... [INPUT]      compile LLVM IR or bitcode, like llc
        lanewright cc|c++ [ARG]...        compile C or C++, with clang's flags
        lanewright cargo [ARG]...         build, run or test Rust
        lanewright as [FLAG]... [INPUT]   assemble
+       lanewright explain INPUT -o PAGE  show why the code came out as it did
        lanewright targets                list the processors and features
 
 ";

@@ -10,13 +10,14 @@ use lanewright::Options;
 use lanewright::command::{self, Extras, Report};
 
 use crate::arguments::{self, Action, Defaults, Invocation};
-use crate::{complain, cores, diagnostics, fail, files, help};
+use crate::{complain, cores, diagnostics, explain, fail, files, help};
 
 pub fn main(words: Vec<OsString>, defaults: Defaults) {
     let invocation = arguments::parse(words, defaults).unwrap_or_else(|message| fail(&message));
     let text = match invocation.action {
         Action::Compile => compile(&invocation),
         Action::Assemble => assemble(&invocation),
+        Action::Explain => explain::main(&invocation),
         Action::Help => help::summary(),
         Action::HelpHidden => help::everything(),
         Action::Manual => help::MANUAL.into(),
@@ -86,7 +87,7 @@ fn assemble(invocation: &Invocation) -> ! {
 }
 
 /// The input's name and its bytes.
-fn read(
+pub fn read(
     invocation: &Invocation,
 ) -> (std::borrow::Cow<'_, str>, impl std::ops::Deref<Target = [u8]>) {
     let name = invocation.input.as_ref().map_or("<stdin>".into(), |path| path.to_string_lossy());
@@ -95,7 +96,7 @@ fn read(
     (name, input)
 }
 
-fn finish(invocation: &Invocation, bytes: &[u8]) -> ! {
+pub fn finish(invocation: &Invocation, bytes: &[u8]) -> ! {
     if let Some(destination) = invocation.destination() {
         match files::write(&destination, bytes) {
             Ok(()) => {}

@@ -9,6 +9,7 @@ mod cc;
 mod child;
 mod cores;
 mod diagnostics;
+mod explain;
 mod files;
 mod flags;
 mod help;

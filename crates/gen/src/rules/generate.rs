@@ -11,7 +11,7 @@ use super::order::types_of;
 use super::{Expression, Matcher, Pattern, Replacement, Rule};
 use crate::instructions::Part;
 use crate::lines::constant_name;
-use crate::{Error, Instructions};
+use crate::{Error, Instructions, Line};
 
 /// The position of an opcode's first operand that is no definition.
 fn first_use(opcode: Opcode) -> usize {
@@ -35,7 +35,12 @@ fn types_at(rule: &Rule, position: usize) -> &[Type] {
     }
 }
 
-pub(super) fn matcher(matcher: &Matcher, instructions: &Instructions) -> Result<String, Error> {
+/// A rule is numbered by its position in `lines`.
+pub(super) fn matcher(
+    matcher: &Matcher,
+    lines: &[Line],
+    instructions: &Instructions,
+) -> Result<String, Error> {
     let name = &matcher.name;
     let mut by_opcode: BTreeMap<u16, Vec<(usize, &Rule)>> = BTreeMap::new();
     for (index, rule) in matcher.rules.iter().enumerate() {
@@ -70,7 +75,8 @@ pub(super) fn matcher(matcher: &Matcher, instructions: &Instructions) -> Result<
             arms += &format!("{},\n", calls(None));
         }
         for (index, rule) in rules {
-            let body = Writer::new(instructions, key).rule(rule, name == "select");
+            let number = lines.iter().position(|line| *line == rule.line).expect("it was read");
+            let body = Writer::new(instructions, key).rule(rule, number, name == "select");
             let body = body.map_err(|message| rule.line.error(message))?;
             functions += &format!(
                 "// {}\nfn {name}_{index}(s: &mut Selector, root: InstId) -> bool {{\n{body}}}\n",
@@ -78,9 +84,9 @@ pub(super) fn matcher(matcher: &Matcher, instructions: &Instructions) -> Result<
             );
         }
     }
-    Ok(format!(
-        "{functions}pub fn {name}(s: &mut Selector, root: InstId) -> bool {{\nmatch s.opcode(root) {{\n{arms}_ => false,\n}}\n}}\n"
-    ))
+    let tree = format!("match s.opcode(root) {{\n{arms}_ => false,\n}}");
+    let body = if name == "select" { tree } else { format!("s.nested(|s| {tree})") };
+    Ok(format!("{functions}pub fn {name}(s: &mut Selector, root: InstId) -> bool {{\n{body}\n}}\n"))
 }
 
 /// Writes one rule.
@@ -116,8 +122,9 @@ impl<'a> Writer<'a> {
         format!("_{}", self.variables)
     }
 
-    fn rule(mut self, rule: &Rule, defines: bool) -> Result<String, String> {
+    fn rule(mut self, rule: &Rule, number: usize, defines: bool) -> Result<String, String> {
         let (opcode, operands) = root(rule);
+        self.statements = format!("s.by_rule({number});\n");
         if rule.features != 0 {
             self.conditions.push(format!("s.has(Features({:#x}))", rule.features));
         }
@@ -143,7 +150,7 @@ impl<'a> Writer<'a> {
         let (conditions, statements) =
             ([self.conditions, self.extractions].concat().join(" && "), self.statements);
         Ok(match conditions.is_empty() {
-            true => format!("let _ = (&s, root);\n{statements}{outcome}\n"),
+            true => format!("let _ = root;\n{statements}{outcome}\n"),
             false => format!("if {conditions} {{\n{statements}return {outcome};\n}}\nfalse\n"),
         })
     }

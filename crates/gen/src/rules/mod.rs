@@ -87,9 +87,22 @@ pub fn compile(lines: &[Line], instructions: &Instructions) -> Result<String, Er
     for mut matcher in parse::matchers(lines, instructions)? {
         order::add_commuted(&mut matcher.rules);
         order::sort(&mut matcher.rules)?;
-        source += &generate::matcher(&matcher, instructions)?;
+        source += &generate::matcher(&matcher, lines, instructions)?;
     }
     Ok(source)
+}
+
+/// The source of a constant that gives each rule's number its file, its line and its text.
+pub fn listing(lines: &[Line], directory: &str) -> String {
+    let entry = |Line { file, number, text }: &Line| {
+        let words: Vec<_> = text.split_whitespace().collect();
+        format!("{directory}/{file}:{number} {}\n", words.join(" "))
+    };
+    let entries: String = lines.iter().map(entry).collect();
+    format!(
+        "/// A line for each number that a rule can have: `file:line`, a space and the rule.\n\
+         pub const SELECTION_RULES: &str = {entries:?};\n"
+    )
 }
 
 #[cfg(test)]

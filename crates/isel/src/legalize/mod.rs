@@ -31,7 +31,7 @@ pub use masked::MaskedAccess;
 pub use rules::{Action, Legality, Rules, TypeStep};
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{BlockId, Function, InstFlags, InstId, Stage, Type, Unsupported};
+use lanewright_mir::{BlockId, Function, InstFlags, InstId, Note, Stage, Type, Unsupported};
 
 use self::artifacts::Forms;
 use self::repeats::Repeats;
@@ -148,7 +148,7 @@ impl Legalizer {
             None if legal => return Ok(false),
             None => match self.forms.resolve(b, &op)? {
                 true => return Ok(true),
-                false => rewrite(b, &op)?,
+                false => rewrite_and_note(b, &op, inst)?,
             },
         };
         if !results.is_empty() && results == op.outputs {
@@ -189,6 +189,17 @@ fn rewrite(b: &mut Builder, op: &Op) -> Result<Results> {
         Type::NONE => Unsupported::new(format_args!("{} on {}", op.opcode.shared_name(), op.a)),
         _ => Unsupported::new(format_args!("{} on {} and {}", op.opcode.shared_name(), op.a, op.b)),
     })
+}
+
+fn rewrite_and_note(b: &mut Builder, op: &Op, inst: InstId) -> Result<Results> {
+    let first = b.function.insts.next_id();
+    let results = rewrite(b, op)?;
+    if let Some(notes) = &mut b.function.notes
+        && (results.is_empty() || results != op.outputs)
+    {
+        notes.push((inst, Note::Rewritten(first..b.function.insts.next_id())));
+    }
+    Ok(results)
 }
 
 /// For an operation on register types.

@@ -4,6 +4,7 @@
 //! selected still reads it. One that a pattern folded is simply never asked for. A floating value
 //! that must be in a register is selected anew just before each instruction that reads it.
 
+mod notes;
 mod patterns;
 mod upper_bits;
 
@@ -59,6 +60,7 @@ pub struct Selector<'a> {
     /// Vectors of all zeros or all ones that the block shares: each one's definition, which goes
     /// before the earliest use, and what it was made from.
     shared: SmallVec<[(InstId, VirtReg); 4]>,
+    author: notes::Author,
 }
 
 impl InstructionSelector {
@@ -81,6 +83,7 @@ impl InstructionSelector {
             memory: MemAccess::NONE,
             scratch: None,
             shared: SmallVec::new(),
+            author: notes::Author::default(),
         };
         for position in (0..selector.b.function.layout.len()).rev() {
             let block = selector.b.function.layout[position];
@@ -202,6 +205,9 @@ impl Selector<'_> {
                     if !self.b.context.target.select(self, id) {
                         return Err(self.refuse(id));
                     }
+                    if self.b.function.notes.is_some() {
+                        self.credit(0);
+                    }
                     let made_here = Usage { epoch: self.epoch, ..Usage::default() };
                     self.usage.grow(self.b.function.registers.len(), made_here);
                     // One target instruction is the usual case, and is as alive as its original.
@@ -256,6 +262,7 @@ impl Selector<'_> {
         operands.extend([pad, self.opcode(call).into()]);
         self.b.emit(INVOKE, &operands);
         self.b.jump(returned.block());
+        self.credit(0);
         self.usage.grow(self.b.function.registers.len(), Usage::default());
         Ok(())
     }

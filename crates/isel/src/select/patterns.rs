@@ -2,8 +2,8 @@
 
 use lanewright_mir::opcode::{COPY, G_CALL, G_FCMP, G_ICMP, G_LOAD, G_VP_LOAD, G_XOR};
 use lanewright_mir::{
-    Effects, Features, InstFlags, InstId, MemAccess, Opcode, Operand, OperandKind, RegClass, Role,
-    SlotId, SlotKind, Type, VirtReg,
+    Effects, Features, InstFlags, InstId, MemAccess, Note, Opcode, Operand, OperandKind, RegClass,
+    Role, SlotId, SlotKind, Type, VirtReg,
 };
 use lanewright_support::{Align, ByteSize};
 
@@ -101,6 +101,9 @@ impl Selector<'_> {
         let (old, function) = (self.b.function.insts[inst], &mut *self.b.function);
         let new = function.add_target_inst(self.b.context.machine, opcode, old.location, operands);
         (function.insts[new].flags, function.insts[new].memory) = (old.flags, memory);
+        if let Some(notes) = &mut function.notes {
+            notes.push((new, Note::Replaces(inst)));
+        }
         new
     }
 

@@ -12,7 +12,7 @@ mod scanner;
 use std::fmt;
 
 pub use parse::parse;
-pub use print::Printer;
+pub use print::{Printer, floating_in_use};
 
 /// The first word of the text, and the version that follows it.
 const MAGIC: &str = "machine-ir";

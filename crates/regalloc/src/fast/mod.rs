@@ -115,6 +115,8 @@ enum Step {
 pub struct Allocator {
     /// Whether the greedy allocator leaves out its costliest way of splitting.
     pub is_hurried: bool,
+    /// If present, the global allocators leave here what they did.
+    pub trace: Option<crate::Trace>,
     pub(crate) classes: Classes,
     order: Order,
     values: IdVec<VirtReg, Value>,

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::flow::Flow;
 use super::liveness::{Liveness, Need, Segment, Site, Target};
 use super::occupancy::{FixedUnits, Occupancy};
+use super::trace::{Decision, Event};
 use super::values::ValueId;
 use super::webs::Webs;
 use super::{Point, STEP};
@@ -83,6 +84,8 @@ pub(super) struct Assignment<'a> {
     withheld: UnitSet,
     pub(super) splits: usize,
     pub(super) evictions: usize,
+    /// Present if a trace is wanted.
+    pub(super) events: Option<Vec<Event>>,
     /// Those of all intervals.
     pub(super) segments: Vec<Segment>,
     pub(super) sites: Vec<Site>,
@@ -117,6 +120,7 @@ impl<'a> Assignment<'a> {
             withheld: environment.withheld,
             splits: 0,
             evictions: 0,
+            events: None,
             occupancy: Occupancy::new(flow.point_count(), all_units, segments.items().len()),
             fixed: FixedUnits::new(&live.fixed, flow.point_count()),
             segments: segments.take_items(),
@@ -327,6 +331,7 @@ impl<'a> Assignment<'a> {
     pub(super) fn evict(&mut self, id: IntervalId, register: PhysReg, victims: Victims) {
         self.evictions += victims.len();
         for victim in victims {
+            self.note(victim, Decision::Evicted(self.intervals[victim].register, id.index()));
             self.unassign(victim);
             self.queue.push(victim);
         }

@@ -28,8 +28,11 @@ mod sequences;
 mod shuffle;
 mod solver;
 mod split;
+mod trace;
 mod values;
 mod webs;
+
+pub use trace::{Decision, Event, Moment, Trace, TracedInterval};
 
 use lanewright_mir::{Function, Location, Unsupported};
 
@@ -107,7 +110,7 @@ impl Allocator {
             self.classes.list_units();
             let slots = function.frame.slots.len();
             if let Ok((splits, evictions)) =
-                allocate(strategy, function, environment, &self.classes)
+                allocate(strategy, function, environment, &self.classes, self.trace.as_mut())
             {
                 if used != algorithm {
                     let remark = "too large for the PBQP allocator, so the greedy one is used";
@@ -128,6 +131,7 @@ fn allocate(
     function: &mut Function,
     environment: &Environment,
     classes: &Classes,
+    trace: Option<&mut Trace>,
 ) -> Result<(usize, usize)> {
     let exits = Exits::new(function, environment.machine);
     let flow = Flow::new(function, environment.machine, &exits);
@@ -144,7 +148,11 @@ fn allocate(
         (liveness, webs) = analyse(function, Some(&choices))?;
     }
     let mut assignment = Assignment::new(environment, classes, &flow, &liveness, &webs);
+    assignment.events = trace.is_some().then(Vec::new);
     strategy.assign(&mut assignment)?;
+    if let Some(trace) = trace {
+        *trace = assignment.trace(function);
+    }
     let plan = resolve::Plan::new(function, &assignment);
     rewrite::rewrite(function, environment, &assignment, &exits, plan)?;
     Ok((assignment.splits, assignment.evictions))

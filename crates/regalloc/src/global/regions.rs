@@ -125,6 +125,7 @@ impl Regions {
         let (inside, outside) = self.ranges(&offers, sites);
         let (stage, region) = (state.intervals[id].stage.after_split(), state.intervals.next_id());
         state.splits += 1;
+        state.note(id, super::Decision::SplitAroundRegion);
         state.carve(id, &inside, stage);
         state.queue.pop();
         state.assign(region, best.1);

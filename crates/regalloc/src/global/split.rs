@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::assignment::{Assignment, IntervalId, Stage};
 use super::liveness::{Need, Segment, Site};
-use super::{Point, STEP};
+use super::{Decision, Point, STEP};
 
 /// The instructions for leaving a register at a call: a reload, and at times a store.
 const CALL_COST: f32 = 1.5;
@@ -58,6 +58,7 @@ impl Assignment<'_> {
 
     /// Leaves only the sites that must have a register.
     pub(super) fn spill(&mut self, id: IntervalId) {
+        self.note(id, Decision::Spilled);
         let mut ranges: Vec<Range<Point>> = Vec::new();
         for site in self.sites_of(id).iter().filter(|site| site.need == Need::Register) {
             match ranges.last_mut() {
@@ -89,6 +90,7 @@ impl Assignment<'_> {
             return false;
         }
         self.splits += 1;
+        self.note(id, Decision::SplitAroundLoops);
         self.carve(id, &outside(loops.iter().map(|each| each.0.clone())), Stage::Region(0));
         loops.into_iter().for_each(|(range, depth)| self.carve(id, &[range], Stage::Loop(depth)));
         true
@@ -120,6 +122,7 @@ impl Assignment<'_> {
             return false;
         }
         self.splits += 1;
+        self.note(id, Decision::SplitAroundCalls);
         self.carve(id, &outside(holes.into_iter()), self.intervals[id].stage.after_split());
         true
     }
@@ -142,6 +145,7 @@ impl Assignment<'_> {
             }
         }
         self.splits += 1;
+        self.note(id, Decision::SplitIntoRuns);
         for (run, count, required) in runs {
             if count > 1 || required {
                 self.carve(id, &[run], if count > 1 { Stage::Local } else { Stage::Minimal });

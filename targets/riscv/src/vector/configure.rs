@@ -9,6 +9,7 @@ use lanewright_mir::opcode::INLINEASM;
 use lanewright_mir::{BlockId, Effects, Function, InstId, Opcode, Operand};
 use lanewright_support::IdVec;
 
+use super::reasons;
 use super::setting::{Kept, Length, Setting, VectorType};
 use crate::{MACHINE, inst, reg};
 
@@ -37,10 +38,10 @@ fn needs(opcode: Opcode, wanted: Setting) -> Needs {
 
 /// What is known at some point.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct State {
+pub(super) struct State {
     /// The length that `vl` was set from, and the ratio that it was set under.
-    lanes: Option<(Length, u32)>,
-    vtype: Option<VectorType>,
+    pub lanes: Option<(Length, u32)>,
+    pub vtype: Option<VectorType>,
 }
 
 impl From<Setting> for State {
@@ -87,14 +88,14 @@ impl State {
 
 /// A `vsetvli` that a block needs or already has.
 #[derive(Clone, Copy)]
-struct Change {
-    position: usize,
-    setting: Setting,
-    kind: Kind,
+pub(super) struct Change {
+    pub position: usize,
+    pub setting: Setting,
+    pub kind: Kind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+pub(super) enum Kind {
     Both,
     TypeOnly,
     /// The program's own, which computes a length.
@@ -102,14 +103,14 @@ enum Kind {
 }
 
 #[derive(Default)]
-struct Flow {
+pub(super) struct Flow {
     /// `None` until a path from the entry is found.
-    entries: IdVec<BlockId, Option<State>>,
-    exits: IdVec<BlockId, State>,
+    pub entries: IdVec<BlockId, Option<State>>,
+    pub exits: IdVec<BlockId, State>,
     /// What a block sets at its end for the loop that follows.
     hoisted: IdVec<BlockId, Option<Setting>>,
     /// Those of the block that was walked last.
-    changes: Vec<Change>,
+    pub changes: Vec<Change>,
 }
 
 pub(super) fn insert_settings(function: &mut Function) {
@@ -122,12 +123,20 @@ pub(super) fn insert_settings(function: &mut Function) {
     for position in 0..function.layout.len() {
         let block = function.layout[position];
         flow.walk(function, block);
+        let found = function.notes.is_some().then(|| reasons::find(function, &flow, block));
         rewrite(function, block, &flow.changes);
+        if let Some(found) = found {
+            reasons::attach(function, block, found);
+        }
     }
 }
 
-fn forgets_state(opcode: Opcode) -> bool {
+pub(super) fn forgets_state(opcode: Opcode) -> bool {
     opcode == INLINEASM || MACHINE.effects(opcode).contains(Effects::CALL)
+}
+
+pub(super) fn shortens_length(opcode: Opcode) -> bool {
+    (inst::VLE8FF_V.0..=inst::VLSEG8E64FF_V.0).contains(&opcode.0)
 }
 
 impl Flow {
@@ -193,7 +202,7 @@ impl Flow {
                     state = setting.into();
                 }
                 width_is_used |= needs != Needs::Lanes;
-                if (inst::VLE8FF_V.0..=inst::VLSEG8E64FF_V.0).contains(&opcode.0) {
+                if shortens_length(opcode) {
                     (state.lanes, is_open) = (None, false);
                 }
             }

@@ -129,6 +129,11 @@ pub(crate) fn guard_moves(function: &mut Function) {
             if is_doubtful && WHOLE_MOVES.contains(&inst.opcode) {
                 let mut writer = Writer { function, location: inst.location, out: &mut insts };
                 writer.add(inst::VSETIVLI, &[ZERO.into(), Operand::imm(1), any]);
+                if let (Some(notes), Some(&guard)) = (&mut function.notes, insts.last()) {
+                    let reason = "Makes vtype legal for a move of whole registers, which would trap \
+                                  on what the caller or a call may have left.";
+                    notes.push((guard, lanewright_mir::Note::Configures(reason.into())));
+                }
             }
             is_doubtful = after(function, is_doubtful, id);
             insts.push(id);

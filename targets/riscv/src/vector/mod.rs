@@ -6,6 +6,7 @@ mod convert;
 mod fixed;
 pub(crate) mod frame;
 pub(crate) mod legalize;
+mod reasons;
 pub(crate) mod segments;
 pub(crate) mod select;
 pub(crate) mod setting;

@@ -16,14 +16,19 @@ use crate::{
 struct Numbering<I> {
     numbers: IdVec<I, Option<u32>>,
     order: Vec<I>,
+    /// Whether each thing keeps its id instead.
+    is_verbatim: bool,
 }
 
 impl<I: Id> Numbering<I> {
-    fn new() -> Self {
-        Self { numbers: IdVec::default(), order: Vec::new() }
+    fn new(is_verbatim: bool) -> Self {
+        Self { numbers: IdVec::default(), order: Vec::new(), is_verbatim }
     }
 
     fn of(&mut self, id: I) -> u32 {
+        if self.is_verbatim {
+            return id.index() as u32;
+        }
         self.numbers.grow(id.index() + 1, None);
         *self.numbers[id].get_or_insert_with(|| {
             self.order.push(id);
@@ -43,15 +48,7 @@ struct Writer<'a> {
 }
 
 pub(super) fn write(printer: &Printer, out: &mut String, function: &Function) -> fmt::Result {
-    let mut writer = Writer {
-        printer,
-        machine: printer.machine,
-        file: &printer.machine.registers,
-        function,
-        registers: Numbering::new(),
-        blocks: Numbering::new(),
-        tables: Numbering::new(),
-    };
+    let mut writer = Writer::new(printer, function, false);
     for &block in &function.layout {
         writer.blocks.of(block);
     }
@@ -71,12 +68,21 @@ pub(super) fn write(printer: &Printer, out: &mut String, function: &Function) ->
     writeln!(out, "{body}}}")
 }
 
+pub(super) fn write_alone(
+    printer: &Printer,
+    out: &mut String,
+    function: &Function,
+    inst: InstId,
+) -> fmt::Result {
+    Writer::new(printer, function, true).operation(out, inst)
+}
+
 fn write_list(out: &mut String, key: &str, words: Vec<String>) -> fmt::Result {
     if words.is_empty() { Ok(()) } else { writeln!(out, "  {key}: {}", words.join(", ")) }
 }
 
 /// The floating instructions that the blocks use, each after those that it uses itself.
-fn floating_in_use(function: &Function) -> Vec<InstId> {
+pub fn floating_in_use(function: &Function) -> Vec<InstId> {
     let (mut order, mut pending) = (Vec::new(), Vec::new());
     let mut seen = vec![false; function.insts.len()];
     let uses = |inst: InstId| {
@@ -100,7 +106,19 @@ fn floating_in_use(function: &Function) -> Vec<InstId> {
     order
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(printer: &'a Printer, function: &'a Function, is_verbatim: bool) -> Self {
+        Self {
+            printer,
+            machine: printer.machine,
+            file: &printer.machine.registers,
+            function,
+            registers: Numbering::new(is_verbatim),
+            blocks: Numbering::new(is_verbatim),
+            tables: Numbering::new(is_verbatim),
+        }
+    }
+
     fn properties(&self, out: &mut String) -> fmt::Result {
         let function = self.function;
         write_setting(out, "  stage: ", function.stage, "\n");
@@ -207,11 +225,19 @@ impl Writer<'_> {
     }
 
     fn instruction(&mut self, out: &mut String, id: InstId) -> fmt::Result {
+        out.push_str("  ");
+        self.operation(out, id)?;
+        match self.function.insts[id].location.0 {
+            0 => out.write_char('\n'),
+            location => writeln!(out, " !{location}"),
+        }
+    }
+
+    fn operation(&mut self, out: &mut String, id: InstId) -> fmt::Result {
         let (inst, operands) = (&self.function.insts[id], self.function.operands_of(id));
         let row =
             self.machine.info(inst.opcode).map_or(&[][..], |info| self.machine.operands_of(info));
         let results = operands.iter().take_while(|operand| operand.is_def()).count();
-        out.push_str("  ");
         for (index, &operand) in operands[..results].iter().enumerate() {
             self.operand(out, operand, row.get(index), Role::DEF)?;
             out.push_str(if index + 1 == results { " = " } else { ", " });
@@ -225,10 +251,7 @@ impl Writer<'_> {
         if inst.memory != MemAccess::NONE {
             self.memory(out, inst)?;
         }
-        if inst.location.0 != 0 {
-            write!(out, " !{}", inst.location.0)?;
-        }
-        out.write_char('\n')
+        Ok(())
     }
 
     fn memory(&self, out: &mut String, inst: &Inst) -> fmt::Result {

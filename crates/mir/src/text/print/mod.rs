@@ -2,6 +2,8 @@
 
 mod function;
 
+pub use function::floating_in_use;
+
 use std::fmt::{self, Write};
 
 use lanewright_support::{Align, IdVec};
@@ -11,8 +13,8 @@ use super::keywords::Keyword;
 use super::scanner::is_word_byte;
 use super::{MAGIC, VERSION};
 use crate::{
-    Address, ComdatId, Function, Global, GlobalId, GlobalKind, Machine, Merge, Module, Structor,
-    Variable,
+    Address, ComdatId, Function, Global, GlobalId, GlobalKind, InstId, Machine, Merge, Module,
+    Structor, Variable,
 };
 
 /// Prints one module. The header and then every function, in order, make a text that parses.
@@ -83,6 +85,14 @@ impl<'a> Printer<'a> {
     /// Appends a blank line and `function`.
     pub fn function(&self, out: &mut String, function: &Function) {
         function::write(self, out, function).expect("writing to a string succeeds");
+    }
+
+    /// One instruction with no location. Registers and blocks have their ids for numbers, so
+    /// they are called the same after every pass.
+    pub fn instruction(&self, function: &Function, inst: InstId) -> String {
+        let mut out = String::new();
+        function::write_alone(self, &mut out, function, inst).expect("a string has room");
+        out
     }
 
     fn write_header(&self, out: &mut String) -> fmt::Result {

@@ -124,6 +124,7 @@ fn is_spare(s: &Selector, value: Operand) -> bool {
 }
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
+    s.by_caller();
     let (result, ty) = (operands[0], type_of(s, operands[0]));
     match (opcode, &operands[1..]) {
         (G_SELECT, &[mask, on, off]) => choose(s, result, mask, [on, off]),

@@ -15,6 +15,7 @@ pub(super) fn select(
     comparison: InstId,
     under: Option<Operand>,
 ) -> Option<()> {
+    s.by_caller();
     let [predicate, x, y] = [1, 2, 3].map(|position| s.operand(comparison, position));
     let under = under.unwrap_or_else(|| every_element(s, type_of(s, x)));
     if s.opcode(comparison) == G_ICMP {

@@ -23,6 +23,7 @@ fn row(first: Opcode, widths: &[(u32, u32)], to: Type, from: Type) -> Option<Opc
 }
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, result: Operand, x: Operand) -> Option<()> {
+    s.by_caller();
     let (to, from) = (type_of(s, result), type_of(s, x));
     let (first, widths) = match opcode {
         G_ZEXT | G_SEXT | G_ANYEXT if is_mask(from) => {

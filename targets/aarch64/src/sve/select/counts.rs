@@ -46,6 +46,7 @@ fn in_units(factor: i64, unit: i64) -> Option<Operand> {
 }
 
 pub(super) fn select(s: &mut Selector, root: InstId) -> Option<()> {
+    s.by_caller();
     let opcode = s.opcode(root);
     if !matches!(opcode, G_VSCALE_TIMES | G_SHL | G_MUL | G_ADD | G_PTR_ADD) {
         return None;

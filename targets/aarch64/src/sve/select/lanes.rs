@@ -13,6 +13,7 @@ use crate::reg::XZR;
 use crate::sve::{below, from_bytes, from_halves, from_words, is_mask};
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
+    s.by_caller();
     let (result, ty) = (operands[0], type_of(s, operands[0]));
     let sized = |data, mask| from_bytes(if is_mask(ty) { mask } else { data }).for_containers(ty);
     match (opcode, &operands[1..]) {

@@ -17,6 +17,7 @@ use crate::sve::{container, from_bytes, governing, is_mask};
 const SEQUENCES: [RegClass; 3] = [class::Z_PAIRS, class::Z_TRIPLES, class::Z_QUADS];
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
+    s.by_caller();
     let data = operands[0];
     match (opcode, operands) {
         (G_LOAD | G_STORE, &[_, address]) if is_mask(type_of(s, data)) => {

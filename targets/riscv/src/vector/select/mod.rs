@@ -31,6 +31,7 @@ pub(crate) fn concerns(s: &Selector, root: InstId) -> bool {
 pub(crate) fn select(s: &mut Selector, root: InstId) -> bool {
     let (opcode, operands) =
         (s.opcode(root), SmallVec::<[_; 8]>::from_slice(s.b.function.operands_of(root)));
+    s.by_caller();
     let selected = match opcode {
         _ if s.access().ty != Type::NONE => memory::select(s, opcode, &operands),
         _ if opcode.is_lanewise() => widening::select(s, opcode, &operands)
@@ -57,11 +58,13 @@ fn limited(s: &Selector, vector: Operand, length: Operand) -> Setting {
     }
 }
 
+#[track_caller]
 fn emit(s: &mut Selector, opcode: Opcode, operands: &[Operand], setting: Setting) {
     emit_with(s, opcode, operands, setting, None, None);
 }
 
 /// The same with an `old` value for the lanes that are not written, or under a `mask`.
+#[track_caller]
 fn emit_with(
     s: &mut Selector,
     opcode: Opcode,
@@ -73,6 +76,7 @@ fn emit_with(
     let mask = mask.filter(|&mask| !s.is_number(mask, -1)).map(|mask| under(mask.virt()));
     let mut all = SmallVec::<[Operand; 16]>::from_slice(operands);
     all.extend(setting.operands().into_iter().chain(old).chain(mask));
+    s.by_caller();
     s.emit(opcode, &all);
     if old.is_some() {
         let inst = s.b.function.registers[operands[0].virt()].def;
@@ -81,6 +85,7 @@ fn emit_with(
 }
 
 /// Emits an instruction that defines a new register of `ty`, and returns that.
+#[track_caller]
 fn compute(
     s: &mut Selector,
     opcode: Opcode,
