@@ -395,6 +395,14 @@ impl<'v> View<'v> {
         self.module.globals[self.as_global(callee)?].function()?.intrinsic
     }
 
+    /// Those written at the call, and those of a direct callee.
+    #[inline]
+    pub fn call_flags(self, call: &Call) -> crate::FunctionFlags {
+        let callee = self.as_global(call.callee).and_then(|it| self.module.globals[it].function());
+        let declared = callee.map_or(crate::AttrsId::EMPTY, |function| function.attrs);
+        self.attributes().flags(call.attrs) | self.attributes().flags(declared)
+    }
+
     /// One lane of a constant integer vector, such as a shuffle mask, zero-extended. `None` if it
     /// is undefined, or not a plain number of at most 64 bits.
     pub fn lane(self, vector: Value, lane: usize) -> Option<u64> {

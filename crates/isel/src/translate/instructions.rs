@@ -3,7 +3,7 @@
 use lanewright_ir::{self as ir, BinaryOp, CastOp, Inst, InstKind, TypeId, TypeKind, Value};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    FloatPredicate, FunctionFlags, InstFlags, Opcode, Operand, SlotKind, Type, VirtReg,
+    FloatPredicate, FunctionFlags, InstFlags, Opcode, Operand, Slot, SlotKind, Type, VirtReg,
 };
 use lanewright_support::{Align, ByteSize, ElementCount};
 
@@ -100,7 +100,7 @@ impl Translation<'_, '_> {
             }
             InstKind::Alloca { ty: object, count, align } => {
                 self.ty(ty)?;
-                self.tables.locals[inst.result] = self.alloca(object, count, align)?;
+                self.tables.locals[inst.result] = self.alloca(inst.result, object, count, align)?;
             }
             InstKind::Call(call) => return self.call(inst, &body.calls[call], rest, None),
             InstKind::Phi { incoming } => self.phi(inst, incoming)?,
@@ -341,7 +341,13 @@ impl Translation<'_, '_> {
         })
     }
 
-    fn alloca(&mut self, object: TypeId, count: Value, align: Align) -> Result<VirtReg> {
+    fn alloca(
+        &mut self,
+        local: ir::LocalId,
+        object: TypeId,
+        count: Value,
+        align: Align,
+    ) -> Result<VirtReg> {
         let size = self.ir.types().alloc_size(object);
         let known = self.ir.int(count).and_then(|count| u32::try_from(count).ok());
         if let Some(known) = known.filter(|_| self.block == ir::BlockId::ENTRY)
@@ -355,7 +361,8 @@ impl Translation<'_, '_> {
             }
             // Distinct objects have distinct addresses, even empty ones.
             let size = Some(size * known.into()).filter(|&size| size != ByteSize::ZERO);
-            return Ok(self.b.stack_object(kind, size.unwrap_or(ByteSize::of(1)), align));
+            return Ok(self
+                .fixed_object(local, Slot { kind, size: size.unwrap_or(ByteSize::of(1)), align }));
         }
         let align = align.max(self.b.context.target.stack_align());
         let frame = &mut self.b.function.frame;
@@ -365,5 +372,18 @@ impl Translation<'_, '_> {
         let bytes = self.b.mul(count, size);
         let align = Operand::imm(align.log2().into());
         Ok(self.b.value(G_DYN_STACKALLOC, self.b.pointer_type(), [bytes.into(), align]))
+    }
+
+    fn fixed_object(&mut self, local: ir::LocalId, own: Slot) -> VirtReg {
+        let Some(&colour) = self.tables.colours.get(&local) else {
+            return self.b.stack_object(own.kind, own.size, own.align);
+        };
+        let (slots, id) = (&mut self.b.function.frame.slots, &mut self.tables.shared_slots[colour]);
+        *id = id.some().unwrap_or_else(|| slots.push(own));
+        let shared = &mut slots[*id];
+        shared.size.fixed = shared.size.fixed.max(own.size.fixed);
+        shared.align = shared.align.max(own.align);
+        shared.kind = if own.kind == SlotKind::Buffer { own.kind } else { shared.kind };
+        self.b.slot_address(*id, 0)
     }
 }

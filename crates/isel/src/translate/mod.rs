@@ -14,6 +14,7 @@ mod exceptions;
 mod instructions;
 mod intrinsics;
 mod library;
+mod lifetimes;
 mod options;
 mod protector;
 mod switch;
@@ -23,7 +24,7 @@ pub use options::{FunctionOptions, Requests};
 
 use lanewright_ir::{self as ir, LocalId, TypeId, Value, View};
 use lanewright_mir::opcode::{G_TRAP, UNREACHABLE};
-use lanewright_mir::{BlockId, Function, GlobalId, InstId, Location, Type, VirtReg};
+use lanewright_mir::{BlockId, Function, GlobalId, InstId, Location, SlotId, Type, VirtReg};
 use lanewright_support::{IdVec, Span};
 
 use crate::builder::{Step, connect_blocks};
@@ -57,6 +58,9 @@ struct Tables {
     incoming: IdVec<ir::BlockId, Value>,
     /// By the number of a global, the forms of a target's intrinsic that was called.
     intrinsics: Vec<Vec<crate::intrinsics::Form>>,
+    colours: lifetimes::Colours,
+    /// The slot of each colour that has one by now.
+    shared_slots: Vec<SlotId>,
     parameters: Vec<Parameter>,
     arguments: Vec<VirtReg>,
 }
@@ -109,6 +113,11 @@ impl Translator {
         tables.phis.clear();
         tables.pad_phis.clear();
         tables.body_constants.clear();
+        if context.optimize || !tables.colours.is_empty() {
+            tables.colours =
+                if context.optimize { lifetimes::colours(ir) } else { Default::default() };
+            tables.shared_slots = vec![SlotId::NONE; tables.colours.len()];
+        }
         tables.body_constants.resize(ir.body.constants.len(), VirtReg::NONE);
         let b = Builder::new(function, context, &mut self.steps);
         let block = ir::BlockId::ENTRY;
