@@ -136,7 +136,8 @@ impl Workload {
             let executable = output.with_extension("exe");
             let compiler = match source.extension().and_then(|kind| kind.to_str()) {
                 Some("rs") => rustc(source),
-                Some("cpp") => target.gxx().args(language_flags(source)?).arg(source),
+                // Unoptimised templates take minutes under an emulator.
+                Some("cpp") => target.gxx().arg("-O1").args(language_flags(source)?).arg(source),
                 _ => target.gcc().arg(source).arg("-lm"),
             };
             compiler.output(&executable).run()?;
