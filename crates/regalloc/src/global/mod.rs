@@ -54,6 +54,10 @@ const DEF: Point = 3;
 /// The points of one instruction.
 const STEP: Point = 4;
 
+/// What an added instruction costs by being there, as a frequency. Without it, rare code would
+/// fill with stores and reloads that each spare a little time.
+const BULK: f32 = 0.125;
+
 /// The function is left to another allocator.
 struct Declined;
 

@@ -12,7 +12,7 @@ use lanewright_support::{IdVec, Lists};
 use super::assignment::{Assignment, Interval};
 use super::liveness::Target;
 use super::values::{Home, Value, ValueId};
-use super::{CLOBBER, Point, STEP};
+use super::{BULK, CLOBBER, Point, STEP};
 use crate::slots::SlotPool;
 
 /// Where a parallel move happens.
@@ -214,11 +214,12 @@ impl Plan {
         let forced = |value: &Value| if is_stored(value) { f32::INFINITY } else { 0.0 };
         let mut costs: IdVec<ValueId, f32> = live.values.values().iter().map(forced).collect();
         for each in self.transfers.iter().filter(|each| is_store(each)) {
-            costs[each.from.0] += match each.gap {
-                Gap::Before(point) => flow.block_at(point).frequency,
-                // The edge may need a jump as well.
-                Gap::Edge(from, to) => 1.5 * flow.edge_frequency(from, to),
-            };
+            costs[each.from.0] += BULK
+                + match each.gap {
+                    Gap::Before(point) => flow.block_at(point).frequency,
+                    // The edge may need a jump as well.
+                    Gap::Edge(from, to) => 1.5 * flow.edge_frequency(from, to),
+                };
         }
         let mut at_birth: IdVec<ValueId, bool> = live.values.ids().map(|_| false).collect();
         let mut stores = Vec::new();
@@ -231,7 +232,7 @@ impl Plan {
                 birth if birth == block.start => (Gap::Before(birth + 1), first),
                 birth => (Gap::Before(birth.next_multiple_of(STEP)), first),
             };
-            at_birth[value] = first == PhysReg::NONE || costs[value] > block.frequency;
+            at_birth[value] = first == PhysReg::NONE || costs[value] > BULK + block.frequency;
             if at_birth[value] && register != PhysReg::NONE {
                 let (from, to) = ((value, register), (value, PhysReg::NONE));
                 stores.push(Transfer { gap, from, to });

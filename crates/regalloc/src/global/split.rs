@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::assignment::{Assignment, IntervalId, Stage};
 use super::liveness::{Need, Segment, Site};
-use super::{Decision, Point, STEP};
+use super::{BULK, Decision, Point, STEP};
 
 /// The instructions for leaving a register at a call: a reload, and at times a store.
 const CALL_COST: f32 = 1.5;
@@ -100,7 +100,7 @@ impl Assignment<'_> {
     /// than both spilling and `limit`. Says whether it was.
     pub(super) fn split_around_calls(&mut self, id: IntervalId, limit: f32) -> bool {
         let (sites, calls) = (self.sites_of(id), &self.live.calls);
-        let mut budget = self.intervals[id].cost.min(limit);
+        let mut budget = (self.intervals[id].cost + BULK * sites.len() as f32).min(limit);
         let mut holes: Vec<Range<Point>> = Vec::new();
         for segment in self.segments_of(id) {
             let mut from = segment.start.max(holes.last().map_or(0, |hole| hole.end));
@@ -110,7 +110,7 @@ impl Assignment<'_> {
                 let block = self.flow.block_at(call);
                 let (before, after) = sites.split_at(sites.partition_point(|s| s.start <= call));
                 let mut at_call = before.iter().rev().take_while(|site| site.start + 1 >= call);
-                budget -= CALL_COST * block.frequency;
+                budget -= CALL_COST * (block.frequency + BULK);
                 if budget <= 0.0 || at_call.any(|site| site.end > call) {
                     return false;
                 }
