@@ -39,13 +39,18 @@ use crate::builder::{Step, connect_blocks};
 use crate::combine::fold;
 use crate::{Builder, Context, Op, Result, Results};
 
+/// The most rewrites that lead from one instruction of the input to one of the output. Types shrink
+/// by halves, so only rules that undo each other come near it.
+const MOST_REWRITES: u32 = 1000;
+
 #[derive(Default)]
 pub struct Legalizer {
     forms: Forms,
     repeats: Repeats,
     steps: Vec<Step>,
-    /// What is still to be looked at in the current block, the next step last.
-    pending: Vec<Step>,
+    /// What is still to be looked at in the current block, the next step last. Each comes with
+    /// the number of rewrites that have led to it.
+    pending: Vec<(Step, u32)>,
     layout: Vec<BlockId>,
     /// Blocks that were split, each with the block that now ends it.
     splits: Vec<(BlockId, BlockId)>,
@@ -88,10 +93,11 @@ impl Legalizer {
         });
         self.pending.clear();
         self.repeats.clear();
-        self.pending.extend(insts.drain(illegal.unwrap_or(insts.len())..).rev().map(Step::Inst));
+        let rest = insts.drain(illegal.unwrap_or(insts.len())..);
+        self.pending.extend(rest.rev().map(|inst| (Step::Inst(inst), 0)));
 
         let (mut block, original) = (first, b.function.insts.next_id());
-        while let Some(step) = self.pending.pop() {
+        while let Some((step, rewrites)) = self.pending.pop() {
             match step {
                 Step::Block(next) => {
                     b.function.block_mut(block).insts = insts;
@@ -103,7 +109,14 @@ impl Legalizer {
                 Step::Inst(inst) => {
                     self.forms.renames.apply(b.function, inst);
                     if self.replace(b, inst, inst >= original)? {
-                        self.pending.extend(b.steps.drain(..).rev());
+                        if rewrites == MOST_REWRITES {
+                            let operation = describe(&Op::read(b.function, inst));
+                            return Err(Unsupported::new(format_args!(
+                                "{operation}, whose rewriting is endless,"
+                            )));
+                        }
+                        self.pending
+                            .extend(b.steps.drain(..).rev().map(|step| (step, rewrites + 1)));
                     } else if inst >= original
                         && let Some(earlier) =
                             self.repeats.find(b.function, b.context.machine, inst)
@@ -185,10 +198,15 @@ fn rewrite(b: &mut Builder, op: &Op) -> Result<Results> {
         _ if op.a.is_vector() || op.b.is_vector() => vector::rewrite(b, op)?,
         _ => rewrite_scalar_type(b, op)?,
     };
-    results.ok_or_else(|| match op.b {
-        Type::NONE => Unsupported::new(format_args!("{} on {}", op.opcode.shared_name(), op.a)),
-        _ => Unsupported::new(format_args!("{} on {} and {}", op.opcode.shared_name(), op.a, op.b)),
-    })
+    results.ok_or_else(|| Unsupported::new(describe(op)))
+}
+
+#[cold]
+fn describe(op: &Op) -> String {
+    match op.b {
+        Type::NONE => format!("{} on {}", op.opcode.shared_name(), op.a),
+        _ => format!("{} on {} and {}", op.opcode.shared_name(), op.a, op.b),
+    }
 }
 
 fn rewrite_and_note(b: &mut Builder, op: &Op, inst: InstId) -> Result<Results> {
