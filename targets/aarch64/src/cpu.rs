@@ -95,6 +95,10 @@ pub static PROCESSORS: Processors = Processors {
             sme-i16i64 sme2 sme2p1 spe spe-eef specres2 specrestrict ssbs sve-b16b16 \
             the tlb-rmi tracev8.4 trbe uaops use-postra-scheduler \
             v8a v8r vh wfxt xs"),
+        (NONE, NONE, "\
+            alternate-sextload-cvt-f32-pattern disable-latency-sched-heuristic disable-ldp \
+            disable-stp slow-misaligned-128store slow-paired-128 slow-strqro-store \
+            store-pair-suppress use-experimental-zeroing-pseudos use-reciprocal-square-root"),
     ],
     refused: "\
         call-saved-x8 call-saved-x9 call-saved-x10 call-saved-x11 call-saved-x12 call-saved-x13 \

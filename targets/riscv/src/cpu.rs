@@ -94,7 +94,11 @@ const IGNORED: &str = "\
     zclsd zcmop zcmp zcmt zic64b zicbom zicbop zicboz ziccamoa ziccamoc ziccif zicclsm ziccrse \
     zicntr zifencei zihintntl zihintpause zihpm zilsd zimop zk zkn zknd zkne zknh zkr zks zksed \
     zksh zkt ztso zvkg zvkn zvknc zvkned zvkng zvknha zvknhb \
-    zvks zvksc zvksed zvksg zvksh zvkt";
+    zvks zvksc zvksed zvksg zvksh zvkt \
+    auipc-addi-fusion conditional-cmv-fusion ld-add-fusion lui-addi-fusion no-default-unroll \
+    no-sink-splat-operands optimized-zero-stride-load prefer-w-inst use-postra-scheduler \
+    xtheadba xtheadbb xtheadbs xtheadcmo xtheadcondmov xtheadfmemidx xtheadmac xtheadmemidx \
+    xtheadmempair xtheadsync xventanacondops";
 
 /// Features that change the registers or promise protection, so that ignoring them would be wrong.
 const REFUSED: &str = "\

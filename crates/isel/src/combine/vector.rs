@@ -232,7 +232,7 @@ fn saturation(b: &mut Builder, ty: Type, clamped: VirtReg) -> Option<VirtReg> {
     let (value, bounds) = nested(G_SMAX, G_SMIN)
         .or(nested(G_SMIN, G_SMAX))
         .or(nested(G_UMIN, G_SMAX).filter(is_unsigned))?;
-    let half = 1_i64.checked_shl(ty.lane_bits() - 1).filter(|&half| half < 1 << 32)?;
+    let half = (ty.lane_bits() <= 32).then(|| 1_i64 << (ty.lane_bits() - 1))?;
     let opcode = match bounds {
         _ if bounds == [-half, half - 1] => G_TRUNC_SSAT_S,
         _ if bounds == [0, 2 * half - 1] => G_TRUNC_SSAT_U,

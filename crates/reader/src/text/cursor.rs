@@ -276,11 +276,34 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
         let Some((number, end)) = self.digits_at(self.position) else {
-            return self.expected("a number");
+            return self.rare_number(self.word());
         };
         let number = number.try_into().or_else(|_| fail(self.position, "this number is too large"));
         self.move_to(end);
         number
+    }
+
+    /// Consumes `word`, which is here, if it is a number in hexadecimal or of any length.
+    #[cold]
+    fn rare_number<T: TryFrom<u64>>(&mut self, word: &[u8]) -> Result<T> {
+        let (digits, radix) = word.strip_prefix(b"u0x").map_or((word, 10), |digits| (digits, 16));
+        if digits.is_empty() || !digits.iter().all(|&digit| char::from(digit).is_digit(radix)) {
+            return self.expected("a number");
+        }
+        match u64::from_str_radix(spelling(digits), radix).ok().and_then(|it| it.try_into().ok()) {
+            Some(number) => Ok(number).inspect(|_| self.advance(word.len())),
+            None => fail(self.position, "this number is too large"),
+        }
+    }
+
+    /// The length of an array or a vector, and the `x` behind it, which needs no space before it.
+    #[inline(always)]
+    pub fn count<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        let count = match self.digits_at(self.position) {
+            Some(_) => self.number()?,
+            None => self.rare_number(self.word().strip_suffix(b"x").unwrap_or(self.word()))?,
+        };
+        self.expect_keyword("x").map(|()| count)
     }
 
     /// The position after the quote that closes the one at `start`.

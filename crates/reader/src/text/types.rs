@@ -106,8 +106,7 @@ impl<'a, S: Scope<'a>> Parser<'_, 'a, S> {
             b'{' => self.struct_type(false, depth)?,
             b'[' => {
                 text.advance(1);
-                let len = text.number()?;
-                text.expect_keyword("x")?;
+                let len = text.count()?;
                 let element = self.nested_type(depth + 1)?.ty;
                 self.text.expect(b']')?;
                 self.scope.types().array(len, element).at(start)?
@@ -165,8 +164,7 @@ impl<'a, S: Scope<'a>> Parser<'_, 'a, S> {
         if scalable {
             self.text.expect_keyword("x")?;
         }
-        let count = ElementCount { min: self.text.number()?, scalable };
-        self.text.expect_keyword("x")?;
+        let count = ElementCount { min: self.text.count()?, scalable };
         let element = self.nested_type(depth + 1)?;
         Ok(WrittenType { ty: self.scope.types().vector(count, element.ty).at(start)?, ..element })
     }

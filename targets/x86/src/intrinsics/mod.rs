@@ -1,5 +1,6 @@
 //! The table that is generated from `intrinsics.def`, and the Rust that it names.
 
+use lanewright_ir::{Global, TypeId, TypeKind};
 use lanewright_isel::intrinsics::Call;
 use lanewright_isel::{Builder, Requests, Result, Results};
 use lanewright_mir::opcode::G_ZEXT;
@@ -21,10 +22,19 @@ pub(crate) fn implied_features(requests: Requests) -> Features {
     let is_wide = |name: &[u8]| {
         name.starts_with(b"llvm.x86.") && name.windows(3).any(|digits| digits == b"512")
     };
+    let types = &requests.module.types;
+    let is_long = |&ty: &TypeId| types.lanes(ty).is_some() && types.min_bits(ty) > 256;
+    let passes_long_vector = |global: &Global| match types.kind(global.value_type) {
+        TypeKind::Function { ret, params, .. } => {
+            is_long(&ret) || types.list(params).iter().any(is_long)
+        }
+        _ => false,
+    };
     let is_partial = requests.features.has(feature::AVX512F) && !requests.features.has(AVX512);
     let is_used = || {
         let width = requests.attribute("min-legal-vector-width");
-        width == Some("512") || requests.module.globals.iter().any(|(_, each)| is_wide(&each.name))
+        let mut globals = requests.module.globals.iter().map(|(_, each)| each);
+        width == Some("512") || globals.any(|each| is_wide(&each.name) || passes_long_vector(each))
     };
     match is_partial && is_used() {
         true => AVX512,

@@ -50,7 +50,7 @@ impl Translation<'_, '_> {
             StackGuard => one(self.load_guard()),
             ReadRegister | ReadVolatileRegister => {
                 let name = self.metadata(call, 0);
-                let value = target.read_register(&mut self.b, &name);
+                let value = target.read_register(&mut self.b, name.trim_end_matches('\0'));
                 let value = value.ok_or_else(|| {
                     Unsupported::new(format_args!("reading the register \"{name}\""))
                 })?;
