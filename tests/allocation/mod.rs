@@ -62,3 +62,29 @@ fn bitcode_has_the_weights_of_its_text() {
     assert_eq!(weights("in.bc"), weights("in.ll"));
     assert!(weights("in.bc -O0").is_empty());
 }
+
+/// The quotient comes from SVE, and the phi joins it with a vector of NEON's across the call.
+#[cfg(feature = "aarch64")]
+#[test]
+fn a_fixed_vector_may_share_a_scalable_slot() {
+    let scratch = Scratch::new(
+        "declare void @use(<4 x i32>)
+        define <4 x i32> @f(i1 %divides, <4 x i32> %x) {
+          br i1 %divides, label %divide, label %keep
+        keep:
+          br label %join
+        divide:
+          %quotient = sdiv <4 x i32> splat (i32 1), %x
+          call void @use(<4 x i32> %quotient)
+          br label %join
+        join:
+          %result = phi <4 x i32> [splat (i32 1), %keep], [%quotient, %divide]
+          ret <4 x i32> %result
+        }",
+    );
+    for name in ["basic", "greedy", "pbqp"] {
+        let flags =
+            format!("-march=aarch64 -mattr=+sve -regalloc={name} -stats -verify-machineinstrs");
+        assert!(count(&report(&scratch, &flags), "spills") > 0, "{name}");
+    }
+}

@@ -224,8 +224,10 @@ impl<'a> Decoder<'a> {
         self.samples.features = self.after.features;
         for class in (0..file.classes.len() as u8).map(RegClass) {
             let info = file.class(class);
+            // A fixed vector may share the slot of a scalable one, since `vscale` is at least 1.
             let fits = object.kind == SlotKind::Spill
-                && object.size.fixed >= info.spill_size.fixed
+                && object.size.fixed + object.size.scalable
+                    >= info.spill_size.fixed + info.spill_size.scalable
                 && object.size.scalable >= info.spill_size.scalable
                 && object.align >= info.spill_align;
             if !fits || !file.registers_of(class).contains(&register) {
