@@ -257,12 +257,14 @@ fn mistakes_are_reported_where_they_are() {
         (X86, ".incbin \"src\"", 1, 9, "cannot read src: not a regular file"),
         (X86, ".if 1\nnop", 2, 1, "an .if has no .endif"),
         (X86, ".data\n.long a - b", 2, 1, "no relocation can express this value"),
+        (X86, ".long \"a\\0\"", 1, 7, "a name cannot have a zero byte"),
         (AARCH64, "orr x0, sp, x1", 1, 13, "invalid operands for 'orr'"),
         (AARCH64, "ldr x0, [x1, 32769]", 1, 14, "invalid operands for 'ldr'"),
         (AARCH64, "ld2 {v0.4s, v2.4s}, [x0]", 1, 13, "invalid operands for 'ld2'"),
         (RISCV, "addi a0, a0, 2048", 1, 14, "invalid operands for 'addi'"),
         (RISCV, "j 1f\n.zero 1 << 20\n1:", 1, 1, "the branch cannot reach its target"),
         (ARM, "ldr r0, 1f\n.zero 5000\n1:", 1, 1, "the value 4996 does not fit its field"),
+        (ARM, "aé r0", 1, 1, "unknown instruction 'a'"),
         (ARM, ".thumb", 1, 1, "Thumb code is not supported"),
     ] {
         let error = target.ours(FileType::Object, text.as_bytes()).expect_err(text);

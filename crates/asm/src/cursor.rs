@@ -119,7 +119,11 @@ impl<'t> Cursor<'t> {
     /// The name of a symbol, bare or in quotes.
     pub fn name(&mut self) -> Result<Cow<'t, str>> {
         if self.peek() == Some(b'"') {
-            return Ok(self.string()?.into_iter().map(char::from).collect());
+            let (start, bytes) = (*self, self.string()?);
+            if bytes.contains(&0) {
+                return Err(start.fault("a name cannot have a zero byte"));
+            }
+            return Ok(bytes.into_iter().map(char::from).collect());
         }
         match self.take_while(is_in_name) {
             "" => Err(self.fault("expected a name")),

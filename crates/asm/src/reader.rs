@@ -126,11 +126,11 @@ impl<'r, 'a> Reader<'r, 'a> {
     /// `rest` is the lines that follow.
     fn statement(&mut self, mut cursor: Cursor, rest: &mut &str) -> Result {
         let is_active = self.conditions.last().is_none_or(|&arm| arm == Arm::Taken);
-        while let Some(name) = label(&mut cursor) {
+        while let (is_quoted, Some(name)) = (cursor.peek() == Some(b'"'), label(&mut cursor)) {
             if is_active {
                 let symbol = match name.parse() {
-                    Ok(number) => self.a.symbols.pass_numbered(number),
-                    Err(_) => self.a.symbols.named(&name),
+                    Ok(number) if !is_quoted => self.a.symbols.pass_numbered(number),
+                    _ => self.a.symbols.named(&name),
                 };
                 self.a.define(symbol)?;
                 self.a.list(|| format!("{name}:"), None);

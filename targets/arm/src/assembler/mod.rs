@@ -75,7 +75,9 @@ impl Reader {
         let size = types.trim_start_matches(|letter: char| !letter.is_ascii_digit());
         let mut spellings = vec![types.to_owned()];
         if !types.is_empty() && !size.contains('.') {
-            spellings.extend(types[1..].starts_with(['s', 'u']).then(|| format!(".i{size}")));
+            spellings.extend(
+                matches!(types.as_bytes(), [_, b's' | b'u', ..]).then(|| format!(".i{size}")),
+            );
             spellings.extend([format!(".{size}"), String::new()]);
         }
         let first = Some(Cursor(operands).until(b','))
@@ -110,7 +112,9 @@ impl Dialect for Reader {
         if is_if_then || self.unconditional(a, &name, &types, cursor.0).is_some() {
             return Ok(());
         }
-        let (stem, ending) = name.split_at(name.len().saturating_sub(2));
+        let Some((stem, ending)) = name.split_at_checked(name.len().saturating_sub(2)) else {
+            return Err(fault);
+        };
         self.condition = CONDITIONS.iter().position(|each| *each == ending).map(condition_number);
         self.condition.and_then(|_| self.unconditional(a, stem, &types, cursor.0)).ok_or(fault)
     }
