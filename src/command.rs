@@ -15,6 +15,7 @@ pub use crate::settings::CODE_MODELS;
 pub use crate::spares::Spares;
 pub use crate::suggestion::unknown;
 use crate::targets::TARGETS;
+pub use crate::whereabouts::whereabouts;
 use crate::{Error, Options};
 #[cfg(feature = "jit")]
 pub use lanewright_jit as loader;

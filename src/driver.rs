@@ -98,6 +98,7 @@ impl Driver<'_> {
             crate::in_memory::require_host(options, &source.triple)?;
         }
         let mut settings = Settings::new(options, &source.triple)?;
+        settings.check_data_layout(source.types.data_layout())?;
         settings.adopt_abi(source)?;
         let (relocation_model, code_model) =
             (settings.relocation_model(source), settings.code_model(source)?);

@@ -39,6 +39,7 @@ mod suggestion;
 mod targets;
 mod threads;
 mod timing;
+mod whereabouts;
 mod worker;
 
 pub use error::{Error, ErrorKind, Position};

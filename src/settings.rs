@@ -52,6 +52,19 @@ impl<'a> Settings<'a> {
         Ok(Self { options, target, triple, cpu_features, abi })
     }
 
+    /// A module may have its own alignments, but neither other pointers nor another byte order.
+    pub fn check_data_layout(&self, layout: &ir::DataLayout) -> Result<(), Error> {
+        let ir::PointerLayout { bits, index_bits, .. } = layout.pointer(0);
+        let own = u32::from(self.target.hooks.machine().pointer_bits);
+        let feature = match () {
+            () if layout.big_endian => "big-endian byte order".into(),
+            () if bits != own => format!("pointers of {bits} bits"),
+            () if index_bits != own => format!("indices of {index_bits} bits"),
+            () => return Ok(()),
+        };
+        Err(self.unsupported(None, format_args!("a data layout with {feature}")))
+    }
+
     /// Takes the module's ABI, unless the options name one.
     pub fn adopt_abi(&mut self, module: &ir::Module) -> Result<(), Error> {
         let written = module.string_flag("target-abi").filter(|abi| !abi.is_empty());

@@ -18,6 +18,7 @@ use crate::settings::Settings;
 use crate::spares::{Spare, Spares};
 use crate::threads::Failed;
 use crate::timing::Stopwatch;
+use crate::whereabouts::Visit;
 use crate::{Error, ErrorKind, FramePointer, OptLevel, RegisterAllocator};
 
 /// The name of a step in the table of times.
@@ -115,6 +116,7 @@ impl<'a> Worker<'a> {
     ) -> Result<(), Error> {
         let (job, hooks) = (self.job, self.job.settings.target.hooks);
         let global = ir.map_or(self.function.global, |ir| ir.body.function);
+        let visit = Visit::new(&job.module.globals[global].name);
         let unsupported =
             |construct| job.settings.unsupported(Some(&job.name_of(global)), construct);
         let source = match ir {
@@ -156,6 +158,7 @@ impl<'a> Worker<'a> {
             if !job.runs(index, level) {
                 continue;
             }
+            visit.enter(pass.name);
             let unallocated = (job.extras.verify && pass.takes == Some(Stage::Selected))
                 .then(|| function.clone());
             if job.extras.pressure && pass.name == "regalloc" {
@@ -201,9 +204,11 @@ impl<'a> Worker<'a> {
             products.texts.push((number, job.print(String::new(), function)));
             products.stopwatch.lap("print machine IR");
         } else {
+            visit.enter("emission");
             self.emitter.emit(function);
             products.stopwatch.lap("emit");
             if let Some((describer, ir)) = self.describer.as_mut().zip(ir) {
+                visit.enter(DEBUG);
                 let slots = |slot| self.passes.frame.address_of(function, hooks, slot);
                 describer.emitted(ir, function, &mut self.emitter, &slots);
                 products.stopwatch.lap(DEBUG);

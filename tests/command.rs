@@ -5,12 +5,14 @@ mod aarch64;
 mod allocation;
 #[cfg(feature = "arm")]
 mod arm;
+mod faults;
 #[cfg(feature = "x86")]
 mod intrinsics;
 mod placement;
 mod registers;
 #[cfg(feature = "riscv")]
 mod riscv;
+mod saved_files;
 #[cfg(any(feature = "aarch64", feature = "riscv"))]
 mod scalable_intrinsics;
 

@@ -3,7 +3,9 @@
 use std::io::{IsTerminal, stderr};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use lanewright::{Error, Position};
+use lanewright::{Error, ErrorKind, Position};
+
+use crate::internal_error;
 
 pub fn plain(message: &str) -> String {
     show(Group::with_title(Level::ERROR.primary_title(message)))
@@ -24,6 +26,11 @@ pub fn remark(remark: &Error, name: &str) -> String {
 
 /// `name` is that of the file that `input` came from.
 pub fn render(error: &Error, name: &str, input: &[u8]) -> String {
+    let note = (error.kind() == ErrorKind::Internal).then(internal_error::how_to_repeat);
+    located(error, name, input) + &note.unwrap_or_default()
+}
+
+fn located(error: &Error, name: &str, input: &[u8]) -> String {
     let (offset, line) = match error.position() {
         Some(&Position::Text { offset, line, .. }) => (offset, line),
         Some(_) => return plain(&format!("{name}: {error}")),

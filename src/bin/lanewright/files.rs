@@ -8,6 +8,8 @@ use std::{fmt, process};
 
 use memmap2::{Mmap, MmapOptions};
 
+use crate::signals;
+
 /// Below this size a mapping saves nothing. At a megabyte it is six times as quick as a copy.
 const LEAST_MAPPED_SIZE: u64 = 8 << 10;
 
@@ -27,9 +29,20 @@ impl Deref for Input {
     }
 }
 
-/// Reads a file, or without one standard input.
-#[expect(unsafe_code)]
+/// Reads a file, or without one standard input. UTF-16, which PowerShell's `>` writes, becomes UTF-8.
 pub fn read(path: Option<&Path>) -> io::Result<Input> {
+    let input = read_bytes(path)?;
+    let unit = match input[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return Ok(input),
+    };
+    let units: Vec<u16> = input[2..].as_chunks().0.iter().copied().map(unit).collect();
+    Ok(Input::Copied(String::from_utf16(&units).map_err(io::Error::other)?.into()))
+}
+
+#[expect(unsafe_code)]
+fn read_bytes(path: Option<&Path>) -> io::Result<Input> {
     let mut bytes = Vec::new();
     let Some(path) = path else {
         io::stdin().read_to_end(&mut bytes)?;
@@ -78,8 +91,11 @@ pub fn write(destination: &Destination, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
-/// Writes a new file beside `path` and renames it.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    signals::deferred(|| write_and_rename(path, bytes))
+}
+
+fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut attempt = 0u32;
     let (temporary, mut file) = loop {
         let temporary = path.with_file_name(format!(".lanewright-{}-{attempt}.tmp", process::id()));

@@ -13,10 +13,12 @@ mod explain;
 mod files;
 mod flags;
 mod help;
+mod internal_error;
 mod link_inputs;
 mod llc;
 mod object_cache;
 mod run;
+mod signals;
 
 use std::io::{self, Write as _};
 use std::path::PathBuf;
@@ -27,6 +29,7 @@ use cc::Language;
 use child::Failure;
 
 fn main() {
+    internal_error::report_panics();
     let mut words = env::args_os();
     let path = PathBuf::from(words.next().unwrap_or_default());
     let words: Vec<_> = words.collect();

@@ -1,0 +1,53 @@
+//! What the command leaves and says when its surroundings fail, or it does itself.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+
+use super::{LANEWRIGHT, Scratch, TINY, many_functions, text};
+
+#[test]
+fn a_full_disk_is_an_error() {
+    Scratch::new(TINY).refuses("in.ll -o /dev/full", "cannot write /dev/full: No space left");
+}
+
+/// The limit on a file's size sends a fatal signal in the midst of the write, as an interrupt may.
+#[test]
+fn a_write_that_is_cut_short_leaves_nothing() {
+    let scratch = Scratch::new(&many_functions(&[]));
+    scratch.write("out.o", "earlier");
+    let count = scratch.file_count();
+    let script = "ulimit -c 0; ulimit -f 8; exec \"$0\" -O0 in.ll -o out.o";
+    let output = scratch.command("sh -c").args([script, LANEWRIGHT]).output().unwrap();
+    assert_eq!(output.status.signal(), Some(libc::SIGXFSZ), "{}", text(&output.stderr));
+    assert_eq!(scratch.read("out.o"), b"earlier");
+    assert_eq!(scratch.file_count(), count);
+}
+
+/// Invalid IR that is not verified breaks the passes' invariants.
+#[test]
+fn an_internal_error_says_where_it_was_and_how_to_repeat_it() {
+    let scratch = Scratch::new(
+        "define i128 @broken() {\n  %x = add i128 %y, 1\n  %y = add i128 %x, 1\n  ret i128 %x\n}\n",
+    );
+    let report_of =
+        |command: &mut Command| text(&command.env("RUST_BACKTRACE", "0").output().unwrap().stderr);
+    let report = report_of(&mut scratch.command("lanewright -O0 -disable-verify in.ll"));
+    assert!(
+        report.starts_with("error: internal error in function 'broken' during legalizer: "),
+        "{report}"
+    );
+    assert_eq!(report_of(Command::new("sh").args(["-c", report.lines().last().unwrap()])), report);
+}
+
+#[cfg(feature = "x86")]
+#[test]
+fn the_data_layout_of_another_machine_is_refused() {
+    for (layout, refusal) in [
+        ("E", "big-endian byte order for x86-64"),
+        ("e-p:32:32", "pointers of 32 bits for x86-64"),
+        ("e-p:64:64:64:32", "indices of 32 bits for x86-64"),
+    ] {
+        Scratch::new(&format!("target datalayout = \"{layout}\"\n{TINY}"))
+            .refuses("in.ll -march=x86-64", refusal);
+    }
+}
