@@ -11,10 +11,14 @@ mod cache;
 mod cases;
 mod conventions;
 mod corpus;
+mod csmith;
 mod debug;
 mod drop_in;
+mod fuzz;
+mod growth;
 mod intrinsics;
 mod languages;
+mod llvm_tests;
 mod loops;
 mod matrix;
 mod options;
@@ -22,6 +26,7 @@ mod process;
 mod programs;
 mod qemu;
 mod random;
+mod random_ir;
 mod shapes;
 mod simd;
 mod suite;
@@ -33,7 +38,8 @@ use backend::Backend;
 use options::Options;
 use std::process::ExitCode;
 
-type Result<T = (), E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
+type Error = Box<dyn std::error::Error + Send + Sync>;
+type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Says whether everything passed.
 type Task = fn(&Options, &Backend) -> Result<bool>;
@@ -46,6 +52,9 @@ tasks:
   programs   SQLite, Lua, zstd and zlib, against gcc's build
   workloads  the programs that code is timed on, at -O1, at -O2 and from unoptimised IR
   torture    GCC's c-torture/execute  [--sample] [--prepare]
+  csmith     random C programs, against gcc's build  [--sample] [--seed N] [--count N]
+  random-ir  random programs in LLVM IR, against an interpreter  [--sample] [--seed N] [--count N] [--no-reduce]
+  fuzz       damaged text, bitcode, machine IR and assembly  [--sample] [--seed N] [--count N]
   abi        calls to and from gcc over random signatures  [--seed N] [--count N]
   conventions  calls to and from llc-22's code under LLVM's own conventions
   matrix     operations by types by feature levels, against an oracle  [--sample] [--seed N]
@@ -58,6 +67,8 @@ tasks:
   debug      debug information under gdb and other readers  [--sample] [--seed N]
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
   ci         all of the above, with --sample and without the counts; a slice of other targets
+  llvm-tests  LLVM's CodeGen tests as inputs: no crash and no hang  [--sample] [--seed N]
+  growth     ten times the input costs at most 15 times the time and 12 times the memory  [--runs N]
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
   bench-code  optimised code and its compile time against llc-22 -O2  [--compile-only] [--runs N]
   bench-allocators  the four allocators against each other and llc-22 -O2  [--runs N]
@@ -73,7 +84,7 @@ tasks:
 options:
   --backend PATH   test this compiler instead of building lanewright
   --flag FLAG      give the back end this flag too
-  --level O0|O2    only this level
+  --level O0|O1|O2  only this level
   --target NAME    x86_64 (the default), aarch64, riscv64 or armv7
   --jobs N         tests at a time, 2 by default
   --exact          a filter is a whole name, not a part of one
@@ -113,6 +124,11 @@ fn dispatch() -> Result<bool> {
         "programs" => programs::run,
         "workloads" => workloads::run,
         "torture" => torture::run,
+        "csmith" => csmith::run,
+        "llvm-tests" => llvm_tests::run,
+        "random-ir" => random_ir::run,
+        "fuzz" => fuzz::run,
+        "growth" => growth::run,
         "abi" => abi::run,
         "conventions" => conventions::run,
         "languages" => languages::run,
@@ -151,6 +167,9 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
         allocators::run,
         intrinsics::run,
         debug::run,
+        csmith::run,
+        random_ir::run,
+        fuzz::run,
     ] {
         passed &= task(&options, backend)?;
     }
@@ -172,6 +191,8 @@ type Slice = &'static [(Task, &'static [&'static str])];
 const RISCV_SLICE: Slice = &[
     (debug::run, &["calls/O2/dwarf5", "types/O0/dwarf4", "O2/greedy/all", "scalable/O0"]),
     (intrinsics::run, &[]),
+    (csmith::run, &["0"]),
+    (random_ir::run, &[]),
     (cases::run, &["/rv64gc", "O2/obj/", "O0/llvm-mc/vlen256"]),
     (programs::run, &["lua/O0/obj", "lua/O2/gnu-as", "zlib/O0/llvm-mc", "zlib/O2/text-lld"]),
     (programs::run, &["zlib/O2/scalable"]),
@@ -185,6 +206,8 @@ const RISCV_SLICE: Slice = &[
 const AARCH64_SLICE: Slice = &[
     (debug::run, &["calls/O2/dwarf5", "types/O0/dwarf4", "O2/greedy/all", "scalable/O0"]),
     (intrinsics::run, &[]),
+    (csmith::run, &["0"]),
+    (random_ir::run, &[]),
     (cases::run, &["obj/armv8-a", "O2/gnu-as/neoverse-n1", "O0/llvm-mc/neoverse-n1"]),
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
     (matrix::run, &["i16/armv8-a", "half/neoverse-n1"]),
@@ -199,6 +222,8 @@ const AARCH64_SLICE: Slice = &[
 const ARMV7_SLICE: Slice = &[
     (debug::run, &["calls/O2/dwarf5", "types/O0/dwarf4", "O2/greedy/all"]),
     (intrinsics::run, &[]),
+    (csmith::run, &["0"]),
+    (random_ir::run, &[]),
     (cases::run, &["obj/neon", "O2/gnu-as/cortex-a15", "O0/llvm-mc/vfpv3-d16"]),
     (programs::run, &["lua/O2/obj", "zlib/O0/llvm-mc"]),
     (matrix::run, &["i16/neon", "i64/cortex-a15"]),

@@ -22,6 +22,7 @@ pub struct Options {
     pub compile_only: bool,
     pub executed: bool,
     pub timed: bool,
+    pub no_reduce: bool,
     pub runs: usize,
 }
 
@@ -43,6 +44,7 @@ impl Options {
             compile_only: false,
             executed: false,
             timed: false,
+            no_reduce: false,
             runs: 5,
         };
         while let Some(word) = words.next() {
@@ -62,6 +64,7 @@ impl Options {
                 "--prepare" => options.prepare = true,
                 "--executed" => options.executed = true,
                 "--timed" => options.timed = true,
+                "--no-reduce" => options.no_reduce = true,
                 "--compile-only" => options.compile_only = true,
                 _ if word.starts_with('-') => return Err(format!("unknown option {word}").into()),
                 _ => options.filters.push(word),
@@ -87,8 +90,8 @@ fn target(name: &str) -> Result<&'static Target> {
 }
 
 fn level(name: &str) -> Result<Level> {
-    let found = Level::ALL.into_iter().find(|level| level.to_string() == name);
-    found.ok_or_else(|| format!("--level takes O0 or O2, not {name}").into())
+    let found = Level::EVERY.into_iter().find(|level| level.to_string() == name);
+    found.ok_or_else(|| format!("--level takes O0, O1 or O2, not {name}").into())
 }
 
 fn positive(option: &str, value: &str) -> Result<usize> {

@@ -28,6 +28,7 @@ pub struct Command {
     words: Vec<OsString>,
     directory: Option<PathBuf>,
     cpu_seconds: u64,
+    memory_bytes: Option<u64>,
 }
 
 pub struct Finished {
@@ -44,7 +45,12 @@ pub struct Finished {
 
 impl Command {
     pub fn new(program: impl AsRef<OsStr>) -> Self {
-        Self { words: vec![program.as_ref().into()], directory: None, cpu_seconds: 300 }
+        Self {
+            words: vec![program.as_ref().into()],
+            directory: None,
+            cpu_seconds: 300,
+            memory_bytes: None,
+        }
     }
 
     pub fn arg(self, word: impl AsRef<OsStr>) -> Self {
@@ -66,6 +72,10 @@ impl Command {
 
     pub fn cpu_seconds(self, cpu_seconds: u64) -> Self {
         Self { cpu_seconds, ..self }
+    }
+
+    pub fn memory_bytes(self, bytes: u64) -> Self {
+        Self { memory_bytes: Some(bytes), ..self }
     }
 
     pub fn pinned_to(mut self, core: u32) -> Self {
@@ -92,7 +102,7 @@ impl Command {
         let start = Instant::now();
         let child = command.spawn().map_err(|error| format!("cannot start `{self}`: {error}"))?;
         let pid = child.id() as libc::pid_t;
-        limit_resources(pid, self.cpu_seconds);
+        limit_resources(pid, self.cpu_seconds, self.memory_bytes);
         let patience = Duration::from_secs(self.cpu_seconds * ELAPSED_PER_CPU_SECOND);
         let watchdog = thread::spawn(move || {
             let stalled = exit.recv_timeout(patience) == Err(RecvTimeoutError::Timeout);
@@ -130,6 +140,14 @@ impl fmt::Display for Command {
 }
 
 impl Finished {
+    /// The message with which the back end has turned its input down, if it has, in good order.
+    pub fn refusal(&self) -> Option<&str> {
+        let message = self.stderr.lines().find_map(|line| line.strip_prefix("error: "))?;
+        let is_own_fault =
+            ["internal error", "bad machine code", "endless"].iter().any(|it| message.contains(it));
+        (self.status.code() == Some(1) && !is_own_fault).then_some(message)
+    }
+
     pub fn successful(self) -> Result<Self> {
         if self.status.success() {
             return Ok(self);
@@ -167,12 +185,14 @@ pub fn current_core() -> u32 {
 }
 
 /// Limits are set from outside because a `pre_exec` hook would force the slower `fork`.
-fn limit_resources(pid: libc::pid_t, cpu_seconds: u64) {
-    for (resource, soft, hard) in [
+fn limit_resources(pid: libc::pid_t, cpu_seconds: u64, memory_bytes: Option<u64>) {
+    let limits = [
         (libc::RLIMIT_CORE, 0, 0),
         (libc::RLIMIT_CPU, cpu_seconds, cpu_seconds + 1),
         (libc::RLIMIT_FSIZE, MAX_FILE_BYTES, MAX_FILE_BYTES),
-    ] {
+    ];
+    let memory = memory_bytes.map(|bytes| (libc::RLIMIT_AS, bytes, bytes));
+    for (resource, soft, hard) in limits.into_iter().chain(memory) {
         let limit = libc::rlimit { rlim_cur: soft, rlim_max: hard };
         // SAFETY: `limit` outlives the call, and the pointer for the old limit may be null.
         unsafe { libc::prlimit(pid, resource, &limit, ptr::null_mut()) };

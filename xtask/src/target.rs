@@ -396,6 +396,8 @@ pub enum Linker {
 impl Level {
     /// What the suites run. `-O1` only leaves out passes.
     pub const ALL: [Self; 2] = [Self::O0, Self::O2];
+    /// What the random campaigns run.
+    pub const EVERY: [Self; 3] = [Self::O0, Self::O1, Self::O2];
 
     pub fn flag(self) -> String {
         format!("-{self}")

@@ -5,15 +5,15 @@
 //! does in a batch.
 
 mod batch;
-mod float;
+pub mod float;
 mod function;
-mod inputs;
+pub mod inputs;
 mod instructions;
 mod operations;
-mod oracle;
+pub mod oracle;
 mod report;
 mod scalable;
-mod types;
+pub mod types;
 
 use crate::backend::Backend;
 use crate::options::Options;

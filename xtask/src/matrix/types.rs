@@ -92,6 +92,10 @@ impl Type {
         self.element.width()
     }
 
+    pub fn is_int(self) -> bool {
+        matches!(self.element, Element::Int(_))
+    }
+
     pub fn bytes(self) -> usize {
         (self.count() * self.width()).div_ceil(8)
     }
