@@ -55,7 +55,7 @@ impl<'a> Settings<'a> {
     /// A module may have its own alignments, but neither other pointers nor another byte order.
     pub fn check_data_layout(&self, layout: &ir::DataLayout) -> Result<(), Error> {
         let ir::PointerLayout { bits, index_bits, .. } = layout.pointer(0);
-        let own = u32::from(self.target.hooks.machine().pointer_bits);
+        let own = self.target.hooks.machine().pointer_bits;
         let feature = match () {
             () if layout.big_endian => "big-endian byte order".into(),
             () if bits != own => format!("pointers of {bits} bits"),
