@@ -88,6 +88,13 @@ impl Builder<'_> {
                 false => self.emit(Op::Address(scale), POINTER, [pointer, index]),
             };
         }
+        if let Some(vscale) = self.style.vscale.filter(|it| bytes + it * unit <= room)
+            && self.random.one_in(3)
+        {
+            let offset = self.vscale_times(index_type(), unit as i64);
+            pointer = self.emit(Op::Address(1), POINTER, [pointer, offset]);
+            room -= vscale * unit;
+        }
         let most = ((room - bytes) / unit).min(self.random.pick(&[0, 3, MEMORY_BYTES]));
         let offset = self.random.below(most + 1) * unit;
         let pointer = self.offset(pointer, displacement + offset as i64);

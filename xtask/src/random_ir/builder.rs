@@ -111,6 +111,11 @@ impl Builder<'_> {
         }
     }
 
+    pub fn vscale_times(&mut self, ty: Type, factor: i64) -> Operand {
+        let vscale = self.emit(Op::Vscale, ty, []);
+        self.with_number("mul", vscale, factor)
+    }
+
     /// A stack object of fixed size.
     pub fn allocate(&mut self, bytes: usize) -> Operand {
         let align = self.random.pick(&[16, 16, 16, 16, 16, 16, 16, 64]);

@@ -126,7 +126,10 @@ impl Builder<'_> {
             0 | 1 => {
                 let mask = if self.random.one_in(4) { int(1) } else { ty.mask() };
                 let truth = self.condition(mask, depth.min(1));
-                let [x, y] = [(); 2].map(|()| self.expression_or_constant(ty, depth));
+                let [mut x, y] = [(); 2].map(|()| self.expression_or_constant(ty, depth));
+                if ty.is_int() && self.random.one_in(4) {
+                    x = self.binary("add", y.clone(), x);
+                }
                 self.select(truth, x, y)
             }
             2..5 => {
@@ -229,9 +232,10 @@ impl Builder<'_> {
         self.select(traps, number(ty, 1), value)
     }
 
-    /// Arithmetic in twice the width and back, as in averages, high products and saturation.
+    /// Arithmetic in wider lanes and back, as in averages, high products and saturation.
     fn widened(&mut self, ty: Type, depth: usize) -> Operand {
-        let (width, wide) = (ty.width() as i64, ty.of(Element::Int(2 * ty.width())));
+        let factor = if ty.width() <= 16 && self.random.one_in(3) { 4 } else { 2 };
+        let (width, wide) = (ty.width() as i64, ty.of(Element::Int(factor * ty.width())));
         let mut extension = self.random.pick(&["zext", "sext"]);
         let [x, y] = [(); 2].map(|()| {
             let value = self.expression(ty, depth.min(1));
@@ -245,8 +249,12 @@ impl Builder<'_> {
         });
         let name = self.random.pick(&["add", "sub", "mul"]);
         let mut value = self.binary(name, x, y);
+        if name == "sub" && self.random.one_in(2) {
+            value = self.emit(Op::Arithmetic("abs"), wide, [value]);
+        }
         let half = 1 << (width - 1);
-        let steps: [&[_]; 7] = [
+        let steps: [&[_]; 8] = [
+            &[],
             &[("lshr", width)],
             &[("ashr", width - 1)],
             &[("add", 1), ("lshr", 1)],

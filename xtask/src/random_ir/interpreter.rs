@@ -157,6 +157,7 @@ impl Machine<'_> {
         let mut keeps_promise = true;
         let result = match inst.op {
             Op::Call { callee, .. } => self.call(callee, inputs)?,
+            Op::Vscale => vec![self.program.vscale.map(Bits::from)],
             Op::Alloca(alignment) => {
                 let bytes = usize::try_from(defined(&inputs[0])?).ok();
                 let bytes = bytes.filter(|&it| it < OBJECT_START).ok_or(Stop::Unsuitable)?;

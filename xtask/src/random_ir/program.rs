@@ -88,6 +88,7 @@ pub enum Op {
     Cast(&'static str),
     Select,
     Freeze,
+    Vscale,
     /// Inline assembly that gives its operand back.
     Opaque,
     Extract,

@@ -80,6 +80,14 @@ struct Writer<'a> {
     loops: usize,
 }
 
+struct Counter {
+    variable: usize,
+    step: Operand,
+    falls: bool,
+    /// Its value after the last round.
+    last: Operand,
+}
+
 impl Writer<'_> {
     fn body(mut self) -> Function {
         let b = &mut self.b;
@@ -374,18 +382,33 @@ impl Writer<'_> {
         self.b.place(&mut self.escapes.pop().expect("just added"));
     }
 
-    /// Declares a variable that takes a few steps, and gives it with its step and its last value.
-    fn counter(&mut self, trips: Operand, may_be_pointer: bool) -> (usize, i64, Operand) {
-        let b = &mut self.b;
+    /// An index that may be known only at run time, and the furthest from zero that it can be.
+    fn step(&mut self) -> (Operand, i64) {
+        let (b, ty) = (&mut self.b, index_type());
         let step = b.random.pick(&[1, 1, 1, 1, -1, -1, 2, 3, 4, -2]);
-        let (least, most) = ((step * MOST_TRIPS).min(0), (step * MOST_TRIPS).max(0));
-        if may_be_pointer && b.random.one_in(4) {
+        match (b.random.below(6), b.style.vscale) {
+            (0 | 1, Some(vscale)) if step < 3 => (b.vscale_times(ty, step), vscale as i64 * step),
+            (2, _) => {
+                let any = b.expression(ty, 0);
+                let low = b.with_number("and", any, 3);
+                (b.with_number("add", low, 1), 4)
+            }
+            _ => (number(ty, step), step),
+        }
+    }
+
+    /// Declares a variable that takes so many steps.
+    fn counter(&mut self, trips: Operand) -> Counter {
+        let ((step, furthest), b) = (self.step(), &mut self.b);
+        let (least, most) = ((furthest * MOST_TRIPS).min(0), (furthest * MOST_TRIPS).max(0));
+        let (distance, falls) = (b.binary("mul", trips, step.clone()), furthest < 0);
+        if b.random.one_in(4) {
             let (unit, room) = (b.random.pick(&[1, 4, 8]), 32);
-            let lowest = b.address(((most - least) * unit) as usize + room, unit as usize);
-            let (first, distance) =
-                (b.offset(lowest, -least * unit), b.with_number("mul", trips, step));
-            let last = b.emit(Op::Address(unit as usize), POINTER, [first.clone(), distance]);
-            return (b.declare(Role::Cursor(room), first), step * unit, last);
+            let lowest = b.address((most - least) as usize * unit + room, unit);
+            let first = b.offset(lowest, -least * unit as i64);
+            let last = b.emit(Op::Address(unit), POINTER, [first.clone(), distance]);
+            let step = b.with_number("mul", step, unit as i64);
+            return Counter { variable: b.declare(Role::Cursor(room), first), step, falls, last };
         }
         let ty =
             b.random.pick(&[index_type(), index_type(), index_type(), int(32), int(16), int(8)]);
@@ -399,41 +422,31 @@ impl Writer<'_> {
                 Role::Counter { origin: None, least: start + least, most: start + most },
             )
         };
-        let last = match (&first, &trips) {
-            (Operand::Constant(_, first), Operand::Constant(_, trips)) => {
-                let distance = num_bigint::BigInt::from(trips[0].clone()) * step;
-                let last = distance + num_bigint::BigInt::from(first[0].clone());
-                Operand::Constant(ty, vec![wrapped(last, ty.width())])
-            }
-            _ => {
-                let trips = b.convert(trips, ty);
-                let distance = b.with_number("mul", trips, step);
-                b.binary("add", first.clone(), distance)
-            }
-        };
-        (b.declare(role, first), step, last)
+        let [step, distance] = [step, distance].map(|it| b.convert(it, ty));
+        let last = b.binary("add", first.clone(), distance);
+        Counter { variable: b.declare(role, first), step, falls, last }
     }
 
-    fn advance(&mut self, counter: usize, step: i64) -> Operand {
-        let old = self.b.read(counter);
-        let new = match self.b.type_of(&old) {
-            POINTER => self.b.offset(old, step),
-            _ => self.b.with_number("add", old, step),
-        };
-        self.b.assign(counter, new.clone());
+    fn advance(&mut self, counter: &Counter) -> Operand {
+        let operands = [self.b.read(counter.variable), counter.step.clone()];
+        let ty = self.b.type_of(&operands[0]);
+        let op = if ty == POINTER { Op::Address(1) } else { Op::Arithmetic("add") };
+        let new = self.b.emit(op, ty, operands);
+        self.b.assign(counter.variable, new.clone());
         new
     }
 
-    /// Goes to `again` unless `value` of the counter has reached `last`.
-    fn test(&mut self, counter: usize, step: i64, [value, last]: [Operand; 2], again: &mut Label) {
+    /// Goes to `again` unless `value` of the counter has reached its last.
+    fn test(&mut self, counter: &Counter, value: Operand, again: &mut Label) {
         let b = &mut self.b;
-        let ordered = match b.variables[counter].role {
+        let ordered = match b.variables[counter.variable].role {
             Role::Cursor(_) | Role::Counter { origin: None, least: 0.., .. } => ["ult", "ugt"],
             Role::Counter { origin: None, .. } => ["slt", "sgt"],
             _ => ["ne"; 2],
         };
-        let predicate = b.random.pick(&["eq", "ne", ordered[usize::from(step < 0)]]);
-        let (truth, exit) = (b.compare(predicate, value, last), self.escapes.len() - 1);
+        let predicate = b.random.pick(&["eq", "ne", ordered[usize::from(counter.falls)]]);
+        let (truth, exit) =
+            (b.compare(predicate, value, counter.last.clone()), self.escapes.len() - 1);
         match predicate {
             "eq" => b.branch(truth, &mut self.escapes[exit], again),
             _ => b.branch(truth, again, &mut self.escapes[exit]),
@@ -448,8 +461,8 @@ impl Writer<'_> {
             let low = b.with_number("and", any, MOST_TRIPS - 1);
             trips = b.with_number("add", low, 1);
         }
-        let (counter, step, last) = self.counter(trips.clone(), true);
-        let second = self.b.random.one_in(4).then(|| self.counter(trips, true));
+        let counter = self.counter(trips.clone());
+        let second = self.b.random.one_in(4).then(|| self.counter(trips));
         let [mut head, mut middle, exit] = [(); 3].map(|()| self.b.label());
         self.escapes.push(exit);
         // A second entry makes the loop irreducible.
@@ -463,8 +476,8 @@ impl Writer<'_> {
         self.b.place(&mut head);
         let tests_first = self.b.random.one_in(4);
         if tests_first {
-            let (value, mut inside) = (self.b.read(counter), self.b.label());
-            self.test(counter, step, [value, last.clone()], &mut inside);
+            let (value, mut inside) = (self.b.read(counter.variable), self.b.label());
+            self.test(&counter, value, &mut inside);
             self.b.place(&mut inside);
         }
         self.loops += 1;
@@ -476,23 +489,30 @@ impl Writer<'_> {
         let can_continue = self.b.random.one_in(3);
         self.escapes.extend(can_continue.then(|| self.b.label()));
         (0..self.b.random.below(3)).for_each(|_| self.b.store());
-        self.statements(depth);
+        // Most of what is done to loops needs a plain one.
+        if self.b.random.one_in(3) {
+            self.b.store()
+        } else {
+            self.statements(depth)
+        }
         if can_continue {
             self.leave();
         }
         self.loops -= 1;
-        second.map(|(second, step, _)| self.advance(second, step));
-        let next = self.advance(counter, step);
+        if let Some(second) = &second {
+            self.advance(second);
+        }
+        let next = self.advance(&counter);
         match tests_first {
             true => self.b.jump(&mut head),
-            false => self.test(counter, step, [next, last], &mut head),
+            false => self.test(&counter, next, &mut head),
         }
         self.b.close(&mut head);
         self.b.place(&mut self.escapes.pop().expect("just added"));
-        if self.b.variables[counter].ty != POINTER && self.b.random.one_in(3) {
-            let value = self.b.read(counter);
+        if self.b.variables[counter.variable].ty != POINTER && self.b.random.one_in(3) {
+            let value = self.b.read(counter.variable);
             self.observe(value);
         }
-        self.b.forget(counter);
+        self.b.forget(counter.variable);
     }
 }

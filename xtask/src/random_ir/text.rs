@@ -250,6 +250,7 @@ impl Printer<'_> {
             Op::Compare(predicate) => format!("icmp{promise} {predicate} {alike}"),
             Op::Cast(name) => format!("{name}{promise} {all} to {ty}"),
             Op::Select => format!("select {all}"),
+            Op::Vscale => format!("call {ty} @llvm.vscale()"),
             Op::Freeze => format!("freeze {all}"),
             Op::Extract => format!("extractelement {all}"),
             Op::Insert => format!("insertelement {all}"),
