@@ -205,8 +205,14 @@ impl Builder<'_> {
             let unused = self.random.pick(&[0, 0, 0, 0, 3000, 20_000]);
             self.allocate(bytes + unused)
         };
-        let length = number(index_type(), bytes as i64);
-        self.emit(Op::Bytes("memcpy"), POINTER, [buffer.clone(), Operand::Memory, length]);
+        self.fill(buffer, bytes);
+    }
+
+    pub fn fill(&mut self, buffer: Operand, bytes: usize) {
+        let start = self.random.below(MEMORY_BYTES - bytes) as i64;
+        let (source, length) =
+            (self.offset(Operand::Memory, start), number(index_type(), bytes as i64));
+        self.emit(Op::Bytes("memcpy"), POINTER, [buffer.clone(), source, length]);
         self.scope.known.push((buffer, bytes));
     }
 }

@@ -24,7 +24,8 @@ pub struct Outcome {
 
 pub enum Stop {
     Undefined(&'static str),
-    /// It runs too long, or passes an object that is not aligned. The generator tries again.
+    /// It runs too long, passes an object that is not aligned, or keeps a pointer beyond its
+    /// object's lifetime. The generator tries again.
     Unsuitable,
     Thrown,
 }
@@ -33,6 +34,7 @@ struct Object {
     /// A byte is absent if it is poison.
     bytes: Vec<Option<u8>>,
     alignment: usize,
+    is_alive: bool,
 }
 
 struct Machine<'a> {
@@ -47,7 +49,7 @@ struct Machine<'a> {
 /// Runs `program`, and drops the promises that it does not keep.
 pub fn settle(program: &mut Program) -> Result<Outcome, Stop> {
     let bytes = program.memory.iter().copied().map(Some).collect();
-    let objects = vec![Object { bytes, alignment: 16 }];
+    let objects = vec![Object { bytes, alignment: 16, is_alive: true }];
     let (refuted, values) = Default::default();
     let mut machine = Machine { program, objects, steps: 0, refuted, values };
     let mut results = Vec::new();
@@ -90,7 +92,7 @@ impl Machine<'_> {
                     return Err(Stop::Unsuitable);
                 }
                 let bytes = self.bytes(value, PASSED_BYTES)?.to_vec();
-                self.objects.push(Object { bytes, alignment: COPY_ALIGNMENT });
+                self.objects.push(Object { bytes, alignment: COPY_ALIGNMENT, is_alive: true });
                 *value = address_of(self.objects.len() - 1);
             }
         }
@@ -161,8 +163,18 @@ impl Machine<'_> {
             Op::Alloca(alignment) => {
                 let bytes = usize::try_from(defined(&inputs[0])?).ok();
                 let bytes = bytes.filter(|&it| it < OBJECT_START).ok_or(Stop::Unsuitable)?;
-                self.objects.push(Object { bytes: vec![None; bytes], alignment });
+                let marks = |it: &Inst| {
+                    matches!(it.op, Op::Lifetime(_)) && it.operands[0] == Operand::Value(inst.id)
+                };
+                let is_alive = !function.insts().any(marks);
+                self.objects.push(Object { bytes: vec![None; bytes], alignment, is_alive });
                 address_of(self.objects.len() - 1)
+            }
+            Op::Lifetime(which) => {
+                let object = &mut self.objects[number(0)? >> PLACE_BITS];
+                object.bytes.fill(None);
+                object.is_alive = which == "start";
+                Vec::new()
             }
             Op::Address(scale) => {
                 let offset = oracle::signed(defined(&inputs[1])?, type_of(1).width()) * scale;
@@ -250,6 +262,9 @@ impl Machine<'_> {
         let address = small(defined(address)?);
         let start = (address % (1 << PLACE_BITS)).checked_sub(OBJECT_START);
         let found = self.objects.get_mut(address >> PLACE_BITS).zip(start);
+        if found.as_ref().is_some_and(|(object, _)| !object.is_alive) {
+            return Err(Stop::Unsuitable);
+        }
         let bytes =
             found.and_then(|(object, start)| object.bytes.get_mut(start..)?.get_mut(..count));
         bytes.ok_or(Stop::Undefined("an access is out of bounds"))

@@ -98,6 +98,8 @@ pub enum Op {
     Reduce(&'static str),
     /// As many bytes as its operand says, with this alignment.
     Alloca(usize),
+    /// The `start` or the `end` of a stack object's.
+    Lifetime(&'static str),
     /// A pointer and an index, which is multiplied by this.
     Address(usize),
     Load {
@@ -148,6 +150,7 @@ impl Op {
             self,
             Self::Store { .. }
                 | Self::MaskedStore
+                | Self::Lifetime(_)
                 | Self::Bytes(_)
                 | Self::Atomic(_)
                 | Self::Call { .. }

@@ -207,6 +207,7 @@ impl Writer<'_> {
                 self.observe(part);
             }
             14..20 => b.store(),
+            24..27 if nests && b.style.has_lifetimes => self.with_buffer(depth),
             23 => {
                 let truth = b.condition(int(1), 1);
                 self.observe(truth);
@@ -218,6 +219,20 @@ impl Writer<'_> {
             }
             _ => self.assignment(),
         }
+    }
+
+    /// Statements around a stack object that lives only for them.
+    fn with_buffer(&mut self, depth: usize) {
+        let b = &mut self.b;
+        let (bytes, known) = (b.random.pick(&[16, 128, 256, 256]), b.scope.known.len());
+        let buffer = b.allocate(bytes);
+        b.emit(Op::Lifetime("start"), POINTER, [buffer.clone()]);
+        b.fill(buffer.clone(), bytes);
+        self.statements(depth);
+        let word = self.b.emit(Op::Load { volatile: false }, int(32), [buffer.clone()]);
+        self.b.emit(Op::Lifetime("end"), POINTER, [buffer]);
+        self.b.scope.known.truncate(known);
+        self.observe(word);
     }
 
     fn assignment(&mut self) {

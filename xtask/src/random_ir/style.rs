@@ -20,6 +20,7 @@ pub struct Style {
     pub conventions: &'static [&'static str],
     pub has_exceptions: bool,
     pub has_indirect_branches: bool,
+    pub has_lifetimes: bool,
     pub has_rare_operations: bool,
     /// One statement in this many is a loop.
     pub loop_odds: usize,
@@ -69,6 +70,7 @@ impl Style {
             },
             has_exceptions,
             has_indirect_branches: random.one_in(4),
+            has_lifetimes: random.one_in(2),
             has_rare_operations: random.one_in(2),
             loop_odds: random.pick(&[3, 6, 12]),
         }

@@ -251,6 +251,7 @@ impl Printer<'_> {
             Op::Cast(name) => format!("{name}{promise} {all} to {ty}"),
             Op::Select => format!("select {all}"),
             Op::Vscale => format!("call {ty} @llvm.vscale()"),
+            Op::Lifetime(which) => return format!("call void @llvm.lifetime.{which}({all})"),
             Op::Freeze => format!("freeze {all}"),
             Op::Extract => format!("extractelement {all}"),
             Op::Insert => format!("insertelement {all}"),
