@@ -34,6 +34,17 @@ fn every_kind_of_frame_unwinds() {
 }
 
 #[test]
+fn an_internal_variable_of_the_large_model_survives_gnu_as() {
+    let scratch = Scratch::new(
+        "@first = internal global i32 1\n@second = internal global i32 0
+        define i32 @main() {\n%status = load i32, ptr @second\nret i32 %status\n}",
+    );
+    scratch.run(&format!("{COMPILE} -code-model=large in.ll -o in.s"));
+    scratch.run(&format!("{GCC} in.s -o program"));
+    scratch.run(&format!("{QEMU} program"));
+}
+
+#[test]
 fn probes_hit_the_guard_page() {
     let scratch = Scratch::new("");
     scratch.run(&format!("{COMPILE} probes.ll -o probes.o"));

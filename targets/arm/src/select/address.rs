@@ -3,8 +3,8 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    FunctionFlags, InstId, Modifier, Operand, RelocationModel, Symbol, SymbolTarget, TlsModel,
-    Type, VirtReg,
+    FunctionFlags, Global, GlobalKind, InstId, Linkage, Modifier, Module, Operand, RelocationModel,
+    Symbol, SymbolTarget, TlsModel, Type, VirtReg,
 };
 
 use super::compute;
@@ -72,13 +72,24 @@ fn literal(s: &mut Selector, symbol: Symbol, modifier: Modifier) -> [Operand; 2]
     [s.b.function.add_symbol(Symbol { modifier, ..symbol }).into(), Operand::imm(0)]
 }
 
+/// `movw` and `movt` reach all of memory, so a large variable of this module needs no entry in the
+/// GOT. Nor may it have one: GNU as would make that the entry of its section.
+fn is_near(module: &Module, target: SymbolTarget) -> bool {
+    let is_own = |global: &Global| {
+        matches!(global.linkage, Linkage::Internal | Linkage::Private)
+            && !matches!(global.kind, GlobalKind::Ifunc { .. })
+    };
+    module.is_local_and_present(target)
+        || matches!(target, SymbolTarget::Global(global) if is_own(&module.globals[global]))
+}
+
 pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
     let (result, written, module) = (s.operand(root, 0), s.operand(root, 1), s.b.context.module);
     let symbol = s.b.function.symbols[written.symbol()];
     let is_small = symbol.offset.unsigned_abs() < MAX_SYMBOL_OFFSET;
     if is_small && module.relocation_model == RelocationModel::Static {
         s.emit(inst::ADDRESS, &[result, written]);
-    } else if is_small && module.is_local_and_present(symbol.target) {
+    } else if is_small && is_near(module, symbol.target) {
         s.emit(inst::NEAR_ADDRESS, &[result, written]);
     } else if symbol.offset == 0 {
         let [entry, distance] = literal(s, symbol, modifier::GOT_PREL);
