@@ -22,7 +22,8 @@ pub fn count(features: &FeatureLevel, executable: &Path) -> Result<usize> {
         features.emulator().ok_or_else(|| format!("qemu does not run {}", features.name))?;
     let run = Command::new(emulator[0]).args(&emulator[1..]).args(["-d", "plugin", "-plugin"]);
     let report = run.arg(plugin).arg(executable).cpu_seconds(20).run()?.stderr;
-    match report.trim().parse() {
+    // qemu may warn first.
+    match report.lines().next_back().unwrap_or_default().trim().parse() {
         Ok(count @ 1..) => Ok(count),
         _ => Err(format!("the plugin counted nothing: {report}").into()),
     }

@@ -175,8 +175,13 @@ fn narrow_pair(b: &Builder, pair: [VirtReg; 2]) -> Option<[VirtReg; 2]> {
     (fits && narrow == b.type_of(y?)).then_some([x?, y?])
 }
 
-/// The distance between narrow values is narrow. Where they are only doubled, a target may do better.
+/// The distance between narrow values is narrow. Where they are only doubled, or are extended as
+/// they are loaded, a target does better in wide lanes.
 pub(super) fn distance(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let legality = b.context.legality;
+    if legality.extending_loads && legality.ends_legal(G_ABS, op.a) {
+        return None;
+    }
     let pair = narrow_pair(b, binary(b, G_SUB, op.inputs[0])?);
     let [x, y] = pair.filter(|pair| b.type_of(pair[0]).lane_bits() * 4 <= op.a.lane_bits())?;
     let (more, less) = (b.binary(G_USUBSAT, x, y), b.binary(G_USUBSAT, y, x));
