@@ -1,16 +1,15 @@
 //! Checks that ten times the input does not cost much more than ten times the time and the memory.
 
-use crate::Result;
 use crate::backend::Backend;
 use crate::options::Options;
 use crate::shapes::{OTHER_SHAPES, SHAPES};
 use crate::suite::{Suite, Verdict};
 use crate::target::Level;
+use crate::{Result, process};
 use std::fs;
 
 const MOST_TIME: f64 = 15.0;
 const MOST_MEMORY: f64 = 12.0;
-const RESET_PEAK: &str = "5";
 
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let levels = options.level.map_or(Level::EVERY.into(), |level| vec![level]);
@@ -25,7 +24,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
                 fs::write(input, (shape.module)(factor * shape.usual))?;
             }
             // A child's peak starts at this process's, which the text of the inputs has raised.
-            fs::write("/proc/self/clear_refs", RESET_PEAK)?;
+            process::forget_peak_memory()?;
             let (mut seconds, mut kib, mut ratios) = ([f64::MAX; 2], [0.0; 2], [0.0; 2]);
             // Noise only adds time, so more runs are needed only to clear a suspicion.
             for _ in 0..options.runs {

@@ -11,6 +11,7 @@ mod cache;
 mod cases;
 mod conventions;
 mod corpus;
+mod coverage;
 mod csmith;
 mod debug;
 mod drop_in;
@@ -66,8 +67,10 @@ tasks:
   rust       the test suites of five crates
   debug      debug information under gdb and other readers  [--sample] [--seed N]
   allocators  cases, programs and matrix under each allocator, also with few registers  [--sample]
+  budget     the instructions that compiling takes, against those recorded  [--record]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   llvm-tests  LLVM's CodeGen tests as inputs: no crash and no hang  [--sample] [--seed N]
+  coverage   the rules that no executed test makes fire  [--sample] [--prepare]
   growth     ten times the input costs at most 15 times the time and 12 times the memory  [--runs N]
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
   bench-code  optimised code and its compile time against llc-22 -O2  [--compile-only] [--runs N]
@@ -115,6 +118,7 @@ fn dispatch() -> Result<bool> {
     let task: Task = match name.as_str() {
         "bless" => return bless::run(&options),
         "install" => return drop_in::install::run(&options),
+        "coverage" => return coverage::run(&options),
         "corpus" => return corpus::run(&options),
         "torture" if options.prepare => return torture::prepare(&options),
         "simd" if options.prepare => return simd::prepare(&options),
@@ -140,6 +144,7 @@ fn dispatch() -> Result<bool> {
         "vector-calls" => matrix::run_calls,
         "loops" => loops::run,
         "bench" => bench::run,
+        "budget" => bench::budget::run,
         "allocators" => allocators::run,
         "bench-allocators" => bench::allocators::run,
         "bench-code" => bench::code::run,
@@ -170,6 +175,7 @@ fn ci(options: &Options, backend: &Backend) -> Result<bool> {
         csmith::run,
         random_ir::run,
         fuzz::run,
+        bench::budget::run,
     ] {
         passed &= task(&options, backend)?;
     }

@@ -78,9 +78,14 @@ impl Command {
         Self { memory_bytes: Some(bytes), ..self }
     }
 
-    pub fn pinned_to(mut self, core: u32) -> Self {
-        self.words.splice(..0, ["taskset".into(), "-c".into(), core.to_string().into()]);
+    /// This command as the last arguments of `runner`.
+    pub fn under(mut self, runner: Self) -> Self {
+        self.words.splice(..0, runner.words);
         self
+    }
+
+    pub fn pinned_to(self, core: u32) -> Self {
+        self.under(Self::new("taskset").args(["-c", &core.to_string()]))
     }
 
     /// Runs the command, and fails unless it exits with 0.
@@ -176,6 +181,14 @@ pub fn quoted(word: &str) -> String {
 pub fn is_on_path(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     std::env::split_paths(&path).any(|directory| directory.join(program).is_file())
+}
+
+/// Gives back the memory that is free, and makes what is left this process's peak.
+pub fn forget_peak_memory() -> io::Result<()> {
+    const RESET_PEAK: &str = "5";
+    // SAFETY: the call touches only memory that the allocator owns.
+    unsafe { libc::malloc_trim(0) };
+    std::fs::write("/proc/self/clear_refs", RESET_PEAK)
 }
 
 /// A core that this process is allowed to run on.

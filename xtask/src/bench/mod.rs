@@ -4,9 +4,11 @@
 //! anything.
 
 pub mod allocators;
+pub mod budget;
 mod chart;
 pub mod code;
 pub mod scaling;
+mod steps;
 
 use crate::backend::Backend;
 use crate::corpus::{PROGRAMS, Program};
@@ -125,7 +127,7 @@ impl Bench<'_> {
                     row.push(("run time", ratio.transpose()?.unwrap_or(f64::NAN)));
                 }
                 if index == 1 && !self.backend.is_llc() {
-                    row.push(("time -j2 / -j1", self.two_threads(&input)?));
+                    row.extend(self.own_figures(&input, llc.cost, build.cost)?);
                 }
                 tables[index].push((name, row));
             }
@@ -176,12 +178,31 @@ impl Bench<'_> {
         Ok(builds)
     }
 
-    fn two_threads(&self, input: &Path) -> Result<f64> {
-        let object = self.work.join("threads.o");
-        let commands = [1, 2].map(|jobs| self.backend.command(Level::O0, jobs, input, &object));
-        let costs = best_costs(&commands, self.options.runs)?;
-        Ok(costs[1].milliseconds / costs[0].milliseconds)
+    /// The figures that no peer has. Only the host gets the slow ones.
+    fn own_figures(&self, input: &Path, llc: Cost, own: Cost) -> Result<Row> {
+        let (object, runs) = (self.work.join("own.o"), self.options.runs);
+        let command = |threads| self.backend.command(Level::O0, threads, input, &object);
+        let steps = steps::measure(command(1), runs)?;
+        // Starting, writing and exiting are in no step.
+        let whole = own.milliseconds.max(steps.total);
+        let mut row = vec![("without reading", llc.milliseconds / (whole - steps.reading))];
+        if self.options.target.is_host() {
+            let text = self.work.join("text.ll");
+            Command::new("llvm-dis-22").arg(input).output(&text).run()?;
+            let from_text = [&Backend::llc(), self.backend]
+                .map(|backend| backend.command(Level::O0, 1, &text, &object));
+            row.push(("from text", speed_up(&from_text, runs)?));
+            row.push(("-j2 over -j1", speed_up(&[1, 2].map(command), runs)?));
+            row.push(("serial share", 1.0 - steps.parallel / whole));
+        }
+        Ok(row)
     }
+}
+
+/// The first command's time over the second's.
+fn speed_up(commands: &[Command; 2], runs: usize) -> Result<f64> {
+    let costs = best_costs(commands, runs)?;
+    Ok(costs[0].milliseconds / costs[1].milliseconds)
 }
 
 fn run_time(options: &Options, program: &Program, objects: [&PathBuf; 2]) -> Result<f64> {

@@ -3,6 +3,8 @@
 //! Nothing is run, and their expected text is not read. A file may be refused with an error, but
 //! must not crash the back end, hang it or fail its checks.
 
+mod refusals;
+
 use crate::backend::Backend;
 use crate::options::Options;
 use crate::process::{Command, Finished};
@@ -10,7 +12,6 @@ use crate::random::Random;
 use crate::suite::{Suite, Verdict};
 use crate::target::{Level, Target};
 use crate::{Result, apt, cache};
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -19,7 +20,6 @@ const PACKAGE: &str = "llvm-toolchain-19";
 const CPU_SECONDS: u64 = 60;
 const SAMPLE_ONE_IN: usize = 10;
 const LEVELS: [Level; 4] = [Level::O0, Level::O1, Level::O2, Level::O2];
-const LISTED_CAUSES: usize = 25;
 
 /// For each target, LLVM's directory and the architectures in its triples.
 const DIRECTORIES: [(&str, &str, &[&str]); 4] = [
@@ -65,8 +65,8 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         outcomes.lock().expect("no thread panics").push((test.name.clone(), refusal));
         Ok(Verdict::Passed)
     })?;
-    summarise(options.target, &outcomes.into_inner().expect("no thread panics"))?;
-    Ok(passed)
+    let outcomes = outcomes.into_inner().expect("no thread panics");
+    Ok(refusals::summarise(options, &outcomes)? && passed)
 }
 
 fn list(options: &Options) -> Result<Vec<Test>> {
@@ -158,30 +158,6 @@ impl Test {
         })?;
         Ok(fs::read_to_string(verdict)? == "true")
     }
-}
-
-/// Prints the share of files that compile and the commonest refusals, and keeps a list of them all.
-fn summarise(target: &Target, outcomes: &[(String, Option<String>)]) -> Result {
-    let (mut causes, mut listing) = (BTreeMap::<String, usize>::new(), String::new());
-    for (name, refusal) in outcomes.iter().filter_map(|(name, it)| Some((name, it.as_ref()?))) {
-        *causes.entry(cause(refusal)).or_default() += 1;
-        listing += &format!("{name}\t{refusal}\n");
-    }
-    let path = cache::root().join(format!("llvm-tests/{}.tsv", target.name));
-    fs::create_dir_all(cache::root().join("llvm-tests"))?;
-    fs::write(&path, listing)?;
-    let compiled = outcomes.len() - causes.values().sum::<usize>();
-    println!("{compiled} of {} compile; {} lists the rest", outcomes.len(), path.display());
-    let mut causes: Vec<_> = causes.into_iter().collect();
-    causes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    causes.iter().take(LISTED_CAUSES).for_each(|(cause, count)| println!("{count:6}  {cause}"));
-    Ok(())
-}
-
-/// A message without the names that it quotes.
-fn cause(refusal: &str) -> String {
-    let message = refusal.split("; ").next().unwrap_or_default();
-    message.split('\'').step_by(2).collect::<Vec<_>>().join("_")
 }
 
 #[test]
