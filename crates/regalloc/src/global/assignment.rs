@@ -30,6 +30,9 @@ const SIZE_BIAS: f32 = (25 * STEP) as f32;
 const UNSPILLABLE: f32 = 1e36;
 /// The most intervals that one that could be spilled instead evicts at once.
 const MOST_VICTIMS: usize = 12;
+/// A longer interval evicts only what has half its weight. Otherwise each of many alike could
+/// evict the one before, at a cost in proportion to their length.
+const LONG: Point = 4096 * STEP;
 
 /// How an interval came to be, which says how it may be split further.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -297,8 +300,9 @@ impl<'a> Assignment<'a> {
 
     /// The register whose heaviest holder is lightest, if that is lighter than the interval.
     pub(super) fn cheapest_eviction(&self, id: IntervalId) -> Option<(PhysReg, Victims)> {
-        let (mut best, mut limit) = (None, self.intervals[id].weight);
-        let is_optional = self.intervals[id].stage != Stage::Minimal;
+        let Interval { size, weight, stage, .. } = self.intervals[id];
+        let (mut best, mut limit) = (None, if size > LONG { weight / 2.0 } else { weight });
+        let is_optional = stage != Stage::Minimal;
         for register in self.candidates(id) {
             let (mut victims, mut heaviest) = (Victims::new(), 0.0f32);
             let mut can_evict = |rival: IntervalId| {

@@ -11,6 +11,8 @@ use super::Point;
 use super::assignment::IntervalId;
 
 const STRETCH: Point = u64::BITS;
+/// A search passes over this many stretches at once if a unit has no holder in any.
+const SECTION: usize = 64;
 const END: u32 = u32::MAX;
 
 /// A segment in the list of one stretch and one unit.
@@ -28,6 +30,8 @@ pub(super) struct Occupancy {
     held: Vec<u64>,
     first: Vec<u32>,
     holders: Vec<Holder>,
+    /// For each section and then each unit, the length of its lists.
+    counts: Vec<u32>,
 }
 
 /// Each stretch that the points from `start` to `end` reach into, with their bits there.
@@ -47,12 +51,38 @@ impl Occupancy {
         let unit_count = UnitSet::CAPACITY - units.0.leading_zeros() as usize;
         let cells = unit_count * (points / STRETCH + 1) as usize;
         let holders = Vec::with_capacity(3 * segments);
-        Self { unit_count, held: vec![0; cells], first: vec![END; cells], holders }
+        let counts = vec![0; cells / SECTION + unit_count];
+        Self { unit_count, held: vec![0; cells], first: vec![END; cells], holders, counts }
+    }
+
+    /// Whether `test` holds of any stretch between `start` and `end`. It need not be asked about
+    /// those in which `units` have no holder.
+    #[inline(always)]
+    fn any_stretch(
+        &self,
+        units: &[u8],
+        Range { mut start, end }: Range<Point>,
+        mut test: impl FnMut(usize, u64) -> bool,
+    ) -> bool {
+        const POINTS: Point = SECTION as Point * STRETCH;
+        loop {
+            let stop = if end - start > POINTS { (start / POINTS + 1) * POINTS } else { end };
+            let row = (start / POINTS) as usize * self.unit_count;
+            let is_used = |&unit: &u8| self.counts[row + usize::from(unit)] != 0;
+            if (stop == end || units.iter().any(is_used))
+                && stretches(start, stop).any(|(at, bits)| test(at, bits))
+            {
+                return true;
+            } else if stop == end {
+                return false;
+            }
+            start = stop;
+        }
     }
 
     #[inline]
     pub(super) fn is_held(&self, units: &[u8], start: Point, end: Point) -> bool {
-        stretches(start, end).any(|(at, bits)| {
+        self.any_stretch(units, start..end, |at, bits| {
             let row = &self.held[at * self.unit_count..];
             units.iter().any(|&unit| row[usize::from(unit)] & bits != 0)
         })
@@ -67,7 +97,7 @@ impl Occupancy {
         Range { start, end }: Range<Point>,
         mut visit: impl FnMut(Holder) -> bool,
     ) -> bool {
-        for (at, bits) in stretches(start, end) {
+        !self.any_stretch(units, start..end, |at, bits| {
             for cell in units.iter().map(|&unit| at * self.unit_count + usize::from(unit)) {
                 let mut next = if self.held[cell] & bits == 0 { END } else { self.first[cell] };
                 while let Some(&holder) = self.holders.get(next as usize) {
@@ -76,19 +106,21 @@ impl Occupancy {
                         && from < holder.end.min(end)
                         && !visit(holder)
                     {
-                        return false;
+                        return true;
                     }
                     next = holder.next;
                 }
             }
-        }
-        true
+            false
+        })
     }
 
     #[inline]
     pub(super) fn take(&mut self, units: &[u8], start: Point, end: Point, interval: IntervalId) {
         for (at, bits) in stretches(start, end) {
-            for cell in units.iter().map(|&unit| at * self.unit_count + usize::from(unit)) {
+            for unit in units.iter().map(|&unit| usize::from(unit)) {
+                let cell = at * self.unit_count + unit;
+                self.counts[at / SECTION * self.unit_count + unit] += 1;
                 self.held[cell] |= bits;
                 let next = std::mem::replace(&mut self.first[cell], self.holders.len() as u32);
                 self.holders.push(Holder { start, end, interval, next });
@@ -99,7 +131,9 @@ impl Occupancy {
     /// Undoes a [`take`](Self::take).
     pub(super) fn release(&mut self, units: &[u8], start: Point, end: Point) {
         for (at, bits) in stretches(start, end) {
-            for cell in units.iter().map(|&unit| at * self.unit_count + usize::from(unit)) {
+            for unit in units.iter().map(|&unit| usize::from(unit)) {
+                let cell = at * self.unit_count + unit;
+                self.counts[at / SECTION * self.unit_count + unit] -= 1;
                 self.held[cell] &= !bits;
                 let (mut before, mut own) = (END as usize, self.first[cell] as usize);
                 while self.holders[own].start != start {
