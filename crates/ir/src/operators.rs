@@ -205,6 +205,17 @@ impl IntPredicate {
         self as u8 >= Self::Sgt as u8
     }
 
+    /// The same order, of numbers without a sign.
+    pub const fn unsigned(self) -> Self {
+        match self {
+            Self::Sgt => Self::Ugt,
+            Self::Sge => Self::Uge,
+            Self::Slt => Self::Ult,
+            Self::Sle => Self::Ule,
+            other => other,
+        }
+    }
+
     /// The predicate that holds exactly when this one does not.
     pub const fn inverted(self) -> Self {
         use IntPredicate::*;

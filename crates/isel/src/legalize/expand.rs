@@ -156,19 +156,17 @@ fn compare(
     bound: Option<i64>,
 ) -> VirtReg {
     use IntPredicate::*;
-    let unsigned = match (predicate, bound) {
+    match (predicate, bound) {
         (Eq | Ne, _) => {
             let [low, high] = [0, 1].map(|half| b.xor(x[half], y[half]));
             let difference = b.or(low, high);
             return b.icmp(predicate, difference, 0);
         }
         (Slt | Sge, Some(0)) | (Sgt | Sle, Some(-1)) => return b.icmp(predicate, x[1], y[1]),
-        (Slt | Ult, _) => Ult,
-        (Sle | Ule, _) => Ule,
-        (Sgt | Ugt, _) => Ugt,
-        (Sge | Uge, _) => Uge,
-    };
-    let (by_low, by_high) = (b.icmp(unsigned, x[0], y[0]), b.icmp(predicate, x[1], y[1]));
+        _ => {}
+    }
+    let (by_low, by_high) =
+        (b.icmp(predicate.unsigned(), x[0], y[0]), b.icmp(predicate, x[1], y[1]));
     let tied = b.icmp(Eq, x[1], y[1]);
     b.select(tied, by_low, by_high)
 }

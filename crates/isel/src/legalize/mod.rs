@@ -25,6 +25,7 @@ mod scalable;
 pub mod shuffle;
 mod soften;
 mod vector;
+mod words;
 
 pub(crate) use libcall::math_routine;
 pub use masked::MaskedAccess;
@@ -247,6 +248,9 @@ fn rewrite_scalar_type(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
     } else {
         op.a
     };
+    if let Some(result) = words::rewrite(b, op, ty) {
+        return Ok(Some(smallvec::smallvec![result]));
+    }
     let results = match b.context.legality.step(ty)? {
         TypeStep::Soften => soften::rewrite(b, op)?,
         TypeStep::Promote(wide) => promote::promote(b, op, ty, wide),
