@@ -56,6 +56,7 @@ fn list_cpus(options: &Options) -> String {
 fn compile(invocation: &Invocation) -> ! {
     let extras = Extras { cores: cores::source(), ..invocation.extras.clone() };
     let (name, input) = read(invocation);
+    crate::heap::expect(input.len());
     // Exiting from inside leaves all the memory to the kernel, which is much the quickest.
     command::compile(
         &input,

@@ -12,6 +12,7 @@ mod diagnostics;
 mod explain;
 mod files;
 mod flags;
+mod heap;
 mod help;
 mod internal_error;
 mod link_inputs;

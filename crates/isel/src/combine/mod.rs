@@ -45,6 +45,9 @@ enum Sweep {
 impl Combiner {
     #[inline(never)]
     pub fn run(&mut self, function: &mut Function, context: Context) {
+        if !context.optimize && !function.insts.values().iter().any(|it| divides(it.opcode)) {
+            return;
+        }
         let mut steps = std::mem::take(&mut self.steps);
         let mut b = Builder::new(function, context, &mut steps);
         self.has_extensions = false;
@@ -64,8 +67,7 @@ impl Combiner {
             for (index, &inst) in insts.iter().enumerate() {
                 self.renames.apply(b.function, inst);
                 let opcode = b.function.insts[inst].opcode;
-                let is_wanted = sweep != Sweep::Divisions
-                    || matches!(opcode, G_SDIV | G_UDIV | G_SREM | G_UREM);
+                let is_wanted = sweep != Sweep::Divisions || divides(opcode);
                 if is_wanted && self.combine(b, inst, sweep) {
                     if !std::mem::replace(&mut changed, true) {
                         self.spare.clear();
@@ -134,6 +136,10 @@ impl Combiner {
         op.outputs.iter().zip(results).for_each(|(&old, new)| self.renames.insert(old, new));
         true
     }
+}
+
+fn divides(opcode: Opcode) -> bool {
+    matches!(opcode, G_SDIV | G_UDIV | G_SREM | G_UREM)
 }
 
 /// A quick look that lets most instructions pass without being copied out.
