@@ -192,8 +192,10 @@ impl Abi for X86 {
         Type::I32
     }
 
+    /// A caller that is given no result counts on `rax` under the conventions that preserve it.
     fn result_address_register(&self, convention: CallingConv) -> Option<PhysReg> {
-        (!is_swift(convention)).then_some(RAX)
+        let is_kept = matches!(convention, CallingConv::PreserveMost | CallingConv::PreserveAll);
+        (!is_swift(convention) && !is_kept).then_some(RAX)
     }
 
     fn tail_call_register(&self, convention: CallingConv) -> PhysReg {
