@@ -199,3 +199,19 @@ fn scalable_vectors_that_cannot_be_compiled_are_refused() {
         }
     }
 }
+
+#[test]
+fn an_internal_variable_of_the_large_model_survives_gnu_as() {
+    let scratch = Scratch::new(
+        "@first = internal global i32 1\n@second = internal global i32 0
+        define i32 @main() {\n%status = load i32, ptr @second\nret i32 %status\n}",
+    );
+    for (model, link) in [("pic", "-pie"), ("static", "-no-pie")] {
+        for output in ["in.s", "in.o"] {
+            let flags = format!("-code-model=large -relocation-model={model}");
+            scratch.run(&format!("{COMPILE} {flags} in.ll -o {output}"));
+            scratch.run(&format!("{GCC} {link} {} {output} -o program", LINKERS[1]));
+            scratch.run(&format!("{QEMU} program"));
+        }
+    }
+}

@@ -236,6 +236,15 @@ impl Module<'_> {
         self.is_local(target) && !may_be_null
     }
 
+    /// Whether text can name the symbol's entry in the GOT. On both ARMs, GNU as turns that of a
+    /// symbol which is not exported into that of its section.
+    pub fn may_have_got_entry(&self, target: SymbolTarget) -> bool {
+        let SymbolTarget::Global(global) = target else { return true };
+        let Global { linkage, kind, .. } = &self.globals[global];
+        !matches!(linkage, Linkage::Internal | Linkage::Private)
+            || matches!(kind, GlobalKind::Ifunc { .. })
+    }
+
     /// Whether code reaches `global` through a second, private symbol. A shared library exports
     /// the global, so the linker would refuse a pc-relative reference to its own symbol.
     #[inline]

@@ -3,7 +3,8 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    FunctionFlags, InstId, MemAccess, Operand, Symbol, SymbolTarget, TlsModel, Type, VirtReg,
+    FunctionFlags, InstId, MemAccess, Operand, RelocationModel, Symbol, SymbolTarget, TlsModel,
+    Type, VirtReg,
 };
 
 use super::compute;
@@ -103,7 +104,13 @@ pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
     if is_near(s, symbol) {
         s.emit(inst::ADDRESS, &[result, written]);
     } else if symbol.offset == 0 {
-        s.emit(inst::GOT_ADDRESS, &[result, written]);
+        let module = s.b.context.module;
+        let opcode = match (module.may_have_got_entry(symbol.target), module.relocation_model) {
+            (true, _) => inst::GOT_ADDRESS,
+            (false, RelocationModel::Static) => inst::FAR_ADDRESS,
+            (false, _) => inst::ADDRESS,
+        };
+        s.emit(opcode, &[result, written]);
     } else {
         let (start, offset) = (s.b.symbol_address(symbol.target), s.b.index(symbol.offset));
         s.b.emit(G_PTR_ADD, &[result, start.into(), offset.into()]);

@@ -3,8 +3,8 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    FunctionFlags, Global, GlobalKind, InstId, Linkage, Modifier, Module, Operand, RelocationModel,
-    Symbol, SymbolTarget, TlsModel, Type, VirtReg,
+    FunctionFlags, InstId, Modifier, Module, Operand, RelocationModel, Symbol, SymbolTarget,
+    TlsModel, Type, VirtReg,
 };
 
 use super::compute;
@@ -72,15 +72,9 @@ fn literal(s: &mut Selector, symbol: Symbol, modifier: Modifier) -> [Operand; 2]
     [s.b.function.add_symbol(Symbol { modifier, ..symbol }).into(), Operand::imm(0)]
 }
 
-/// `movw` and `movt` reach all of memory, so a large variable of this module needs no entry in the
-/// GOT. Nor may it have one: GNU as would make that the entry of its section.
+/// `movw` and `movt` reach all of memory, so even a large variable can do without the GOT.
 fn is_near(module: &Module, target: SymbolTarget) -> bool {
-    let is_own = |global: &Global| {
-        matches!(global.linkage, Linkage::Internal | Linkage::Private)
-            && !matches!(global.kind, GlobalKind::Ifunc { .. })
-    };
-    module.is_local_and_present(target)
-        || matches!(target, SymbolTarget::Global(global) if is_own(&module.globals[global]))
+    module.is_local_and_present(target) || !module.may_have_got_entry(target)
 }
 
 pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
