@@ -88,3 +88,37 @@ fn a_fixed_vector_may_share_a_scalable_slot() {
         assert!(count(&report(&scratch, &flags), "spills") > 0, "{name}");
     }
 }
+
+/// With every `s` register taken, a move between two slots borrows `s0` and saves all of `q0`.
+#[cfg(feature = "arm")]
+#[test]
+fn a_borrowed_register_comes_back_with_all_its_parts() {
+    let scratch = Scratch::new(
+        "define <8 x i16> @f(<8 x bfloat> %x, <8 x bfloat> %y, ptr %p) {
+          %first = alloca i8, align 16
+          %second = alloca i8, align 16
+          br label %head
+        exit:
+          %last = load <8 x bfloat>, ptr %second
+          %bits = bitcast <8 x bfloat> %last to <8 x i16>
+          ret <8 x i16> %bits
+        head:
+          br i1 false, label %copy, label %exit
+        copy:
+          %value = load <8 x bfloat>, ptr %first
+          store <8 x bfloat> %value, ptr %second, align 1
+          br i1 false, label %add, label %again
+        add:
+          %sum = fadd <8 x bfloat> %y, %x
+          store <8 x bfloat> %sum, ptr %p, align 1
+          br label %again
+        again:
+          %unused = load <8 x bfloat>, ptr %second
+          br i1 false, label %add, label %latch
+        latch:
+          br label %head
+        }",
+    );
+    let flags = "-march=arm -mcpu=cortex-a15 -O1 -stats -verify-machineinstrs";
+    assert!(count(&report(&scratch, flags), "spills") > 0);
+}

@@ -135,6 +135,9 @@ pub(super) struct State {
     undefined: Vec<Fact>,
     registers: Vec<Fact>,
     slots: HashMap<SlotId, Vec<Fact>>,
+    /// What was in the higher parts of a register that was stored whole, such as `s1` of `q0`.
+    /// Loading the slot into the same register brings it back.
+    higher_parts: HashMap<SlotId, (PhysReg, Vec<Fact>)>,
 }
 
 impl State {
@@ -192,6 +195,7 @@ impl State {
             Action::DefineSlot { part: Part { root: value, bytes }, slot } => {
                 let fact = Fact { value, place: Place::Slot(slot), bytes, units: UnitSet::EMPTY };
                 self.slots.insert(slot, vec![fact]);
+                self.higher_parts.remove(&slot);
             }
             Action::Destroy(units) => self.destroy(shapes, units),
             Action::Define { part, register } => {
@@ -209,10 +213,20 @@ impl State {
                     |fact: Fact| Fact { place, units, bytes: fact.bytes.min(bytes), ..fact };
                 let facts = self.contents(shapes, register).into_iter().map(stored);
                 self.slots.insert(slot, facts.collect());
+                let (own, is_whole) = (shapes.units(register), bytes >= shapes.bytes(register));
+                let is_higher = |fact: &&Fact| own.covers(fact.units) && fact.place != place_of(own);
+                let higher = self.registers.iter().filter(|fact| is_whole && is_higher(fact));
+                self.higher_parts.insert(slot, (register, higher.copied().collect()));
             }
             Action::Load { register, slot, bytes } => {
                 let facts = self.slots.get(&slot).cloned().unwrap_or_default();
                 self.write(shapes, register, bytes, facts);
+                if let Some((stored, facts)) = self.higher_parts.get(&slot)
+                    && *stored == register
+                    && bytes >= shapes.bytes(register)
+                {
+                    self.registers.extend(facts);
+                }
             }
         }
         true
