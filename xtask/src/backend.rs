@@ -1,8 +1,9 @@
 //! The compiler under test: Lanewright, or llc standing in for it.
 
-use crate::process::{Command, is_on_path};
+use crate::process::{Command, is_on_path, quoted};
 use crate::target::{Assembler, FeatureLevel, Level, Target};
 use crate::{Result, cache};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
@@ -40,6 +41,14 @@ impl Backend {
         } else {
             Err(format!("cannot find the back end {}", path.display()).into())
         }
+    }
+
+    /// `program` with a variable in its environment, by way of a script that is put at `script`.
+    pub fn with_variable(program: &Path, name: &str, value: &str, script: &Path) -> Result<Self> {
+        let (value, program) = (quoted(value), quoted(&program.to_string_lossy()));
+        fs::write(script, format!("#!/bin/sh\n{name}={value} exec {program} \"$@\"\n"))?;
+        fs::set_permissions(script, fs::Permissions::from_mode(0o755))?;
+        Ok(Self::at(script.into()))
     }
 
     fn build() -> Result<Self> {

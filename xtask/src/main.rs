@@ -23,6 +23,7 @@ mod llvm_tests;
 mod loops;
 mod matrix;
 mod options;
+mod planted;
 mod process;
 mod programs;
 mod qemu;
@@ -52,7 +53,7 @@ tasks:
   cases      the self-checking programs in tests/cases
   programs   SQLite, Lua, zstd and zlib, against gcc's build
   workloads  the programs that code is timed on, at -O1, at -O2 and from unoptimised IR
-  torture    GCC's c-torture/execute  [--sample] [--prepare]
+  torture    GCC's c-torture/execute and its vectoriser's tests  [--sample] [--prepare]
   csmith     random C programs, against gcc's build  [--sample] [--seed N] [--count N]
   random-ir  random programs in LLVM IR, against an interpreter  [--sample] [--seed N] [--count N] [--no-reduce]
   fuzz       damaged text, bitcode, machine IR and assembly  [--sample] [--seed N] [--count N]
@@ -71,6 +72,7 @@ tasks:
   ci         all of the above, with --sample and without the counts; a slice of other targets
   llvm-tests  LLVM's CodeGen tests as inputs: no crash and no hang  [--sample] [--seed N]
   coverage   the rules that no executed test makes fire  [--sample] [--prepare]
+  planted    random-ir catches each fault that is planted in a copy of the back end
   growth     ten times the input costs at most 15 times the time and 12 times the memory  [--runs N]
   bench      time, memory and size against llc-22  [--compile-only] [--runs N]
   bench-code  optimised code and its compile time against llc-22 -O2  [--compile-only] [--runs N]
@@ -119,6 +121,7 @@ fn dispatch() -> Result<bool> {
         "bless" => return bless::run(&options),
         "install" => return drop_in::install::run(&options),
         "coverage" => return coverage::run(&options),
+        "planted" => return planted::run(&options),
         "corpus" => return corpus::run(&options),
         "torture" if options.prepare => return torture::prepare(&options),
         "simd" if options.prepare => return simd::prepare(&options),

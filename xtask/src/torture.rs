@@ -1,4 +1,5 @@
-//! Runs GCC's `c-torture/execute` tests. A test must pass wherever it passes with llc-22.
+//! Runs GCC's `c-torture/execute` tests, and those of its vectoriser that are programs. A test must
+//! pass wherever it passes with llc-22.
 
 use crate::backend::Backend;
 use crate::options::Options;
@@ -47,6 +48,8 @@ struct Test {
     level: Level,
     /// Whether clang uses scalable vectors, and the program runs at several lengths.
     is_scalable: bool,
+    /// More flags for clang.
+    flags: Vec<&'static str>,
 }
 
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
@@ -91,16 +94,50 @@ fn check_tools(target: &Target) -> Result {
     link_and_execute(target, &object, false).iter().try_for_each(|step| step.run().map(drop))
 }
 
-fn list(options: &Options) -> Result<Vec<Test>> {
-    check_tools(options.target)?;
-    let root = cache::entry("sources/gcc-torture", ARCHIVE, |root| {
+/// The files of `directory` in GCC's test suite.
+fn unpack(name: &str, directory: &str) -> Result<PathBuf> {
+    cache::entry(&format!("sources/{name}"), ARCHIVE, |root| {
         if !Path::new(ARCHIVE).exists() {
             return Err(format!("{ARCHIVE} is missing: install gcc-12-source").into());
         }
         fs::create_dir(root)?;
-        let members = ["--strip-components=5", "--wildcards", "*/gcc.c-torture/execute/*"];
+        let members = ["--strip-components=5", "--wildcards", &format!("*/{directory}/*")];
         Command::new("tar").args(["-xJf", ARCHIVE]).args(members).directory(root).run().map(drop)
-    })?;
+    })
+}
+
+fn list(options: &Options) -> Result<Vec<Test>> {
+    check_tools(options.target)?;
+    let mut tests = torture_tests(options)?;
+    if !options.sample {
+        tests.extend(vectoriser_tests(options.target)?);
+    }
+    Ok(tests)
+}
+
+/// They get scalable vectors where the target has them, and AVX2 on x86-64.
+fn vectoriser_tests(target: &Target) -> Result<Vec<Test>> {
+    let is_scalable = target.vector_lengths().is_some();
+    let avx2 = target.feature_levels.iter().find(|level| level.name == "x86-64-v3");
+    let mut tests = Vec::new();
+    for source in cache::files_in(&unpack("gcc-vect", "gcc.dg/vect")?, &["c"])? {
+        let (stem, text) = (cache::stem(&source), fs::read(&source)?);
+        if !String::from_utf8_lossy(&text).contains("check_vect") {
+            continue;
+        }
+        // Without inlining, clang cannot compute the results itself.
+        let mut flags = vec!["-fno-inline-functions", "-fopenmp-simd"];
+        flags.extend(stem.starts_with("fast-math-").then_some("-ffast-math"));
+        flags.extend(stem.starts_with("wrapv-").then_some("-fwrapv"));
+        flags.extend(avx2.iter().flat_map(|level| level.clang_flags));
+        let name = format!("vect/{stem}/O2");
+        tests.push(Test { name, source, level: Level::O2, is_scalable, flags });
+    }
+    Ok(tests)
+}
+
+fn torture_tests(options: &Options) -> Result<Vec<Test>> {
+    let root = unpack("gcc-torture", "gcc.c-torture/execute")?;
     let mut tests = Vec::new();
     for folder in ["", "ieee/"] {
         for source in cache::files_in(&root.join(folder), &["c"])? {
@@ -115,7 +152,8 @@ fn list(options: &Options) -> Result<Vec<Test>> {
                 for is_scalable in [false].into_iter().chain(vectorises.then_some(true)) {
                     let name =
                         format!("{stem}/{level}{}", if is_scalable { "-scalable" } else { "" });
-                    tests.push(Test { name, source: source.clone(), level, is_scalable });
+                    let (source, flags) = (source.clone(), Vec::new());
+                    tests.push(Test { name, source, level, is_scalable, flags });
                 }
             }
         }
@@ -127,8 +165,8 @@ impl Test {
     fn bitcode_if_llc_passes(&self, target: &Target) -> Result<Option<PathBuf>> {
         let source = String::from_utf8_lossy(&fs::read(&self.source)?).into_owned();
         let (flags, _) = target.vector_lengths().filter(|_| self.is_scalable).unwrap_or_default();
-        let clang =
-            target.clang(self.level).args(OLD_C).args(flags).args(requested_options(&source));
+        let clang = target.clang(self.level).args(OLD_C).args(flags).args(&self.flags);
+        let clang = clang.args(requested_options(&source));
         let name = format!("torture/{}/{}", target.name, self.name);
         let entry = cache::entry(&name, clang.to_string(), |entry| {
             fs::create_dir(entry)?;

@@ -11,7 +11,6 @@ use crate::process::Command;
 use crate::target::TARGETS;
 use crate::{Result, Task, abi, cache, cases, conventions, loops, matrix, programs, random_ir};
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 const EXCEPTIONS: &str = "xtask/src/coverage/exceptions.txt";
@@ -33,10 +32,8 @@ pub fn run(options: &Options) -> Result<bool> {
     let built = fs::metadata(&program)?.modified()?;
     let counts = cache::entry("coverage/counts", built, |counts| Ok(fs::create_dir(counts)?))?;
     let script = cache::entry("coverage/lanewright", built, |script| {
-        let (counts, program) = (counts.display(), program.display());
-        let text = format!("#!/bin/sh\nLLVM_PROFILE_FILE='{counts}/%2m' exec '{program}' \"$@\"\n");
-        fs::write(script, text)?;
-        Ok(fs::set_permissions(script, fs::Permissions::from_mode(0o755))?)
+        let pattern = format!("{}/%2m", counts.display());
+        Backend::with_variable(&program, "LLVM_PROFILE_FILE", &pattern, script).map(drop)
     })?;
 
     let (backend, mut passed) = (Backend::find(Some(&script))?, true);

@@ -214,7 +214,8 @@ impl State {
                 let facts = self.contents(shapes, register).into_iter().map(stored);
                 self.slots.insert(slot, facts.collect());
                 let (own, is_whole) = (shapes.units(register), bytes >= shapes.bytes(register));
-                let is_higher = |fact: &&Fact| own.covers(fact.units) && fact.place != place_of(own);
+                let is_higher =
+                    |fact: &&Fact| own.covers(fact.units) && fact.place != place_of(own);
                 let higher = self.registers.iter().filter(|fact| is_whole && is_higher(fact));
                 self.higher_parts.insert(slot, (register, higher.copied().collect()));
             }
