@@ -54,7 +54,7 @@ fn run_table(task: &str, table: &Table, options: &Options, backend: &Backend) ->
             for &element in &operation.elements {
                 let name = format!("{}/{element}/{}", operation.name, features.name);
                 let mut random = Random::new(cache::fingerprint((options.seed, &name)));
-                let level = random.pick(&Level::ALL);
+                let level = if operation.is_idiom { Level::O2 } else { random.pick(&Level::ALL) };
                 let assembler = random
                     .one_in(6)
                     .then_some(Assembler::Gnu)

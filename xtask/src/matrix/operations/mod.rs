@@ -3,12 +3,14 @@
 mod arithmetic;
 pub mod calls;
 mod casts;
+mod idioms;
 mod lanes;
 mod masks;
 mod memory;
 mod positions;
 mod predicated;
 mod reductions;
+mod trees;
 
 use super::float::Format;
 use super::function::Function;
@@ -53,6 +55,8 @@ pub struct Operation {
     pub elements: Vec<Element>,
     /// The builder's last argument is below this.
     pub variants: usize,
+    /// Whether only optimisation recognises it, so that `-O0` would test nothing new.
+    pub is_idiom: bool,
     takes_scalars: bool,
     lane_counts: &'static [usize],
     pub build: Box<Build>,
@@ -75,6 +79,7 @@ impl Table {
             name,
             elements,
             variants,
+            is_idiom: false,
             takes_scalars: true,
             lane_counts: LANE_COUNTS,
             build,
@@ -96,6 +101,8 @@ impl Table {
 pub fn all() -> Table {
     let mut table = Table::default();
     arithmetic::add_to(&mut table);
+    idioms::add_to(&mut table);
+    trees::add_to(&mut table);
     masks::add_to(&mut table);
     casts::add_to(&mut table);
     lanes::add_to(&mut table);
