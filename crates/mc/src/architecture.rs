@@ -43,6 +43,16 @@ pub struct Attributes {
 }
 
 impl Attributes {
+    /// A section of build attributes in the format that Arm defined and RISC-V took over: a
+    /// version, one vendor's part, and in that the part with the `tags` of the whole file.
+    pub fn build_attributes(vendor: &str, tags: &[u8]) -> Vec<u8> {
+        const TAG_FILE: u8 = 1;
+        // Each length counts itself and, for the inner one, the tag before it.
+        let file = [&[TAG_FILE][..], &(tags.len() as u32 + 5).to_le_bytes(), tags].concat();
+        let part = [vendor.as_bytes(), &[0], &file].concat();
+        [&b"A"[..], &(part.len() as u32 + 4).to_le_bytes(), &part].concat()
+    }
+
     /// With a note for 64-bit ELF that gives a GNU property these `bits`, unless there are none.
     pub fn with_property(mut self, property: u32, bits: u32) -> Self {
         if bits != 0 {

@@ -56,12 +56,6 @@ fn take(usage: &mut Usage, ty: Type, needed: u32) -> Option<Place> {
     Some(Place::Register(register(ty, *used - 1)))
 }
 
-fn push(usage: &mut Usage, size: u32, align: Align) -> Place {
-    let offset = align.round_up(usage.stack_size.into()) as u32;
-    usage.stack_size = offset + size;
-    Place::Stack(offset)
-}
-
 /// How many parts from the first on stay together, in registers or side by side on the stack.
 fn block_length(parts: &[Part]) -> usize {
     let first = parts[0];
@@ -84,7 +78,7 @@ fn place_address(part: Part, usage: &mut Usage) -> Place {
     let starts_pair = part.ty.is_pointer() && part.count > 1 && part.index == 0;
     usage.general_registers = usage.general_registers.next_multiple_of(1 + u8::from(starts_pair));
     let align = if starts_pair { STACK } else { SLOT };
-    take(usage, Type::I64, 1).unwrap_or_else(|| push(usage, 8, align))
+    take(usage, Type::I64, 1).unwrap_or_else(|| usage.push(8, align))
 }
 
 fn place_block(block: &mut [Part], usage: &mut Usage) {
@@ -100,7 +94,7 @@ fn place_block(block: &mut [Part], usage: &mut Usage) {
     let length = block.len() as u32;
     for (part, needed) in block.iter_mut().zip((1..=length).rev()) {
         part.place = take(usage, ty, needed).unwrap_or_else(|| {
-            push(usage, ty.store_size().fixed as u32, std::mem::replace(&mut align, Align::ONE))
+            usage.push(ty.store_size().fixed as u32, std::mem::replace(&mut align, Align::ONE))
         });
     }
     usage.stack_size = SLOT.round_up(usage.stack_size.into()) as u32;
@@ -129,7 +123,7 @@ fn place_many(parts: &mut [Part]) -> Result<Usage> {
         }
         let place = if is_general(part.ty) { general.next() } else { take(&mut usage, part.ty, 1) };
         let size = SLOT.round_up(part.ty.store_size().fixed as u64);
-        part.place = place.unwrap_or_else(|| push(&mut usage, size as u32, Align::covering(size)));
+        part.place = place.unwrap_or_else(|| usage.push(size as u32, Align::covering(size)));
     }
     Ok(usage)
 }
@@ -170,7 +164,7 @@ impl Abi for AArch64 {
                 Purpose::ByValue(size, align) => {
                     usage.stack_align = usage.stack_align.max(align);
                     let size = SLOT.round_up(size.max(1).into()) as u32;
-                    block[0].place = push(&mut usage, size, align.max(SLOT));
+                    block[0].place = usage.push(size, align.max(SLOT));
                 }
             }
         }
@@ -233,10 +227,6 @@ impl Abi for AArch64 {
         Type::I32
     }
 
-    fn result_address_register(&self, _: CallingConv) -> Option<PhysReg> {
-        None
-    }
-
     /// A `bti c` accepts a jump only through x16 or x17.
     fn tail_call_register(&self, _: CallingConv) -> PhysReg {
         X17
@@ -244,10 +234,6 @@ impl Abi for AArch64 {
 
     fn exception_registers(&self) -> [PhysReg; 2] {
         [X0, X1]
-    }
-
-    fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
-        Pinned::new()
     }
 
     fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned {
@@ -284,10 +270,6 @@ impl Abi for AArch64 {
 
     fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg) {
         b.emit_target(inst::LONG_JUMP, &[address.into(), frame.into(), stack.into()]);
-    }
-
-    fn thread_stack_guard(&self, _: &mut Builder) -> Option<(VirtReg, u8)> {
-        None
     }
 
     fn long_double(&self) -> Type {

@@ -1,22 +1,22 @@
 //! The instructions that the register allocator adds.
 
 use lanewright_mir::{
-    BlockId, Function, InstId, Location, MemAccess, MemFlags, Opcode, Operand, PhysReg, RegClass,
+    BlockId, Function, InstId, Location, Opcode, Operand, PhysReg, RegClass,
     SlotId, Type,
 };
+use lanewright_regalloc::spill_access;
 
 use crate::{AArch64, MACHINE, class, inst, sve};
 
-/// The store and the load for a register of `class`, and the memory that they touch. A general
+/// The store and the load for a register of `class`, and the type that they move. A general
 /// register is kept whole, so a value that was extended stays so.
-fn transfer(class: RegClass) -> (Opcode, Opcode, MemAccess) {
-    let (store, load, ty) = match class {
+fn transfer(class: RegClass) -> (Opcode, Opcode, Type) {
+    match class {
         class::GPR => (inst::STR_X, inst::LDR_X, Type::I64),
         class::DR | class::DR_LOW => (inst::STR_D, inst::LDR_D, Type::F64),
         class::VR | class::VR_LOW => (inst::STR_Q, inst::LDR_Q, Type::F128),
         _ => unreachable!("no value has a class of sequences"),
-    };
-    (store, load, MemAccess { flags: MemFlags::PRIVATE, ..MemAccess::new(ty, ty.natural_align()) })
+    }
 }
 
 impl lanewright_regalloc::Target for AArch64 {
@@ -31,11 +31,9 @@ impl lanewright_regalloc::Target for AArch64 {
         if let Some(id) = sve::frame::transfer(function, location, (class, register), slot, true) {
             return id;
         }
-        let (store, _, memory) = transfer(class);
+        let (store, _, ty) = transfer(class);
         let operands = [slot.into(), Operand::imm(0), Operand::NONE, register.into()];
-        let id = function.add_target_inst(&MACHINE, store, location, &operands);
-        function.insts[id].memory = memory;
-        id
+        spill_access(function, &MACHINE, (store, location, &operands), class, ty)
     }
 
     fn reload(
@@ -49,11 +47,9 @@ impl lanewright_regalloc::Target for AArch64 {
         if let Some(id) = sve::frame::transfer(function, location, (class, register), slot, false) {
             return id;
         }
-        let (_, load, memory) = transfer(class);
+        let (_, load, ty) = transfer(class);
         let operands = [register.into(), slot.into(), Operand::imm(0), Operand::NONE];
-        let id = function.add_target_inst(&MACHINE, load, location, &operands);
-        function.insts[id].memory = memory;
-        id
+        spill_access(function, &MACHINE, (load, location, &operands), class, ty)
     }
 
     /// They go in pairs.

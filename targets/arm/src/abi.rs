@@ -3,7 +3,7 @@
 //! A variadic function follows the base standard, in which floats and vectors travel as integers.
 
 use lanewright_isel::call::{
-    Abi, Entry, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists, refuse_convention,
+    Abi, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists, refuse_convention,
 };
 use lanewright_isel::{Builder, Result};
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
@@ -30,9 +30,7 @@ struct Places {
 
 impl Places {
     fn push(&mut self, size: u32, align: Align) -> Place {
-        let offset = align.round_up(self.usage.stack_size.into()) as u32;
-        self.usage.stack_size = offset + size.next_multiple_of(4);
-        Place::Stack(offset)
+        self.usage.push(size.next_multiple_of(4), align)
     }
 
     /// Consecutive registers for all of `block`, or none from now on.
@@ -191,10 +189,6 @@ impl Abi for Arm {
         Type::I32
     }
 
-    fn result_address_register(&self, _: CallingConv) -> Option<PhysReg> {
-        None
-    }
-
     fn tail_call_register(&self, _: CallingConv) -> PhysReg {
         R12
     }
@@ -208,24 +202,8 @@ impl Abi for Arm {
         (personality == b"__gxx_personality_v0").then_some("__cxa_end_cleanup")
     }
 
-    fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
-        Pinned::new()
-    }
-
     fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned {
         b.words_in(&CORE[usage.general_registers.into()..])
-    }
-
-    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg {
-        b.save_below_arguments(entry)
-    }
-
-    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry) {
-        b.start_pointer_list(list, entry);
-    }
-
-    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
-        b.next_in_pointer_list(list, ty)
     }
 
     fn va_list_size(&self) -> u64 {
@@ -242,10 +220,6 @@ impl Abi for Arm {
 
     fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg) {
         b.emit_target(inst::LONG_JUMP, &[address.into(), frame.into(), stack.into()]);
-    }
-
-    fn thread_stack_guard(&self, _: &mut Builder) -> Option<(VirtReg, u8)> {
-        None
     }
 
     fn long_double(&self) -> Type {

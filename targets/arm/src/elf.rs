@@ -150,10 +150,7 @@ impl Emission for Arm {
         directives += crate::cpu::later_directives(features);
         directives
             .extend(tags.iter().map(|[tag, value]| format!("\t.eabi_attribute\t{tag}, {value}\n")));
-        // A version, the vendor's part, and in that the part about the whole file.
-        let (tags, length) = (tags.concat(), |bytes: usize| (bytes as u32).to_le_bytes());
-        let file = [&[1][..], &length(5 + tags.len()), &tags].concat();
-        let contents = [&b"A"[..], &length(10 + file.len()), b"aeabi\0", &file].concat();
+        let contents = Attributes::build_attributes("aeabi", tags.as_flattened());
         Attributes {
             elf_flags: EF_ARM_EABI_VER5,
             section: Some((ATTRIBUTES, contents)),

@@ -5,7 +5,7 @@
 //! order, and to put the rest on the stack.
 
 use lanewright_isel::call::{
-    Abi, Entry, Part, Pinned, Place, Purpose, Usage, place_in_lists, refuse_convention,
+    Abi, Part, Pinned, Place, Purpose, Usage, place_in_lists, refuse_convention, take_register,
 };
 use lanewright_isel::{Builder, Result};
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
@@ -35,12 +35,6 @@ fn soften_lane(features: Features, part: &mut Part) {
     }
 }
 
-fn take(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
-    let register = registers.get(usize::from(*used))?;
-    *used += 1;
-    Some(Place::Register(*register))
-}
-
 fn place_argument(features: Features, part: &mut Part, usage: &mut Usage) -> Place {
     let whole = part.whole;
     if whole.purpose == Purpose::Nest {
@@ -52,7 +46,7 @@ fn place_argument(features: Features, part: &mut Part, usage: &mut Usage) -> Pla
     soften_lane(features, part);
     if is_hard_float(features, part.ty)
         && !whole.unnamed
-        && let Some(place) = take(&FLOAT_ARGUMENTS, &mut usage.float_registers)
+        && let Some(place) = take_register(&FLOAT_ARGUMENTS, &mut usage.float_registers)
     {
         return place;
     }
@@ -60,9 +54,7 @@ fn place_argument(features: Features, part: &mut Part, usage: &mut Usage) -> Pla
     let has_register = usize::from(usage.general_registers) < GENERAL_ARGUMENTS.len();
     if part.ty.is_vector() && !whole.ty.is_scalable() && !has_register {
         let ty = part.stored_type();
-        let offset = ty.element().natural_align().round_up(usage.stack_size.into()) as u32;
-        usage.stack_size = offset + ty.store_size().fixed as u32;
-        return Place::Stack(offset);
+        return usage.push(ty.store_size().fixed as u32, ty.element().natural_align());
     }
     part.by_reference = part.ty.is_vector()
         || matches!(whole.purpose, Purpose::ByValue(..))
@@ -81,11 +73,9 @@ fn place_argument(features: Features, part: &mut Part, usage: &mut Usage) -> Pla
     if starts_pair && whole.unnamed {
         usage.general_registers = usage.general_registers.next_multiple_of(2);
     }
-    take(&GENERAL_ARGUMENTS, &mut usage.general_registers).unwrap_or_else(|| {
-        let offset = usage.stack_size.next_multiple_of(XLEN_BYTES << u32::from(starts_pair));
-        usage.stack_size = offset + XLEN_BYTES;
-        Place::Stack(offset)
-    })
+    let align = if starts_pair { STACK } else { XLEN_INT.natural_align() };
+    take_register(&GENERAL_ARGUMENTS, &mut usage.general_registers)
+        .unwrap_or_else(|| usage.push(XLEN_BYTES, align))
 }
 
 fn haskell_registers(ty: Type) -> &'static [PhysReg] {
@@ -147,10 +137,10 @@ impl Abi for RiscV {
         for part in parts.iter_mut().filter(|part| !part.ty.is_vector()) {
             soften_lane(features, part);
             let place = if is_hard_float(features, part.ty) {
-                take(&FLOAT_ARGUMENTS[..RESULTS], &mut float)
+                take_register(&FLOAT_ARGUMENTS[..RESULTS], &mut float)
             } else {
                 part.ty = if part.ty.is_float() { part.ty.as_int() } else { part.ty };
-                take(&GENERAL_ARGUMENTS[..RESULTS], &mut general)
+                take_register(&GENERAL_ARGUMENTS[..RESULTS], &mut general)
             };
             let Some(place) = place else { return Ok(false) };
             part.place = place;
@@ -177,10 +167,6 @@ impl Abi for RiscV {
         XLEN_INT
     }
 
-    fn result_address_register(&self, _: CallingConv) -> Option<PhysReg> {
-        None
-    }
-
     fn tail_call_register(&self, _: CallingConv) -> PhysReg {
         T1
     }
@@ -189,24 +175,8 @@ impl Abi for RiscV {
         [A0, A1]
     }
 
-    fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
-        Pinned::new()
-    }
-
     fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned {
         b.words_in(&GENERAL_ARGUMENTS[usage.general_registers.into()..])
-    }
-
-    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg {
-        b.save_below_arguments(entry)
-    }
-
-    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry) {
-        b.start_pointer_list(list, entry);
-    }
-
-    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
-        b.next_in_pointer_list(list, ty)
     }
 
     fn va_list_size(&self) -> u64 {
@@ -223,10 +193,6 @@ impl Abi for RiscV {
 
     fn long_jump(&self, b: &mut Builder, frame: VirtReg, stack: VirtReg, address: VirtReg) {
         b.emit_target(inst::LONG_JUMP, &[address.into(), frame.into(), stack.into()]);
-    }
-
-    fn thread_stack_guard(&self, _: &mut Builder) -> Option<(VirtReg, u8)> {
-        None
     }
 
     fn long_double(&self) -> Type {

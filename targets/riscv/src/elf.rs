@@ -35,7 +35,6 @@ static FORMAT: Format = Format {
 
 const ATTRIBUTES: SectionSpec = SectionSpec::new(b".riscv.attributes", SHT_LOPROC + 3, 0);
 const STO_RISCV_VARIANT_CC: u8 = 0x80;
-const TAG_FILE: u8 = 1;
 const TAG_STACK_ALIGN: u8 = 4;
 const TAG_ARCH: u8 = 5;
 const TAG_UNALIGNED_ACCESS: u8 = 6;
@@ -99,10 +98,7 @@ impl Emission for RiscV {
             &[0, TAG_UNALIGNED_ACCESS, unaligned],
         ]
         .concat();
-        // Each length counts itself and, for the inner one, the tag before it.
-        let file = [&[TAG_FILE][..], &(tags.len() as u32 + 5).to_le_bytes(), &tags].concat();
-        let vendor = [&b"riscv\0"[..], &file].concat();
-        let contents = [&b"A"[..], &(vendor.len() as u32 + 4).to_le_bytes(), &vendor].concat();
+        let contents = Attributes::build_attributes("riscv", &tags);
         Attributes {
             elf_flags: flag(feature::ZCA, EF_RISCV_RVC) | floats,
             section: Some((ATTRIBUTES, contents)),

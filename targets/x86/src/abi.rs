@@ -5,6 +5,7 @@
 
 use lanewright_isel::call::{
     Abi, Entry, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists, refuse_convention,
+    take_register,
 };
 use lanewright_isel::{Builder, Result};
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
@@ -68,22 +69,9 @@ fn is_swift(convention: CallingConv) -> bool {
     matches!(convention, CallingConv::Swift | CallingConv::SwiftTail)
 }
 
-fn take(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
-    let register = registers.get(usize::from(*used))?;
-    *used += 1;
-    Some(Place::Register(*register))
-}
-
-fn on_stack(usage: &mut Usage, size: u32, align: Align) -> Result<Place> {
-    let align = align.max(SLOT);
-    let offset = align.round_up(usage.stack_size.into());
-    let end = offset + SLOT.round_up(size.into());
-    if end >= 1 << 30 {
-        return Err(Unsupported::new("a gigabyte of stack arguments"));
-    }
-    usage.stack_size = end as u32;
-    usage.stack_align = usage.stack_align.max(align);
-    Ok(Place::Stack(offset as u32))
+fn on_stack(usage: &mut Usage, size: u32, align: Align) -> Place {
+    usage.stack_align = usage.stack_align.max(align.max(SLOT));
+    usage.push(size.next_multiple_of(8), align.max(SLOT))
 }
 
 impl Abi for X86 {
@@ -112,22 +100,22 @@ impl Abi for X86 {
                 _ => pair_on_stack,
             };
             let register = match part.whole.purpose {
-                Purpose::ByValue(size, align) => Some(on_stack(&mut usage, size.max(1), align)?),
+                Purpose::ByValue(size, align) => Some(on_stack(&mut usage, size.max(1), align)),
                 Purpose::Nest => Some(Place::Register(R10)),
                 Purpose::SwiftSelf => Some(Place::Register(R13)),
                 Purpose::SwiftError => Some(Place::Register(R12)),
                 Purpose::SwiftAsync => Some(Place::Register(R14)),
                 Purpose::ResultAddress if is_swift(convention) => Some(Place::Register(RAX)),
                 _ if pair_on_stack || part.ty == Type::F80 => None,
-                _ if is_general(part.ty) => take(general, &mut usage.general_registers),
+                _ if is_general(part.ty) => take_register(general, &mut usage.general_registers),
                 // The save area of a variadic function has room for 128 bits of each register.
                 _ if part.whole.unnamed && part.ty.min_bits() > 128 => None,
-                _ => take(vector_registers(part.ty), &mut usage.float_registers),
+                _ => take_register(vector_registers(part.ty), &mut usage.float_registers),
             };
             let align = if starts_pair { STACK } else { part.ty.natural_align() };
             part.place = match register {
                 Some(place) => place,
-                None => on_stack(&mut usage, part.ty.natural_align().bytes() as u32, align)?,
+                None => on_stack(&mut usage, part.ty.natural_align().bytes() as u32, align),
             };
         }
         if callee_pops(convention) {
@@ -150,14 +138,14 @@ impl Abi for X86 {
             let place = match part.ty {
                 // The psABI stops at two scalars. Beyond that, these are the places that LLVM uses.
                 Type::F32 | Type::F64 | Type::F128 if float < scalars => {
-                    take(&FLOAT_ARGUMENTS, &mut float)
+                    take_register(&FLOAT_ARGUMENTS, &mut float)
                 }
                 Type::F128 => None,
                 Type::F32 | Type::F64 | Type::F80 => {
-                    take(&[X87; 2], &mut extended).map(|_| Place::Special)
+                    take_register(&[X87; 2], &mut extended).map(|_| Place::Special)
                 }
-                ty if is_general(ty) => take(&GENERAL_RESULTS[..integers], &mut general),
-                ty => take(&vector_registers(ty)[..4], &mut float),
+                ty if is_general(ty) => take_register(&GENERAL_RESULTS[..integers], &mut general),
+                ty => take_register(&vector_registers(ty)[..4], &mut float),
             };
             let Some(place) = place else { return Ok(false) };
             part.place = place;

@@ -4,13 +4,14 @@ use lanewright_mir::{
     BlockId, Function, InstId, Location, MemAccess, MemFlags, Opcode, Operand, PhysReg, RegClass,
     SlotId, Type,
 };
+use lanewright_regalloc::spill_access;
 use lanewright_support::Span;
 
 use crate::forms::{for_features, spilled_form};
 use crate::{MACHINE, X86, class, inst};
 
-/// The store and the load for a register of `class`, and the memory that they touch.
-fn transfer(function: &Function, class: RegClass) -> (Opcode, Opcode, MemAccess) {
+/// The store and the load for a register of `class`, and the type that they move.
+fn transfer(function: &Function, class: RegClass) -> (Opcode, Opcode, Type) {
     let (store, load, ty) = match class {
         class::GR8 => (inst::MOV8MR, inst::MOV8RM, Type::I8),
         class::GR16 => (inst::MOV16MR, inst::MOV16RM, Type::I16),
@@ -28,8 +29,7 @@ fn transfer(function: &Function, class: RegClass) -> (Opcode, Opcode, MemAccess)
         class::VR256 | class::VR256X | class::VR512 => [store, load],
         _ => [store, load].map(|base| for_features(base, 128, function.features)),
     };
-    let access = MemAccess::new(ty, MACHINE.registers.class(class).spill_align);
-    (store, load, MemAccess { flags: MemFlags::PRIVATE, ..access })
+    (store, load, ty)
 }
 
 /// Replaces the spilled operand of `inst`, or its spilled tied pair, by the address of the slot.
@@ -59,12 +59,10 @@ impl lanewright_regalloc::Target for X86 {
         register: PhysReg,
         slot: SlotId,
     ) -> InstId {
-        let (store, _, memory) = transfer(function, class);
+        let (store, _, ty) = transfer(function, class);
         let operands =
             [slot.into(), Operand::NONE, Operand::imm(1), Operand::imm(0), register.into()];
-        let id = function.add_target_inst(&MACHINE, store, location, &operands);
-        function.insts[id].memory = memory;
-        id
+        spill_access(function, &MACHINE, (store, location, &operands), class, ty)
     }
 
     fn reload(
@@ -75,12 +73,10 @@ impl lanewright_regalloc::Target for X86 {
         register: PhysReg,
         slot: SlotId,
     ) -> InstId {
-        let (_, load, memory) = transfer(function, class);
+        let (_, load, ty) = transfer(function, class);
         let operands =
             [register.into(), slot.into(), Operand::NONE, Operand::imm(1), Operand::imm(0)];
-        let id = function.add_target_inst(&MACHINE, load, location, &operands);
-        function.insts[id].memory = memory;
-        id
+        spill_access(function, &MACHINE, (load, location, &operands), class, ty)
     }
 
     fn folded_bytes(&self, opcode: Opcode, position: usize) -> Option<u32> {

@@ -35,9 +35,7 @@ impl Builder<'_> {
     ) -> Result<Entry> {
         let target = self.context.target;
         let mut parts = ArgumentParts::new();
-        self.add_parts(parameters, &mut parts)?;
-        let usage =
-            target.place_arguments(self.function.convention, self.function.features, &mut parts)?;
+        let usage = self.place_parameters(self.function.convention, parameters, &mut parts)?;
         let mut entry = Entry { usage, ..Entry::default() };
         self.note_convention(self.function.convention, variadic)?;
         if variadic {

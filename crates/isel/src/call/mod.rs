@@ -19,7 +19,9 @@ pub(crate) use outgoing::Call;
 pub(crate) use parts::ResultParts;
 pub use parts::VectorPassing;
 
-use lanewright_mir::{CallingConv, Features, MemAccess, Opcode, PhysReg, Type, UnitSetId, VirtReg};
+use lanewright_mir::{
+    CallingConv, Features, MemAccess, Opcode, PhysReg, Type, UnitSetId, Unsupported, VirtReg,
+};
 use lanewright_support::Align;
 use smallvec::SmallVec;
 
@@ -128,6 +130,25 @@ pub struct Usage {
     pub mask_registers: u8,
 }
 
+impl Usage {
+    /// A list that has this many bytes on the stack is refused, so counting can stop there.
+    const TOO_LARGE: u64 = 1 << 30;
+
+    /// The place of the next `size` bytes on the stack.
+    pub fn push(&mut self, size: u32, align: Align) -> Place {
+        let offset = align.round_up(self.stack_size.into()).min(Self::TOO_LARGE);
+        self.stack_size = (offset + u64::from(size)).min(Self::TOO_LARGE) as u32;
+        Place::Stack(offset as u32)
+    }
+}
+
+/// The next of `registers`, of which `used` counts those that are taken.
+pub fn take_register(registers: &[PhysReg], used: &mut u8) -> Option<Place> {
+    let register = registers.get(usize::from(*used))?;
+    *used += 1;
+    Some(Place::Register(*register))
+}
+
 pub type Pinned = SmallVec<[(PhysReg, VirtReg); 4]>;
 
 /// A target's calling conventions and the layout of its stack.
@@ -174,7 +195,9 @@ pub trait Abi {
     fn extended_type(&self) -> Type;
 
     /// Where a function returns the address of a result that went through memory, if it does.
-    fn result_address_register(&self, convention: CallingConv) -> Option<PhysReg>;
+    fn result_address_register(&self, _: CallingConv) -> Option<PhysReg> {
+        None
+    }
 
     /// Holds the callee of an indirect tail call: no argument's, and not restored before the jump.
     fn tail_call_register(&self, convention: CallingConv) -> PhysReg;
@@ -198,17 +221,26 @@ pub trait Abi {
     }
 
     /// What a call of a variadic function passes beside its arguments.
-    fn variadic_extras(&self, b: &mut Builder, usage: Usage) -> Pinned;
+    fn variadic_extras(&self, _: &mut Builder, _: Usage) -> Pinned {
+        Pinned::new()
+    }
 
     /// New virtual registers for all that a variadic function may have received beyond `usage`.
     fn variadic_registers(&self, b: &mut Builder, usage: Usage) -> Pinned;
 
-    /// Stores those where `va_arg` looks for them, and returns the address.
-    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg;
+    /// Stores those where `va_arg` looks for them, and returns the address. By default, this and
+    /// the next two serve a list that is one pointer.
+    fn save_variadic_registers(&self, b: &mut Builder, entry: &Entry) -> VirtReg {
+        b.save_below_arguments(entry)
+    }
 
-    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry);
+    fn va_start(&self, b: &mut Builder, list: VirtReg, entry: &Entry) {
+        b.start_pointer_list(list, entry);
+    }
 
-    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg>;
+    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
+        b.next_in_pointer_list(list, ty)
+    }
 
     fn va_list_size(&self) -> u64;
 
@@ -228,7 +260,9 @@ pub trait Abi {
 
     /// The address of the stack protector's value and its address space, if that is not the
     /// variable `__stack_chk_guard`.
-    fn thread_stack_guard(&self, b: &mut Builder) -> Option<(VirtReg, u8)>;
+    fn thread_stack_guard(&self, _: &mut Builder) -> Option<(VirtReg, u8)> {
+        None
+    }
 
     /// C's `long double`.
     fn long_double(&self) -> Type;
@@ -248,6 +282,22 @@ impl Builder<'_> {
         let end = self.add(start, size);
         self.store_part(end, list, field, memory);
         self.bitcast(pointer, start)
+    }
+
+    /// Appends the placed parts of `parameters`.
+    fn place_parameters(
+        &self,
+        convention: CallingConv,
+        parameters: &[Parameter],
+        parts: &mut parts::ArgumentParts,
+    ) -> Result<Usage> {
+        self.add_parts(parameters, parts)?;
+        let usage =
+            self.context.target.place_arguments(convention, self.function.features, parts)?;
+        if u64::from(usage.stack_size) >= Usage::TOO_LARGE {
+            return Err(Unsupported::new("a gigabyte of stack arguments"));
+        }
+        Ok(usage)
     }
 
     /// An access to all the stack arguments, to take parts of.

@@ -13,7 +13,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::conventions::{callee_pops, error_register};
 use super::parts::ArgumentParts;
-use super::{Entry, Parameter, Part, Pinned, Place, Purpose, Usage};
+use super::{Entry, Parameter, Part, Pinned, Place, Purpose};
 use crate::builder::Operands;
 use crate::{Builder, Result};
 
@@ -37,7 +37,7 @@ impl Builder<'_> {
     ) -> Result<()> {
         let target = self.context.target;
         let mut parts = ArgumentParts::new();
-        let usage = self.place(call, &mut parts)?;
+        let usage = self.place_parameters(call.convention, call.parameters, &mut parts)?;
         self.note_convention(call.convention, call.variadic)?;
         self.function.flags |= FunctionFlags::CALLS;
         let frame = &mut self.function.frame;
@@ -94,7 +94,7 @@ impl Builder<'_> {
     /// Whether all the arguments of `call` go in registers that this function need not restore.
     pub(crate) fn passes_in_registers(&self, call: &Call) -> Result<bool> {
         let mut parts = ArgumentParts::new();
-        let usage = self.place(call, &mut parts)?;
+        let usage = self.place_parameters(call.convention, call.parameters, &mut parts)?;
         let (file, function) = (&self.context.machine.registers, &self.function);
         let free = self.context.target.scratch_registers(function.convention, function.features);
         let is_free = |part: &Part| match part.place {
@@ -109,7 +109,7 @@ impl Builder<'_> {
     pub(crate) fn tail_call(&mut self, call: &Call, entry: &Entry, forwards: bool) -> Result<()> {
         let target = self.context.target;
         let mut parts = ArgumentParts::new();
-        let usage = self.place(call, &mut parts)?;
+        let usage = self.place_parameters(call.convention, call.parameters, &mut parts)?;
         self.note_convention(call.convention, call.variadic)?;
         // Arguments that the callee pops end where this function's own do.
         let popped = callee_pops(call.convention)
@@ -147,11 +147,6 @@ impl Builder<'_> {
         operands.extend(popped.map(Operand::imm));
         self.emit(G_TAIL_CALL, &operands);
         Ok(())
-    }
-
-    fn place(&self, call: &Call, parts: &mut ArgumentParts) -> Result<Usage> {
-        self.add_parts(call.parameters, parts)?;
-        self.context.target.place_arguments(call.convention, self.function.features, parts)
     }
 
     fn callee_operand(&self, callee: VirtReg) -> Operand {

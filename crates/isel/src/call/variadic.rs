@@ -15,7 +15,7 @@ impl Builder<'_> {
     }
 
     /// Returns the address of the first unnamed argument.
-    pub fn save_below_arguments(&mut self, entry: &Entry) -> VirtReg {
+    pub(super) fn save_below_arguments(&mut self, entry: &Entry) -> VirtReg {
         if !entry.variadic.is_empty() {
             return self.store_below_arguments(&entry.variadic, entry.variadic.len());
         }
@@ -23,12 +23,12 @@ impl Builder<'_> {
         self.offset(incoming, entry.usage.stack_size.into())
     }
 
-    pub fn start_pointer_list(&mut self, list: VirtReg, entry: &Entry) {
+    pub(super) fn start_pointer_list(&mut self, list: VirtReg, entry: &Entry) {
         self.store_part(entry.save_area.expect("a variadic function"), list, 0, self.words());
     }
 
     /// An argument of two words is aligned to its size.
-    pub fn next_in_pointer_list(&mut self, list: VirtReg, ty: Type) -> Result<VirtReg> {
+    pub(super) fn next_in_pointer_list(&mut self, list: VirtReg, ty: Type) -> Result<VirtReg> {
         let word = self.index_type();
         if ty.is_vector() || ty.lane_bits() > 2 * word.lane_bits() {
             return Err(Unsupported::new(format_args!("va_arg of {ty}")));
