@@ -4,7 +4,7 @@
 
 use lanewright_mc::assembled::Header;
 use lanewright_mc::elf;
-use lanewright_mc::unwind::{Convention, FrameAddress, Row};
+use lanewright_mc::unwind::{Convention, FrameAddress, Row, end_entry};
 use lanewright_support::Align;
 
 use crate::data::{sleb128, uleb128};
@@ -223,12 +223,7 @@ impl Assembler<'_> {
         let start = self.place().bytes;
         self.data(&[0; 4]);
         body(self);
-        // A gap before the compiler's own entries would end the table.
-        let unit = if self.options.is_part { self.target.format().pointer_size.into() } else { 4 };
-        let bytes = &mut self.sections[self.current].bytes;
-        bytes.resize(bytes.len().next_multiple_of(unit), 0);
-        let length = (bytes.len() - start - 4) as u32;
-        bytes[start..start + 4].copy_from_slice(&length.to_le_bytes());
+        end_entry(&mut self.sections[self.current].bytes, start, 4);
         start
     }
 
@@ -273,13 +268,14 @@ impl Assembler<'_> {
             0,
         );
         let mut written: Vec<(&Common, usize)> = Vec::new();
+        let mut last = 0;
         for frame in &frames.closed {
             let known =
                 written.iter().find(|(common, _)| **common == frame.common).map(|each| each.1);
             let common =
                 known.unwrap_or_else(|| self.entry(|a| a.write_common(&frame.common, convention)));
             written.extend(known.is_none().then_some((&frame.common, common)));
-            self.entry(|a| {
+            last = self.entry(|a| {
                 a.data(&((a.place().bytes - common) as u32).to_le_bytes());
                 a.write_pointer((RELATIVE_WORD, frame.start));
                 let start = a.label_place(frame.start).map_or(0, |place| a.offset_of(place));
@@ -306,5 +302,6 @@ impl Assembler<'_> {
                 }
             });
         }
+        end_entry(&mut self.sections[self.current].bytes, last, format.pointer_size.into());
     }
 }

@@ -59,6 +59,7 @@ impl<'a> Object<'a> {
         self.align(Align::covering(format.pointer_size.into()));
         let start = self.sections.all[section].size;
         self.unwind.iter().for_each(|entry| table.add(&format.unwind, entry));
+        table.finish(format.pointer_size.into());
         self.fixups.extend(table.distances.iter().map(|&(offset, symbol)| PlacedFixup {
             section,
             offset: start + u64::from(offset),

@@ -173,6 +173,7 @@ pub(crate) struct Table {
     pub distances: Vec<(u32, SymbolId)>,
     /// Where the common entry is for each pointer to a personality, and for none.
     commons: Vec<(Option<SymbolId>, u32)>,
+    last_entry: usize,
 }
 
 impl Table {
@@ -225,10 +226,23 @@ impl Table {
         self.bytes.extend([0; 4]);
         self.bytes.extend(distance_to_common.to_le_bytes());
         body(self);
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
-        let length = (self.bytes.len() - start - 4) as u32;
-        self.bytes[start..start + 4].copy_from_slice(&length.to_le_bytes());
+        end_entry(&mut self.bytes, start, 4);
+        self.last_entry = start;
     }
+
+    pub fn finish(&mut self, section_align: usize) {
+        end_entry(&mut self.bytes, self.last_entry, section_align);
+    }
+}
+
+/// Pads the entry from `start` on until `table` is a multiple of `unit`, and fills in its length.
+///
+/// The last entry must reach the section's alignment. A partial link fills a gap with zeros, and
+/// those would end the table.
+pub fn end_entry(table: &mut Vec<u8>, start: usize, unit: usize) {
+    table.resize(table.len().next_multiple_of(unit), 0);
+    let length = (table.len() - start - 4) as u32;
+    table[start..start + 4].copy_from_slice(&length.to_le_bytes());
 }
 
 pub fn uleb128(out: &mut Vec<u8>, mut value: u64) {
