@@ -10,7 +10,7 @@ use crate::section::Sections;
 use crate::symbol::Definition;
 use crate::{
     Architecture, Attributes, Binding, Fixup, FixupKind, Group, GroupId, Name, SectionId,
-    SectionSpec, Symbol, SymbolId,
+    SectionSpec, Symbol, SymbolId, SymbolKind, elf,
 };
 
 /// Something that an object file cannot hold, as a noun phrase.
@@ -158,6 +158,11 @@ impl<'a> Object<'a> {
 
     /// Puts `symbol` at the end of the current section.
     pub fn define(&mut self, symbol: SymbolId) {
+        if self.symbols[symbol].kind == SymbolKind::Object
+            && self.spec_of(self.current).flags & elf::SHF_EXECINSTR != 0
+        {
+            self.map(false);
+        }
         self.define_inside(symbol, 0);
         self.items.push(Item::Define(symbol));
     }
@@ -221,13 +226,19 @@ impl<'a> Object<'a> {
 
     /// Appends encoded instructions. An object that has any can only be written as ELF.
     pub fn code(&mut self, bytes: &'a [u8], fixups: impl Iterator<Item = Fixup<SymbolId>>) {
-        if let Some(name) = self.architecture.format().code_symbol
-            && !std::mem::replace(&mut self.sections.all[self.current].has_code, true)
+        self.map(true);
+        self.data(bytes, fixups);
+    }
+
+    /// Says, by a mapping symbol if the target has them, whether instructions or data follow.
+    fn map(&mut self, is_code: bool) {
+        if let Some(code) = self.architecture.format().code_symbol
+            && self.sections.all[self.current].in_code.replace(is_code) != Some(is_code)
         {
-            let symbol = self.symbols.push(Symbol::new(Name::Given(name), Binding::Local));
+            let name = Name::Given(if is_code { code } else { b"$d" });
+            let symbol = self.symbols.push(Symbol::new(name, Binding::Local));
             self.define_inside(symbol, 0);
         }
-        self.data(bytes, fixups);
     }
 
     /// The same for what is not executed.

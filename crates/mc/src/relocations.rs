@@ -22,10 +22,14 @@ pub(crate) struct Patch {
 }
 
 impl Object<'_> {
-    /// Gives every equated symbol the place that it stands for.
+    /// Gives every equated symbol the place that it stands for and, as assemblers do, the size
+    /// of what starts there unless it has its own.
     pub(crate) fn place_equated(&mut self) -> Result<(), Error> {
         for id in self.symbols.ids() {
-            let Definition::Equated(..) = self.symbols[id].definition else { continue };
+            let Definition::Equated(target, offset) = self.symbols[id].definition else { continue };
+            if offset == 0 && self.symbols[id].size == 0 {
+                self.symbols[id].size = self.symbols[target].size;
+            }
             let (mut definition, mut total) = (self.symbols[id].definition, 0i64);
             // Only a cycle has more links than there are symbols.
             for _ in 0..self.symbols.len() {

@@ -80,7 +80,8 @@ pub(crate) struct Section<'a> {
     pub unique: bool,
     pub align: Align,
     pub size: u64,
-    pub has_code: bool,
+    /// What the last mapping symbol says.
+    pub in_code: Option<bool>,
     /// The section whose place in the output decides this one's, or `NONE`.
     pub linked: SectionId,
 }
@@ -100,7 +101,7 @@ impl<'a> Sections<'a> {
             unique: true,
             align: Align::ONE,
             size: 0,
-            has_code: false,
+            in_code: None,
             linked,
         })
     }
@@ -111,7 +112,7 @@ impl<'a> Sections<'a> {
             unique,
             align: Align::ONE,
             size: 0,
-            has_code: false,
+            in_code: None,
             linked: SectionId::NONE,
         };
         if !spec.contradicts_assembler() {
