@@ -1,5 +1,6 @@
 //! Marks the places where an indirect jump may land, for processors that check.
 
+use lanewright_mir::opcode::CFI_RESTORE_STATE;
 use lanewright_mir::{BlockFlags, Effects, Function, FunctionFlags, Location, Machine, Opcode};
 
 /// Puts the instruction `mark` at each of them. `longjmp` jumps to just after a call.
@@ -13,10 +14,13 @@ pub fn mark_jump_targets(function: &mut Function, machine: &Machine, mark: Opcod
     for position in 0..function.layout.len() {
         let (block, mut insts) = (function.layout[position], Vec::new());
         let is_pad = function.block(block).flags.contains(BlockFlags::LANDING_PAD);
+        let mut rest = std::mem::take(&mut function.block_mut(block).insts).into_iter().peekable();
+        // The mark must not run under the rules that an epilogue before the block has left.
+        insts.extend(rest.next_if(|&id| function.insts[id].opcode == CFI_RESTORE_STATE));
         if is_pad || is_target[block.index()] || function.block(block).label.is_some() {
             insts.push(mark(function));
         }
-        for id in std::mem::take(&mut function.block_mut(block).insts) {
+        for id in rest {
             insts.push(id);
             if returns_twice && machine.effects(function.insts[id].opcode).contains(Effects::CALL) {
                 insts.push(mark(function));
