@@ -3,8 +3,8 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    CodeModel, FunctionFlags, InstId, MemAccess, Modifier, Operand, RelocationModel, Symbol,
-    SymbolTarget, TlsModel, Type, VirtReg,
+    CodeModel, FunctionFlags, InstId, Linkage, MemAccess, Modifier, Module, Operand, RelocationModel, Symbol,
+    SymbolTarget, TlsModel, Type, VirtReg, Visibility,
 };
 
 use crate::{SEGMENT_FS, inst, modifier, reg, unit_set};
@@ -136,12 +136,39 @@ pub(super) fn load_address(s: &mut Selector, root: InstId) -> bool {
     true
 }
 
+/// Whether an entry of the PLT may stand in for the symbol. GNU ld gives libraries that same
+/// address only if it sees an absolute reference.
+fn may_stand_in(module: &Module, target: SymbolTarget) -> bool {
+    let SymbolTarget::Global(global) = target else { return false };
+    let global = &module.globals[global];
+    module.relocation_model == RelocationModel::Static
+        && !global.is_definition()
+        && global.visibility == Visibility::Default
+}
+
+/// Whether the symbol is large but may lie in an ordinary section. GNU ld would turn a load from
+/// the GOT into a distance that does not reach, and then fail.
+fn may_be_far_unmarked(module: &Module, target: SymbolTarget) -> bool {
+    let SymbolTarget::Global(global) = target else { return false };
+    let global = &module.globals[global];
+    global.large && (global.linkage == Linkage::Common || !global.is_definition())
+}
+
 /// Leaves the flags alone, since a floating value may be needed anywhere.
 pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
     let (result, symbol) = (s.operand(root, 0), s.b.function.symbols[s.operand(root, 1).symbol()]);
-    let local = s.b.context.module.is_local(symbol.target);
+    let module = s.b.context.module;
+    let local = module.is_local(symbol.target);
     if is_absolute_and_far(s) {
         s.emit(inst::MOVABS64RI, &[result, s.operand(root, 1)]);
+    } else if symbol.offset == 0 && local && may_stand_in(module, symbol.target) {
+        s.emit(inst::MOV64RI, &[result, s.operand(root, 1)]);
+    } else if symbol.offset == 0 && may_be_far_unmarked(module, symbol.target) {
+        // A linker rewrites no `lea`.
+        let entry = relative(s, Symbol { modifier: modifier::GOTPCREL, ..symbol });
+        let entry = s.b.value(inst::LEA64RM, Type::I64, entry);
+        s.will_access(MemAccess::table_entry(Type::I64));
+        emit_from(s, inst::MOV64RM, result, based(entry, Operand::imm(0)));
     } else if symbol.offset == 0 || local && symbol.offset.unsigned_abs() < MAX_SYMBOL_OFFSET {
         let (opcode, modifier) = if local {
             (inst::LEA64RM, Modifier::NONE)
