@@ -89,6 +89,7 @@ pub(crate) struct Blob {
     pub global: GlobalId,
     /// Whether it has inline assembly, which makes it text in any kind of file.
     pub has_assembly: bool,
+    pub has_variant_convention: bool,
     pub code: Range<usize>,
     pub references: Span,
     pub fixups: Span,

@@ -113,6 +113,7 @@ impl<'a> Emitter<'a> {
         blobs.functions.push(Blob {
             global: function.global,
             has_assembly: statements > 0,
+            has_variant_convention: self.target.has_variant_convention(function),
             code: code..blobs.code.len(),
             references: blobs.recorder.current(),
             fixups: Span::since(fixups, &blobs.fixups[..in_code]),

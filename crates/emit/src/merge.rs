@@ -419,6 +419,7 @@ impl<'a> Merger<'a> {
             self.object.align(std::mem::replace(&mut align, Align::ONE));
             self.global(prefix, &self.module.globals[prefix])?;
         }
+        self.object.symbols[symbol_of(id)].variant_convention |= blob.has_variant_convention;
         self.begin(id, section, align);
         for &(label, offset) in blob.labels.of(&worker.labels) {
             let symbol = self.label(id, label);

@@ -29,6 +29,12 @@ pub trait Emission: Architecture {
         Attributes::default()
     }
 
+    /// Whether the function has [a variant convention](lanewright_mir::Global::variant_convention)
+    /// that its signature alone does not show.
+    fn has_variant_convention(&self, _: &Function) -> bool {
+        false
+    }
+
     /// Appends the function's words for the exception index, if the target has one.
     fn index_entry(&self, _: &Function, _out: &mut Vec<u8>) {}
 

@@ -13,7 +13,7 @@ use lanewright_support::Align;
 
 use crate::abi::STACK;
 use crate::encode::{Encoder, branch};
-use crate::{MACHINE, RiscV, XLEN_BYTES, cpu, feature, inst, print};
+use crate::{MACHINE, RiscV, XLEN_BYTES, cpu, feature, inst, print, vector};
 
 static FORMAT: Format = Format {
     elf_machine: EM_RISCV,
@@ -107,6 +107,10 @@ impl Emission for RiscV {
                  \t.attribute\tunaligned_access, {unaligned}\n\t.option\tnorelax\n"
             ),
         }
+    }
+
+    fn has_variant_convention(&self, function: &Function) -> bool {
+        function.features.has(feature::ZVE32X) && vector::abi::passes_vectors(function)
     }
 
     fn long_function(&self) -> usize {

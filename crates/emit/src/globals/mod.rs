@@ -138,7 +138,9 @@ fn has_variant_convention(source: &ir::Module, global: &ir::Global) -> bool {
         return false;
     };
     let signature = source.types.signature(global.value_type);
+    use ir::CallingConv::{PreserveAll, PreserveMost, PreserveNone};
     function.conv.keeps_vectors()
+        || matches!(function.conv, PreserveMost | PreserveAll | PreserveNone)
         || signature.params.iter().chain([&signature.ret]).any(|&ty| source.types.is_scalable(ty))
 }
 

@@ -38,6 +38,22 @@ pub(crate) fn place_vectors(features: Features, parts: &mut [Part]) -> bool {
     all_fit
 }
 
+/// Whether an allocated function has an argument or a result in a vector register.
+pub(crate) fn passes_vectors(function: &Function) -> bool {
+    let registers = &MACHINE.registers;
+    let blocks = function.layout.iter().map(|&block| &function.block(block).insts);
+    let ends = blocks.flat_map(|insts| insts.first().into_iter().chain(insts.last()));
+    let crossings = ends.filter(|&&id| {
+        let opcode = function.insts[id].opcode;
+        opcode == ARGUMENTS || MACHINE.effects(opcode).contains(Effects::RETURN)
+    });
+    let vectors = registers.class(class::VR).units | registers.units(reg::V0);
+    crossings
+        .flat_map(|&id| function.operands_of(id))
+        .filter_map(|operand| operand.as_phys())
+        .any(|register| registers.units(register).meets(vectors))
+}
+
 /// What a function of the vector convention keeps for its caller, with the size of each group.
 const PRESERVED: [(PhysReg, u32); 4] =
     [(reg::V1, 1), (reg::V2M2, 2), (reg::V4M4, 4), (reg::V24M8, 8)];
