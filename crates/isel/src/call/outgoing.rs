@@ -91,14 +91,19 @@ impl Builder<'_> {
         self.reassemble(results, &registers, values)
     }
 
-    /// Whether all the arguments of `call` go in registers that this function need not restore.
+    /// Whether all the arguments of `call` go in registers that this function need not restore,
+    /// and that a jump does not need.
     pub(crate) fn passes_in_registers(&self, call: &Call) -> Result<bool> {
         let mut parts = ArgumentParts::new();
         let usage = self.place_parameters(call.convention, call.parameters, &mut parts)?;
         let (file, function) = (&self.context.machine.registers, &self.function);
         let free = self.context.target.scratch_registers(function.convention, function.features);
+        let for_callee = self.callee_operand(call.callee).as_virt();
+        let for_callee = for_callee.map(|_| self.context.target.tail_call_register(call.convention));
         let is_free = |part: &Part| match part.place {
-            Place::Register(register) => file.unit_set(free).covers(file.units(register)),
+            Place::Register(register) => {
+                Some(register) != for_callee && file.unit_set(free).covers(file.units(register))
+            }
             _ => true,
         };
         Ok(usage.stack_size == 0 && parts.iter().all(|part| !part.by_reference && is_free(part)))

@@ -259,7 +259,7 @@ impl Translation<'_, '_> {
                 && results.is_some()
                 && as_integers == self.as_integers
                 && self.is_in_tail_position(inst, returned, rest)
-                && self.takes_tail_call(&lowered)?;
+                && self.takes_tail_call(&lowered, direct)?;
         if as_tail {
             self.check_guard()?;
             self.b.tail_call(&lowered, &self.entry, must && signature.vararg)?;
@@ -324,7 +324,7 @@ impl Translation<'_, '_> {
         }
     }
 
-    fn takes_tail_call(&self, call: &Call) -> Result<bool> {
+    fn takes_tail_call(&self, call: &Call, direct: Option<&ir::Global>) -> Result<bool> {
         let (own, context) = (self.b.function.convention, self.b.context);
         if [own, call.convention].into_iter().any(guarantees_tail_calls) {
             return Ok(own == call.convention);
@@ -333,7 +333,14 @@ impl Translation<'_, '_> {
             |convention| context.target.scratch_registers(convention, self.options.features);
         // Swift has more registers for results.
         let is_swift = |convention| convention == CallingConv::Swift;
+        // Arm's linkers drop a call of a weak symbol that is absent. A dropped jump falls through.
+        let may_be_absent = direct.is_some_and(|global| global.linkage == ir::Linkage::ExternWeak);
+        // The only register that x86-64's `coldcc` leaves for the callee counts variable arguments.
+        let lacks_register = own == CallingConv::Cold && call.variadic;
         Ok(context.optimize
+            && !may_be_absent
+            && !lacks_register
+            && self.b.function.frame.forced_align.is_none()
             && self.options.tail_calls
             && scratch(call.convention) == scratch(own)
             && is_swift(call.convention) == is_swift(own)
