@@ -66,7 +66,7 @@ impl Places {
         let Part { ty, whole, index, .. } = block[0];
         // Of a vector that is cut up, only a first word or a block has the alignment of the whole.
         let aligned = if index == 0 && (is_core(ty) || block.len() > 1) { whole.ty } else { ty };
-        let mut align = aligned.natural_align().clamp(WORD, STACK);
+        let mut align = whole.stack_align.unwrap_or(aligned.natural_align()).clamp(WORD, STACK);
         let mut count = 0;
         if is_core(ty) {
             let first;

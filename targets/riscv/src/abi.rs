@@ -17,7 +17,7 @@ use crate::{MACHINE, RiscV, XLEN, XLEN_BYTES, XLEN_INT, feature, inst, unit_set}
 
 pub(crate) const GENERAL_ARGUMENTS: [PhysReg; 8] = [A0, A1, A2, A3, A4, A5, A6, A7];
 const FLOAT_ARGUMENTS: [PhysReg; 8] = [FA0, FA1, FA2, FA3, FA4, FA5, FA6, FA7];
-/// How many of either kind hold results.
+/// How many scalars a result can have, of both kinds together.
 const RESULTS: usize = 2;
 
 pub(crate) const STACK: Align = Align::covering(16);
@@ -131,6 +131,10 @@ impl Abi for RiscV {
         parts: &mut [Part],
     ) -> Result<bool> {
         if features.has(feature::ZVE32X) && !place_vectors(features, parts) {
+            return Ok(false);
+        }
+        let is_fixed = !parts.iter().any(|part| part.whole.ty.is_scalable());
+        if is_fixed && parts.iter().skip(RESULTS).any(|part| !part.ty.is_vector()) {
             return Ok(false);
         }
         let (mut general, mut float) = (0, 0);

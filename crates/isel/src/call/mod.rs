@@ -61,7 +61,7 @@ pub struct Parameter {
     pub field: Option<(u8, u8)>,
     /// If `ty` is only the integer that a float or a vector travels as, that type.
     pub original: Type,
-    /// What `alignstack` says of that array.
+    /// What `alignstack` says of that array or struct.
     pub stack_align: Option<Align>,
 }
 

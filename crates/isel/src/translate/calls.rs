@@ -66,7 +66,9 @@ impl Translation<'_, '_> {
             (TypeKind::Array { .. }, [first, ..]) => {
                 (first.array_leaves, first.stack_align) = (count, attrs.align_stack)
             }
-            (TypeKind::Struct { .. }, [first, ..]) => first.struct_leaves = count,
+            (TypeKind::Struct { .. }, [first, ..]) => {
+                (first.struct_leaves, first.stack_align) = (count, attrs.align_stack)
+            }
             (TypeKind::Target(_), fields) => {
                 (0..).zip(fields).for_each(|(index, it)| it.field = Some((index, count as u8)))
             }
