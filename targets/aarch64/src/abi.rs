@@ -6,7 +6,7 @@
 use lanewright_isel::call::{
     Abi, Entry, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists, refuse_convention,
 };
-use lanewright_isel::{Builder, Result};
+use lanewright_isel::{Builder, Requests, Result};
 use lanewright_mir::opcode::G_ZEXT;
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};
 use lanewright_support::Align;
@@ -98,6 +98,19 @@ fn place_block(block: &mut [Part], usage: &mut Usage) {
         });
     }
     usage.stack_size = SLOT.round_up(usage.stack_size.into()) as u32;
+}
+
+/// Refuses a function that may run in SME's streaming mode, or that has a say in its storage.
+pub(crate) fn refuse_matrix_state(requests: Requests) -> Result<()> {
+    const ATTRIBUTES: &str = "\
+        aarch64_pstate_sm_enabled aarch64_pstate_sm_compatible aarch64_pstate_sm_body \
+        aarch64_new_za aarch64_in_za aarch64_out_za aarch64_inout_za aarch64_preserves_za \
+        aarch64_new_zt0 aarch64_in_zt0 aarch64_out_zt0 aarch64_inout_zt0 aarch64_preserves_zt0 \
+        aarch64_za_state_agnostic aarch64_pstate_za_new aarch64_pstate_za_shared";
+    match ATTRIBUTES.split(' ').find(|name| requests.attribute(name).is_some()) {
+        Some(name) => Err(Unsupported::new(format_args!("the attribute \"{name}\""))),
+        None => Ok(()),
+    }
 }
 
 fn haskell_registers(ty: Type) -> &'static [PhysReg] {

@@ -9,7 +9,7 @@ use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Type, VirtReg};
 
-use crate::{AArch64, feature, legalize, protection, reg, select, sve};
+use crate::{AArch64, abi, feature, legalize, protection, reg, select, sve};
 
 impl Target for AArch64 {
     fn legality(&self, features: Features) -> Legality {
@@ -17,6 +17,7 @@ impl Target for AArch64 {
     }
 
     fn requested_features(&self, requests: Requests) -> Result<Features> {
+        abi::refuse_matrix_state(requests)?;
         protection::requested(requests)
     }
 

@@ -243,7 +243,8 @@ impl Abi for X86 {
     }
 
     fn thread_stack_guard(&self, b: &mut Builder) -> Option<(VirtReg, u8)> {
-        Some((b.constant(b.pointer_type(), 0x28), SEGMENT_FS as u8))
+        let has_threads = b.context.module.triple.contains("linux");
+        has_threads.then(|| (b.constant(b.pointer_type(), 0x28), SEGMENT_FS as u8))
     }
 
     fn long_double(&self) -> Type {

@@ -2,6 +2,7 @@
 
 use lanewright_ir::{self as ir, View};
 use lanewright_mir::{Features, FramePointer, Function, FunctionFlags, Unsupported};
+use lanewright_support::Align;
 
 use crate::Result;
 
@@ -16,6 +17,10 @@ pub struct FunctionOptions {
     pub protected_buffer_size: i64,
     /// Whether the stack protector's value is a global variable even where threads have their own.
     pub global_stack_guard: bool,
+    /// Whether the module says that it is somewhere else again.
+    pub moved_stack_guard: bool,
+    /// What the stack must be rounded to, beyond the target's own, if callers may not align it.
+    pub realign: Option<Align>,
     pub jump_tables: bool,
     pub tail_calls: bool,
 }
@@ -48,11 +53,15 @@ impl FunctionOptions {
         }
         for key in [
             "patchable-function-entry",
+            "patchable-function-prefix",
             "instrument-function-entry-inlined",
             "fentry-call",
             "split-stack",
+            "interrupt",
+            "no_caller_saved_registers",
+            "zero-call-used-regs",
         ] {
-            if string(key).is_some_and(|value| value != "0" && value != "false") {
+            if string(key).is_some_and(|value| !matches!(value, "0" | "false" | "skip")) {
                 return Err(Unsupported::new(format_args!("the attribute \"{key}\"")));
             }
         }
@@ -70,6 +79,13 @@ impl FunctionOptions {
             probe_interval: probes.then(|| probe_size.unwrap_or(4096).clamp(16, 1 << 20) & !15),
             protected_buffer_size: buffer_size.unwrap_or(8),
             global_stack_guard: ir.module.string_flag("stack-protector-guard") == Some("global"),
+            moved_stack_guard: ir.module.int_flag("stack-protector-guard-offset").is_some()
+                || ir.module.string_flag("stack-protector-guard-reg").is_some()
+                || ir.module.string_flag("stack-protector-guard-symbol").is_some(),
+            realign: (ir.module.int_flag("override-stack-alignment"))
+                .filter(|bytes| (1..=1 << 30).contains(bytes))
+                .map(Align::covering)
+                .or(string("stackrealign").map(|_| Align::ONE)),
             jump_tables: string("no-jump-tables") != Some("true"),
             tail_calls: string("disable-tail-calls") != Some("true"),
         })
@@ -85,6 +101,12 @@ impl FunctionOptions {
                 attributes.flags.contains(Written::SPECULATIVE_LOAD_HARDENING),
                 "speculative load hardening",
             ),
+            (attributes.flags.contains(Written::RETURN_THUNK_EXTERN), "a return through a thunk"),
+            (
+                self.moved_stack_guard
+                    && attributes.flags.intersects(Written::SSP | Written::SSP_STRONG | Written::SSP_REQ),
+                "a stack protector with its own register, offset or symbol",
+            ),
             (source.gc.is_some(), "garbage collection"),
         ];
         if let Some((_, construct)) = refused.into_iter().find(|(present, _)| *present) {
@@ -97,7 +119,7 @@ impl FunctionOptions {
         function.frame.frame_pointer =
             if is_spare { self.frame_pointer } else { FramePointer::None };
         function.frame.probe_interval = self.probe_interval;
-        function.frame.forced_align = attributes.align_stack;
+        function.frame.forced_align = attributes.align_stack.max(self.realign.filter(|_| is_spare));
         let unwinds = attributes.flags.contains(Written::UW_TABLE)
             || !attributes.flags.contains(Written::NO_UNWIND);
         function.flags.set(FunctionFlags::UNWIND_TABLE, unwinds);
