@@ -9,6 +9,7 @@ use lanewright_mir::{IntPredicate, MemAccess, SlotKind, Type, Unsupported, VirtR
 use lanewright_support::{Align, ByteSize};
 
 use crate::abi::{REGISTERS, STACK, is_general, register};
+use crate::reg::X8;
 
 pub(crate) const LIST_SIZE: u64 = 32;
 
@@ -47,6 +48,8 @@ pub(crate) fn registers(b: &mut Builder, usage: Usage) -> Pinned {
     for (Kind { ty, .. }, first) in kinds(usage) {
         unnamed.extend((first..REGISTERS).map(|number| (register(ty, number), b.register(ty))));
     }
+    // A thunk does not know whether it forwards the address of a result.
+    unnamed.push((X8, b.register(Type::I64)));
     unnamed
 }
 
