@@ -2,6 +2,8 @@
 
 #[cfg(feature = "aarch64")]
 mod aarch64;
+#[cfg(all(feature = "aarch64", feature = "arm", feature = "riscv", feature = "x86"))]
+mod abi;
 mod allocation;
 #[cfg(feature = "arm")]
 mod arm;
