@@ -18,6 +18,13 @@ pub(crate) fn guarantees_tail_calls(convention: CallingConv) -> bool {
     callee_pops(convention) || convention == CallingConv::Ghc
 }
 
+/// Whether the first call through the PLT would destroy a register that is kept or has an argument.
+/// x86-64 has no mark for such functions, and glibc 2.36 ignores RISC-V's.
+pub(super) fn suffers_from_lazy_binding(convention: CallingConv) -> bool {
+    use CallingConv::{PreserveAll, PreserveMost, PreserveNone};
+    matches!(convention, PreserveMost | PreserveAll | PreserveNone)
+}
+
 pub fn refuse_convention<T>(convention: CallingConv) -> Result<T> {
     Err(Unsupported::new(format_args!("the calling convention {}", convention.name())))
 }

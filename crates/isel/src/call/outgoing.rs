@@ -11,7 +11,7 @@ use lanewright_mir::{
 use lanewright_support::ByteSize;
 use smallvec::{SmallVec, smallvec};
 
-use super::conventions::{callee_pops, error_register};
+use super::conventions::{callee_pops, error_register, suffers_from_lazy_binding};
 use super::parts::ArgumentParts;
 use super::{Entry, Parameter, Part, Pinned, Place, Purpose};
 use crate::builder::Operands;
@@ -50,7 +50,7 @@ impl Builder<'_> {
             false => call.convention,
         };
         let clobbers = Operand::clobbers(target.clobbers(convention, self.function.features));
-        let mut operands: Operands = smallvec![self.callee_operand(call.callee), clobbers];
+        let mut operands: Operands = smallvec![self.callee_operand(call), clobbers];
         let mut registers = SmallVec::<[VirtReg; 8]>::from_elem(VirtReg::NONE, results.len());
         for (part, value) in results.iter().zip(&mut registers) {
             if let Place::Register(register) = part.place {
@@ -98,7 +98,7 @@ impl Builder<'_> {
         let usage = self.place_parameters(call.convention, call.parameters, &mut parts)?;
         let (file, function) = (&self.context.machine.registers, &self.function);
         let free = self.context.target.scratch_registers(function.convention, function.features);
-        let for_callee = self.callee_operand(call.callee).as_virt();
+        let for_callee = self.callee_operand(call).as_virt();
         let for_callee = for_callee.map(|_| self.context.target.tail_call_register(call.convention));
         let is_free = |part: &Part| match part.place {
             Place::Register(register) => {
@@ -138,7 +138,7 @@ impl Builder<'_> {
                 self.copy_memory(copy, std::mem::replace(argument, copy), size.into(), align)?;
             }
         }
-        let mut callee = self.callee_operand(call.callee);
+        let mut callee = self.callee_operand(call);
         if callee.as_virt().is_some() {
             callee = callee.pinned_to(target.tail_call_register(call.convention));
         }
@@ -154,15 +154,14 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn callee_operand(&self, callee: VirtReg) -> Operand {
-        match self.function.definition(callee) {
-            (G_GLOBAL_VALUE, &[_, symbol])
-                if self.function.symbols[symbol.symbol()].offset == 0 =>
-            {
-                symbol
-            }
-            _ => callee.into(),
-        }
+    fn callee_operand(&self, call: &Call) -> Operand {
+        let (G_GLOBAL_VALUE, &[_, operand]) = self.function.definition(call.callee) else {
+            return call.callee.into();
+        };
+        let symbol = self.function.symbols[operand.symbol()];
+        let avoids_plt =
+            suffers_from_lazy_binding(call.convention) && !self.context.module.is_local(symbol.target);
+        if symbol.offset == 0 && !avoids_plt { operand } else { call.callee.into() }
     }
 
     /// Stores the stack arguments from `start` on in `area`, and appends the others to `operands`.

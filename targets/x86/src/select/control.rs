@@ -1,32 +1,17 @@
 //! Calls, returns, indirect jumps and the registers that hold the frame.
 
-use lanewright_isel::call::Abi;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::{COPY, G_CALL};
 use lanewright_mir::{InstId, Opcode, Operand, OperandKind, PhysReg, Role, Symbol, Type};
 
 use super::address::{emit_from, far_address, is_absolute_and_far, relative};
 use crate::abi::scratch_register;
-use crate::{X86, inst, modifier, reg, unit_set};
+use crate::{inst, modifier, reg};
 
 /// Emits `opcode` with the operands of `root` as they are.
 fn reuse(s: &mut Selector, root: InstId, opcode: Opcode) -> bool {
     s.b.emit_like(root, opcode);
     true
-}
-
-/// The first call through the PLT destroys r10, which some conventions keep, and r11, in which
-/// `preserve_nonecc` may have an argument.
-fn needs_what_binding_destroys(s: &Selector, call: InstId) -> bool {
-    let function = &s.b.function;
-    let keeps = |set| matches!(set, unit_set::CLOBBERED_MOST | unit_set::CLOBBERED_ALL);
-    if s.opcode(call) != G_CALL && keeps(X86.clobbers(function.convention, function.features)) {
-        return true;
-    }
-    function.operands_of(call).iter().any(|operand| match operand.kind {
-        OperandKind::Clobbers => keeps(operand.unit_set()),
-        _ => operand.pin() == Some(reg::R11),
-    })
 }
 
 pub(super) fn call(s: &mut Selector, root: InstId) -> bool {
@@ -37,20 +22,17 @@ pub(super) fn call(s: &mut Selector, root: InstId) -> bool {
     };
     if callee.kind != OperandKind::Symbol {
         return reuse(s, root, indirect);
-    }
-    let symbol = s.b.function.symbols[callee.symbol()];
-    let (is_local, is_far) = (s.b.context.module.is_local(symbol.target), is_absolute_and_far(s));
-    if is_far || !is_local && needs_what_binding_destroys(s, root) {
+    } else if is_absolute_and_far(s) {
         let pin = if direct == inst::CALL {
             PhysReg::NONE
         } else {
             scratch_register(s.b.function.convention)
         };
-        let address =
-            if is_far { far_address(s, callee) } else { s.b.symbol_address(symbol.target).into() };
-        s.b.function.operands_mut(root)[0] = address.pinned_to(pin);
+        s.b.function.operands_mut(root)[0] = far_address(s, callee).pinned_to(pin);
         return reuse(s, root, indirect);
-    } else if !is_local {
+    }
+    let symbol = s.b.function.symbols[callee.symbol()];
+    if !s.b.context.module.is_local(symbol.target) {
         let entry = s.b.function.add_symbol(Symbol { modifier: modifier::PLT, ..symbol });
         s.b.function.operands_mut(root)[0] = entry.into();
     }
