@@ -100,7 +100,8 @@ fn lazy_binding_spares_what_a_convention_keeps() {
 
 #[test]
 fn fixed_vectors_in_registers_are_a_variant_convention_on_risc_v() {
-    let source = "define i32 @f(<4 x i32> %v) {\n%x = extractelement <4 x i32> %v, i32 1\nret i32 %x\n}";
+    let source =
+        "define i32 @f(<4 x i32> %v) {\n%x = extractelement <4 x i32> %v, i32 1\nret i32 %x\n}";
     assert!(symbols_of(source, "-march=riscv64 -mattr=+v").contains("VARIANT_CC"));
     assert!(!symbols_of(source, "-march=riscv64").contains("VARIANT_CC"));
 }

@@ -1,8 +1,7 @@
 //! The instructions that the register allocator adds.
 
 use lanewright_mir::{
-    BlockId, Function, InstId, Location, Opcode, Operand, PhysReg, RegClass,
-    SlotId, Type,
+    BlockId, Function, InstId, Location, Opcode, Operand, PhysReg, RegClass, SlotId, Type,
 };
 use lanewright_regalloc::spill_access;
 

@@ -4,8 +4,8 @@
 //! order, and to put the rest on the stack.
 
 use lanewright_isel::call::{
-    Abi, Entry, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists, refuse_convention,
-    take_register,
+    Abi, Entry, Part, Pinned, Place, Purpose, Usage, callee_pops, place_in_lists,
+    refuse_convention, take_register,
 };
 use lanewright_isel::{Builder, Result};
 use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupported, VirtReg};

@@ -40,7 +40,9 @@ impl Builder<'_> {
         self.note_convention(self.function.convention, variadic)?;
         if variadic {
             entry.variadic = target.variadic_registers(self, usage);
-            entry.variadic.retain(|it| parts.iter().all(|part| part.place != Place::Register(it.0)));
+            entry
+                .variadic
+                .retain(|it| parts.iter().all(|part| part.place != Place::Register(it.0)));
         }
 
         let mut registers = SmallVec::<[VirtReg; 8]>::from_elem(VirtReg::NONE, parts.len());

@@ -99,7 +99,8 @@ impl Builder<'_> {
         let (file, function) = (&self.context.machine.registers, &self.function);
         let free = self.context.target.scratch_registers(function.convention, function.features);
         let for_callee = self.callee_operand(call).as_virt();
-        let for_callee = for_callee.map(|_| self.context.target.tail_call_register(call.convention));
+        let for_callee =
+            for_callee.map(|_| self.context.target.tail_call_register(call.convention));
         let is_free = |part: &Part| match part.place {
             Place::Register(register) => {
                 Some(register) != for_callee && file.unit_set(free).covers(file.units(register))
@@ -159,8 +160,8 @@ impl Builder<'_> {
             return call.callee.into();
         };
         let symbol = self.function.symbols[operand.symbol()];
-        let avoids_plt =
-            suffers_from_lazy_binding(call.convention) && !self.context.module.is_local(symbol.target);
+        let avoids_plt = suffers_from_lazy_binding(call.convention)
+            && !self.context.module.is_local(symbol.target);
         if symbol.offset == 0 && !avoids_plt { operand } else { call.callee.into() }
     }
 

@@ -104,7 +104,9 @@ impl FunctionOptions {
             (attributes.flags.contains(Written::RETURN_THUNK_EXTERN), "a return through a thunk"),
             (
                 self.moved_stack_guard
-                    && attributes.flags.intersects(Written::SSP | Written::SSP_STRONG | Written::SSP_REQ),
+                    && attributes
+                        .flags
+                        .intersects(Written::SSP | Written::SSP_STRONG | Written::SSP_REQ),
                 "a stack protector with its own register, offset or symbol",
             ),
             (source.gc.is_some(), "garbage collection"),

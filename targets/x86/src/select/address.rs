@@ -3,8 +3,8 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    CodeModel, FunctionFlags, InstId, Linkage, MemAccess, Modifier, Module, Operand, RelocationModel, Symbol,
-    SymbolTarget, TlsModel, Type, VirtReg, Visibility,
+    CodeModel, FunctionFlags, InstId, Linkage, MemAccess, Modifier, Module, Operand,
+    RelocationModel, Symbol, SymbolTarget, TlsModel, Type, VirtReg, Visibility,
 };
 
 use crate::{SEGMENT_FS, inst, modifier, reg, unit_set};
