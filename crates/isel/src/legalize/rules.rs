@@ -411,11 +411,6 @@ impl Rules<'_> {
         self.for_each(a, Action::Lower)
     }
 
-    /// Lowers whatever is left.
-    pub fn lower(self) {
-        self.for_pairs(&[], &[], Action::Lower);
-    }
-
     /// Unlike other rules, this one may name types that no register holds.
     pub fn custom_for(self, a: &[Type]) -> Self {
         self.for_each(a, Action::Custom)
@@ -423,10 +418,6 @@ impl Rules<'_> {
 
     pub fn halve_for(self, a: &[Type]) -> Self {
         self.for_each(a, Action::Halve)
-    }
-
-    pub fn libcall_for(self, a: &[Type]) -> Self {
-        self.for_each(a, Action::Libcall)
     }
 
     /// Does the operation on `wide` where `a` is a narrower scalar integer.

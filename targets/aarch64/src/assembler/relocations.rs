@@ -10,6 +10,7 @@ pub(super) const OPERATORS: &[&str] = &[
     "tprel_hi12", "tprel_lo12", "tprel_lo12_nc", "dtprel_hi12", "dtprel_lo12", "dtprel_lo12_nc",
     "abs_g0", "abs_g0_nc", "abs_g1", "abs_g1_nc", "abs_g2", "abs_g2_nc", "abs_g3", "gotpage_lo15",
     "tprel_g2", "tprel_g1", "tprel_g1_nc", "tprel_g0", "tprel_g0_nc",
+    "prel_g0", "prel_g0_nc", "prel_g1", "prel_g1_nc", "prel_g2", "prel_g2_nc", "prel_g3",
 ];
 
 /// The relocation, and the bits that the operator adds to the word.
@@ -50,6 +51,7 @@ pub(super) fn choose(operator: &str, word: u32) -> Option<(FixupKind, u32)> {
                 (group.get(..1)?.parse::<u32>().ok()?, u32::from(group.len() > 1));
             let kind = match space {
                 "abs" => R_AARCH64_MOVW_UABS_G0 + 2 * piece + is_unchecked,
+                "prel" => R_AARCH64_MOVW_PREL_G0 + 2 * piece + is_unchecked,
                 _ => R_AARCH64_TLSLE_MOVW_TPREL_G0 - [0, 2, 3][piece as usize] + is_unchecked,
             };
             (kind, piece << 21)

@@ -3,7 +3,7 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    FunctionFlags, InstId, MemAccess, Operand, RelocationModel, Symbol, SymbolTarget, TlsModel,
+    FunctionFlags, InstId, MemAccess, Operand, Symbol, SymbolTarget, TlsModel,
     Type, VirtReg,
 };
 
@@ -103,14 +103,12 @@ pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
     let symbol = s.b.function.symbols[written.symbol()];
     if is_near(s, symbol) {
         s.emit(inst::ADDRESS, &[result, written]);
+    } else if symbol.offset == 0 && s.b.context.module.may_have_got_entry(symbol.target) {
+        s.emit(inst::GOT_ADDRESS, &[result, written]);
     } else if symbol.offset == 0 {
-        let module = s.b.context.module;
-        let opcode = match (module.may_have_got_entry(symbol.target), module.relocation_model) {
-            (true, _) => inst::GOT_ADDRESS,
-            (false, RelocationModel::Static) => inst::FAR_ADDRESS,
-            (false, _) => inst::ADDRESS,
-        };
-        s.emit(opcode, &[result, written]);
+        let part = |offset| s.b.function.add_symbol(Symbol { offset, ..symbol }).into();
+        let [highest, high, low, lowest] = [4, 8, 12, 16].map(part);
+        s.emit(inst::FAR_ADDRESS, &[result, highest, high, low, lowest]);
     } else {
         let (start, offset) = (s.b.symbol_address(symbol.target), s.b.index(symbol.offset));
         s.b.emit(G_PTR_ADD, &[result, start.into(), offset.into()]);
