@@ -1,5 +1,7 @@
-// Atomic loads, stores and fences of every width, and the builtins that read the machine's state.
+// Atomic loads, stores and fences of every width, and the builtins that trap or read the machine's state.
 
+#include <setjmp.h>
+#include <signal.h>
 #include <stdint.h>
 
 #define CHECK(number, condition) \
@@ -21,6 +23,21 @@ __attribute__((noinline)) static uintptr_t inner_frame(void) {
   return (uintptr_t)__builtin_frame_address(0);
 }
 
+static sigjmp_buf before_trap;
+
+static void leave(int signal) { siglongjmp(before_trap, signal); }
+
+static int traps(int for_debugger) {
+  signal(SIGILL, leave);
+  signal(SIGTRAP, leave);
+  if (sigsetjmp(before_trap, 1)) return 1;
+  if (for_debugger)
+    __builtin_debugtrap();
+  else
+    __builtin_trap();
+  return 0;
+}
+
 int main(void) {
   ROUND_TRIP(1, uint8_t, 0xf1);
   ROUND_TRIP(2, uint16_t, 0xf1e2);
@@ -37,9 +54,11 @@ int main(void) {
   CHECK(5, depth > 0 && depth < 4096);
   intptr_t distance = (char *)&own - (char *)__builtin_thread_pointer();
   CHECK(6, distance > -4096 && distance < 4096);
-#ifdef __x86_64__
+  // AArch64's counter is not for programs.
+#ifndef __aarch64__
   uint64_t before = __builtin_readcyclecounter();
   CHECK(7, __builtin_readcyclecounter() >= before);
 #endif
+  CHECK(8, traps(opaque(0)) && traps(opaque(1)));
   return 0;
 }

@@ -226,7 +226,7 @@ fn halve(b: &mut Builder, op: &Op, ty: Type) -> Option<Results> {
         high[0] = first[0];
     }
     let second = b.repeat(op, &high, result_type);
-    Some(smallvec![match op.opcode {
+    let result = match op.opcode {
         _ if op.opcode.is_reduction() => second[0],
         G_COUNT_ACTIVE => b.add(first[0], second[0]),
         G_FIRST_ACTIVE => {
@@ -247,7 +247,8 @@ fn halve(b: &mut Builder, op: &Op, ty: Type) -> Option<Results> {
             b.slide_up(packed, second[0], span)
         }
         _ => return Some(first.into_iter().zip(second).map(|(x, y)| b.merge(x, y)).collect()),
-    }])
+    };
+    Some(smallvec![result])
 }
 
 /// A position out of range gives poison, not undefined behaviour, so it must stay inside the copy.
