@@ -27,33 +27,12 @@
 //! to bit 0, `n` to bit 5, `a` and `u` to bit 10, and `m` to bit 16.
 
 use lanewright_gen::Row;
+use lanewright_gen::words::{Field, Word};
 
 use crate::arrangement::Arrangement;
 
 const USUAL_PLACES: [(&str, u32); 6] =
     [("d", 0), ("t", 0), ("n", 5), ("a", 10), ("u", 10), ("m", 16)];
-
-/// Some bits of an operand. `source` names a variant of the encoder's `Source`.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Field {
-    pub operand: usize,
-    pub source: &'static str,
-    pub low: u32,
-    pub width: u32,
-    pub skipped: u32,
-}
-
-/// `form` is an expression of the encoder's `Form`.
-pub struct Word {
-    pub bits: u32,
-    pub form: String,
-    pub fields: Vec<Field>,
-}
-
-fn number(text: &str) -> Result<u32, String> {
-    let parsed = text.strip_prefix("0x").map_or(text.parse(), |hex| u32::from_str_radix(hex, 16));
-    parsed.map_err(|_| format!("`{text}` is not part of an encoding"))
-}
 
 fn field(row: &Row, name: &str, place: &str) -> Result<Field, String> {
     let operand = row.operand(name.trim_start_matches(['-', '~']).trim_end_matches("-1"))?;
@@ -64,10 +43,7 @@ fn field(row: &Row, name: &str, place: &str) -> Result<Field, String> {
         _ if operand.class().is_some() => "Register",
         _ => "Number",
     };
-    let (place, skipped) = place.split_once('/').unwrap_or((place, "0"));
-    let (low, width) = place.split_once(':').unwrap_or((place, "5"));
-    let (low, width, skipped) = (number(low)?, number(width)?, number(skipped)?);
-    Ok(Field { operand: operand.index, source, low, width, skipped })
+    Field::at(operand.index, source, place, 5)
 }
 
 fn form(row: &Row, key: &str, value: &str) -> Result<String, String> {
@@ -105,7 +81,7 @@ fn plain_terms(row: &Row, term: &str) -> Result<String, String> {
 }
 
 fn word(row: &Row, text: &str) -> Result<Word, String> {
-    let mut word = Word { bits: 0, form: "Plain".into(), fields: Vec::new() };
+    let mut word = Word::default();
     let terms = text.split_whitespace().map(|term| plain_terms(row, term));
     for term in terms.collect::<Result<Vec<_>, _>>()?.join(" ").split(' ') {
         if let Some((name, place)) = term.split_once('@') {
@@ -115,8 +91,7 @@ fn word(row: &Row, text: &str) -> Result<Word, String> {
         } else if term == "expanded" {
             word.form = "Expanded".into();
         } else {
-            let (value, shift) = term.split_once("<<").unwrap_or((term, "0"));
-            word.bits |= number(value)? << number(shift)?;
+            word.set(term)?;
         }
     }
     Ok(word)

@@ -54,7 +54,7 @@ fn fields(row: &Row, name: &str, place: &str) -> Result<Vec<Field>, String> {
     }
     let source = match operand.class() {
         Some(_) => "Register",
-        None if name.ends_with("-1") => "OneLess",
+        None if name.ends_with("-1") => "Predecessor",
         None => "Number",
     };
     Ok(vec![Field::at(operand.index, source, place, 4)?])
@@ -81,7 +81,7 @@ fn vector_term(row: &Row, term: &str, word: &mut Word) -> Result<bool, String> {
         "size" => word.bits |= Arrangement::of(row)?.scale << number(value)?,
         "left" | "right" => {
             let (operand, width) = (row.operand(value)?.index, 3 + Arrangement::of(row)?.scale);
-            let source = if key == "left" { "Number" } else { "Negated" };
+            let source = if key == "left" { "Number" } else { "Negation" };
             word.bits |= if width == 6 { 1 << 7 } else { 1 << (16 + width) };
             word.fields.push(Field { operand, source, low: 16, width, skipped: 0 });
         }

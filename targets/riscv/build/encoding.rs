@@ -12,6 +12,7 @@
 //! Operands called `rd`, `rs1`, `rs2` and `rs3` go in those fields, and any other by its type.
 
 use lanewright_gen::Row;
+use lanewright_gen::words::number;
 
 #[rustfmt::skip]
 const MAJOR_OPCODES: [(&str, u32); 22] = [
@@ -34,11 +35,6 @@ const SEQUENCES: [(&str, &str); 7] = [
 
 /// Each register field with its lowest bit.
 const FIELDS: [(&str, u32); 4] = [("rd", 7), ("rs1", 15), ("rs2", 20), ("rs3", 27)];
-
-fn number(word: &str) -> Result<u32, String> {
-    let parsed = word.strip_prefix("0x").map_or(word.parse(), |hex| u32::from_str_radix(hex, 16));
-    parsed.map_err(|_| format!("`{word}` is not part of an encoding"))
-}
 
 pub fn compile(row: &Row) -> Result<String, String> {
     let mut words = row.encoding.split_whitespace();

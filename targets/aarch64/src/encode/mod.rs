@@ -30,26 +30,6 @@ enum Source {
     Predecessor,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Field {
-    operand: u8,
-    source: Source,
-    low: u8,
-    width: u8,
-    skipped: u8,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Word {
-    bits: u32,
-    form: Form,
-    /// A run of `FIELDS`.
-    start: u16,
-    count: u8,
-    /// The position in `WORDS` of the row's next word, or zero.
-    next: u16,
-}
-
 include!(concat!(env!("OUT_DIR"), "/encodings.rs"));
 
 const SUBTRACTS: u32 = 1 << 30;
@@ -72,8 +52,7 @@ fn first_word(opcode: Opcode) -> &'static Word {
 
 /// What a row of one word holds of the operand at `position`.
 pub(crate) fn reach(opcode: Opcode, position: usize) -> Reach {
-    let word = first_word(opcode);
-    let fields = FIELDS[word.start.into()..][..word.count.into()].iter();
+    let fields = first_word(opcode).fields().iter();
     fields.filter(|field| usize::from(field.operand) == position).fold(
         Reach::default(),
         |reach, field| Reach {
@@ -91,8 +70,7 @@ pub(crate) fn access_scale(opcode: Opcode) -> u32 {
 impl Word {
     #[inline]
     fn with_fields(&self, operands: &[Operand]) -> u32 {
-        let fields = &FIELDS[self.start.into()..][..self.count.into()];
-        fields.iter().fold(self.bits, |bits, field| {
+        self.fields().iter().fold(self.bits, |bits, field| {
             let operand = operands[usize::from(field.operand)];
             let value = match field.source {
                 Source::Register => return bits | register_number(operand) << field.low,
@@ -101,7 +79,7 @@ impl Word {
                 Source::Complement => !operand.small_imm(),
                 Source::Predecessor => operand.small_imm().wrapping_sub(1),
             };
-            bits | ((value >> field.skipped) as u32 & ((1 << field.width) - 1)) << field.low
+            bits | field.place(value)
         })
     }
 }

@@ -29,8 +29,8 @@ enum Form {
 enum Source {
     Register,
     Number,
-    OneLess,
-    Negated,
+    Predecessor,
+    Negation,
 }
 
 include!(concat!(env!("OUT_DIR"), "/encodings.rs"));
@@ -54,7 +54,7 @@ pub(crate) fn reach(opcode: Opcode, position: usize) -> Reach {
     fields.filter(|field| usize::from(field.operand) == position).fold(
         Reach::default(),
         |reach, field| Reach {
-            is_from_one: matches!(field.source, Source::Negated | Source::OneLess),
+            is_from_one: matches!(field.source, Source::Negation | Source::Predecessor),
             ..reach.with_field(field.low, field.width, field.skipped)
         },
     )
@@ -80,8 +80,8 @@ fn with_fields(word: &Word, operands: &[Operand]) -> u32 {
         bits | field.place(match field.source {
             Source::Register => register_number(operand) as i32,
             Source::Number => operand.small_imm(),
-            Source::Negated => -operand.small_imm(),
-            Source::OneLess => operand.small_imm() - 1,
+            Source::Negation => -operand.small_imm(),
+            Source::Predecessor => operand.small_imm() - 1,
         })
     })
 }
