@@ -4,6 +4,7 @@
 //! saved registers, in pairs. The unwind rules are exact at every instruction. An offset that an
 //! instruction cannot hold is left to `encode/expand.rs`.
 
+use lanewright_arm_family::sibling;
 use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
 use lanewright_mir::opcode::{
     CFI_DEF_CFA, CFI_OFFSET, CFI_RESTORE, CFI_TOGGLE_SIGNED, IMPLICIT_DEF,
@@ -15,7 +16,7 @@ use lanewright_mir::{
 use lanewright_support::Align;
 use smallvec::SmallVec;
 
-use crate::operands::{bitmask, register_number, sibling};
+use crate::operands::{bitmask, register_number};
 use crate::print::LONGEST_ROW;
 use crate::reg::{D0, D31, SP, X16, X17, X19, X29, X30, XZR};
 use crate::whole_vectors::{kept_whole, save_in_slots};

@@ -1,10 +1,10 @@
 //! The constraints and the operand modifiers of inline assembly, as GCC's manual has them.
 
+use lanewright_arm_family::Condition;
 use lanewright_isel::inline::{Conventions, Demand, Inline, Referent};
 use lanewright_mir::PhysReg;
 
 use crate::operands::{bitmask, is_addend};
-use crate::print::CONDITIONS;
 use crate::reg::*;
 use crate::{AArch64, bank, class};
 
@@ -70,7 +70,7 @@ impl Inline for AArch64 {
     }
 
     fn test(&self, condition: &str) -> Option<String> {
-        (CONDITIONS[..14].contains(&condition) || matches!(condition, "cs" | "cc"))
+        (Condition::NAMES[..14].contains(&condition) || matches!(condition, "cs" | "cc"))
             .then(|| format!("cset ${{0:w}}, {condition}"))
     }
 

@@ -1,8 +1,9 @@
 //! What the operands of an AArch64 instruction mean, to the selector, the encoder and the printer.
 //!
-//! The immediates follow the Arm ARM's `DecodeBitMasks` and `VFPExpandImm`.
+//! The logical immediates follow the Arm ARM's `DecodeBitMasks`.
 
-use lanewright_mir::{Opcode, Operand, Type};
+use lanewright_arm_family::lane_scale;
+use lanewright_mir::{Operand, Type};
 
 use crate::MACHINE;
 
@@ -10,24 +11,6 @@ use crate::MACHINE;
 pub(crate) fn register_number(operand: Operand) -> u32 {
     let register = operand.as_phys().expect("registers are allocated before they are emitted");
     MACHINE.registers.register(register).encoding.into()
-}
-
-/// The row that comes `steps` after `first` in its family.
-#[inline]
-pub(crate) const fn sibling(first: Opcode, steps: u32) -> Opcode {
-    Opcode(first.0 + steps as u16)
-}
-
-/// The row for a register that holds `ty`, given the one for `w` registers.
-#[inline]
-pub(crate) const fn sized(narrow: Opcode, ty: Type) -> Opcode {
-    sibling(narrow, (ty.lane_bits() > 32) as u32)
-}
-
-/// The logarithm of the bytes of a scalar, or of a lane.
-#[inline]
-pub(crate) const fn lane_scale(ty: Type) -> u32 {
-    ty.lane_bits().ilog2() - 3
 }
 
 /// Whether `add` or `sub` can hold `value`: twelve bits, perhaps shifted by twelve.
@@ -74,29 +57,6 @@ pub(crate) fn bitmask_value(operand: Operand) -> u64 {
     runs.rotate_right(fields >> 6 & 63)
 }
 
-/// The eight bits from which `fmov` makes the float of type `ty` that has these `bits`.
-pub(crate) fn float_immediate(bits: u64, ty: Type) -> Option<Operand> {
-    let (width, fraction) = match ty {
-        Type::HALF => (16, 10),
-        Type::F32 => (32, 23),
-        Type::F64 => (64, 52),
-        _ => return None,
-    };
-    // All but the two lowest bits of the exponent are 011…1 or 100…0.
-    let upper_bits = width - 3 - fraction;
-    let (upper, middle) = (bits >> (fraction + 2) & ((1 << upper_bits) - 1), 1 << (upper_bits - 1));
-    let fits = bits.trailing_zeros() >= fraction - 4 && (upper == middle || upper == middle - 1);
-    fits.then(|| {
-        Operand::imm(((bits >> (width - 1) & 1) << 7 | bits >> (fraction - 4) & 127) as i32)
-    })
-}
-
-pub(crate) fn float_immediate_value(operand: Operand) -> f64 {
-    let bits = operand.small_imm();
-    let magnitude = f64::from((16 + (bits & 15)) << ((bits >> 4 & 7) ^ 4)) / 128.0;
-    if bits & 128 == 0 { magnitude } else { -magnitude }
-}
-
 /// How an instruction shifts its last register.
 #[derive(Clone, Copy)]
 pub(crate) enum Shift {
@@ -135,39 +95,6 @@ impl Extend {
     }
 }
 
-/// A test of the flags, numbered as the hardware does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Condition(u8);
-
-impl Condition {
-    pub const EQUAL: Self = Self(0);
-    pub const CARRY: Self = Self(2);
-    pub const MINUS: Self = Self(4);
-    pub const OVERFLOW: Self = Self(6);
-    pub const HIGHER: Self = Self(8);
-    pub const AT_LEAST: Self = Self(10);
-    pub const GREATER: Self = Self(12);
-
-    pub const fn inverted(self) -> Self {
-        Self(self.0 ^ 1)
-    }
-
-    pub const fn inverted_if(self, inverts: bool) -> Self {
-        Self(self.0 ^ inverts as u8)
-    }
-
-    /// Values of N, Z, C and V under which the condition holds.
-    pub const fn satisfying_flags(self) -> Operand {
-        Operand::imm([4, 0, 2, 0, 8, 0, 1, 0, 2, 0, 0, 8, 0, 4][self.0 as usize])
-    }
-}
-
-impl From<Condition> for Operand {
-    fn from(condition: Condition) -> Self {
-        Operand::imm(condition.0.into())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -184,18 +111,6 @@ mod tests {
         assert_eq!(all.len(), 5334);
         for value in all.iter().flat_map(|&mask| [mask, mask ^ 1 << 17, mask.wrapping_add(3)]) {
             assert_eq!(bitmask(value, 64).map(bitmask_value), all.get(&value).copied());
-        }
-    }
-
-    #[test]
-    fn float_immediates_survive_a_round_trip() {
-        for operand in (0..256).map(Operand::imm) {
-            let value = float_immediate_value(operand);
-            assert_eq!(float_immediate(value.to_bits(), Type::F64), Some(operand));
-            assert_eq!(float_immediate((value as f32).to_bits().into(), Type::F32), Some(operand));
-        }
-        for value in [0.0, 0.1, 0.0625, 32.0, f64::INFINITY] {
-            assert_eq!(float_immediate(value.to_bits(), Type::F64), None);
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
+use lanewright_arm_family::{Condition, byte_mask_value, float_immediate_value};
 use lanewright_emit::Listing;
 use lanewright_mc::text;
 use lanewright_mir::{Opcode, Operand, OperandKind};
 
 use crate::encode::{branch, expand};
-use crate::operands::{Extend, bitmask_value, float_immediate_value, register_number};
+use crate::operands::{Extend, bitmask_value, register_number};
 use crate::{inst, reg};
 
 include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
@@ -15,9 +16,6 @@ include!(concat!(env!("OUT_DIR"), "/syntax.rs"));
 /// No instruction takes more bytes than this, however it is expanded.
 pub(crate) const LONGEST_ROW: usize = 32;
 
-#[rustfmt::skip]
-pub(crate) const CONDITIONS: [&str; 16] =
-    ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al", "nv"];
 pub(crate) const SHIFTS: [&str; 4] = ["lsl", "lsr", "asr", "ror"];
 const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "lsl", "sxtb", "sxth", "sxtw", "sxtx"];
 /// The names of the numbers from zero on. One that has none has a dash.
@@ -65,10 +63,7 @@ fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listing) {
         }
         OperandType::Bitmask64 => formatted(format_args!("{:#x}", bitmask_value(first)), listing),
         OperandType::Fimm => formatted(format_args!("{:?}", float_immediate_value(first)), listing),
-        OperandType::Bytemask => {
-            let bytes = std::array::from_fn(|byte| (bits() >> byte & 1) as u8 * 0xff);
-            formatted(format_args!("{:#x}", u64::from_le_bytes(bytes)), listing);
-        }
+        OperandType::Bytemask => formatted(format_args!("{:#x}", byte_mask_value(first)), listing),
         OperandType::Shift if bits() == 0 => {}
         OperandType::Shift => modifier(SHIFTS[bits() >> 6 & 3], bits() as u32 & 63, listing),
         OperandType::Extend => {
@@ -79,7 +74,7 @@ fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listing) {
         OperandType::Prefetch => named(PREFETCHES, bits(), listing),
         OperandType::Rotation => immediate(90 * bits() as i64, listing),
         OperandType::OddRotation => immediate(90 + 180 * bits() as i64, listing),
-        OperandType::Cc => listing.put(CONDITIONS[bits() & 15]),
+        OperandType::Cc => listing.put(Condition::of_operand(first).name()),
         OperandType::Nonzero => listing.put(["z", "nz"][bits() & 1]),
         OperandType::Acquire => listing.put(["", "a"][bits() & 1]),
         OperandType::Release => listing.put(["", "l"][bits() & 1]),

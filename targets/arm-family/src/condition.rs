@@ -1,6 +1,7 @@
 //! Tests of the flags N, Z, C and V.
 
-use lanewright_mir::{FloatPredicate, IntPredicate, Operand};
+use lanewright_mir::opcode::{G_UADDO, G_USUBO};
+use lanewright_mir::{FloatPredicate, IntPredicate, Opcode, Operand};
 
 /// A test of the flags, numbered as the hardware does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +15,11 @@ impl Condition {
     pub const HIGHER: Self = Self(8);
     pub const AT_LEAST: Self = Self(10);
     pub const GREATER: Self = Self(12);
+
+    /// In the order of their numbers.
+    #[rustfmt::skip]
+    pub const NAMES: [&str; 16] =
+        ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al", "nv"];
 
     /// That which holds after `cmp` if `predicate` does.
     pub fn of_integers(predicate: IntPredicate) -> Self {
@@ -43,6 +49,15 @@ impl Condition {
         condition.inverted_if(matches!(predicate, Une | Uge | Ord | Ole | Ult | Ule | One | False))
     }
 
+    /// That which holds after `adds` or `subs` if the operation `opcode` has overflowed.
+    pub fn of_overflow(opcode: Opcode) -> Self {
+        match opcode {
+            G_UADDO => Self::CARRY,
+            G_USUBO => Self::CARRY.inverted(),
+            _ => Self::OVERFLOW,
+        }
+    }
+
     pub fn of_operand(operand: Operand) -> Self {
         Self(operand.small_imm() as u8 & 15)
     }
@@ -61,7 +76,7 @@ impl Condition {
     }
 
     pub fn name(self) -> &'static str {
-        &"eqnehslomiplvsvchilsgeltgtlealnv"[2 * usize::from(self.0)..][..2]
+        Self::NAMES[usize::from(self.0)]
     }
 }
 

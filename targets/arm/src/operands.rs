@@ -1,6 +1,6 @@
 //! What the operands of an A32 instruction mean, to the selector, the encoder and the printer.
 
-use lanewright_mir::{Opcode, Operand, Type};
+use lanewright_mir::Operand;
 
 use crate::MACHINE;
 
@@ -11,18 +11,6 @@ pub(crate) type Flexible = [Operand; 2];
 pub(crate) fn register_number(operand: Operand) -> u32 {
     let register = operand.as_phys().expect("registers are allocated before they are emitted");
     MACHINE.registers.register(register).encoding.into()
-}
-
-/// The row that comes `steps` after `first` in its family.
-#[inline]
-pub(crate) const fn sibling(first: Opcode, steps: u32) -> Opcode {
-    Opcode(first.0 + steps as u16)
-}
-
-/// The row for a float of `ty`, given the one for s registers.
-#[inline]
-pub(crate) const fn sized(single: Opcode, ty: Type) -> Opcode {
-    sibling(single, (ty.lane_bits() > 32) as u32)
 }
 
 /// The twelve bits that make `value` by rotating a byte, with the least rotation that does.
@@ -51,7 +39,7 @@ pub(crate) enum Shift {
     Left,
     Right,
     Arithmetic,
-    Rotate,
+    Rotation,
 }
 
 impl Shift {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use lanewright_arm_family::{Condition, float_immediate_value};
+use lanewright_arm_family::{Condition, byte_mask_value, float_immediate_value};
 use lanewright_emit::Listing;
 use lanewright_mc::text;
 use lanewright_mir::{Modifier, Opcode, Operand};
@@ -74,10 +74,7 @@ pub(crate) fn operand(ty: OperandType, operands: &[Operand], listing: &mut Listi
         OperandType::Moved => {
             hexadecimal((first.small_imm() as u64) << operands[1].small_imm(), listing)
         }
-        OperandType::Mask => {
-            let byte = |bit| if first.small_imm() >> bit & 1 == 0 { 0 } else { 0xff };
-            hexadecimal(u64::from_le_bytes(std::array::from_fn(byte)), listing);
-        }
+        OperandType::Mask => hexadecimal(byte_mask_value(first), listing),
         OperandType::Block => listing.block(first.block()),
         OperandType::Symbol => symbol(first, listing),
     }

@@ -1,12 +1,13 @@
 //! Parses operands, and refuses those that their row cannot encode.
 
+use lanewright_arm_family::{Condition, byte_mask, float_immediate};
 use lanewright_asm::{Assembler, Cursor, Dialect, Hole, Reach, Result, Rows, Value};
 use lanewright_mir::{Modifier, Opcode, Operand, PhysReg, Type};
 
 use super::{Reader, relocations};
 use crate::encode::{access_scale, reach};
-use crate::operands::{Extend, bitmask, float_immediate, is_addend, is_offset, register_number};
-use crate::print::{CONDITIONS, OperandType, PATTERNS, PREFETCHES, SHIFTS};
+use crate::operands::{Extend, bitmask, is_addend, is_offset, register_number};
+use crate::print::{OperandType, PATTERNS, PREFETCHES, SHIFTS};
 use crate::{inst, reg};
 
 const EXTENSIONS: [&str; 9] =
@@ -215,7 +216,7 @@ impl Rows for Reader {
                 cursor.eat("#");
                 float_immediate(cursor.float::<f64>()?.to_bits(), Type::F64)?.small_imm().into()
             }
-            Bytemask => lanewright_arm_family::byte_mask(a.immediate(cursor)? as u64)?.into(),
+            Bytemask => byte_mask(a.immediate(cursor)? as u64)?.into(),
             Shift => {
                 let (kind, count) = modifier(a, cursor, &SHIFTS).unwrap_or((0, Some(0)));
                 seen.has_shift = true;
@@ -226,8 +227,9 @@ impl Rows for Reader {
                 i64::from(kind) << 3
                     | Some(count.unwrap_or(0)).filter(|count| (0..=4).contains(count))?
             }
-            Cc => cursor.one_of(&CONDITIONS).or_else(|| Some(2 + cursor.one_of(&["cs", "cc"])?))?
-                as i64,
+            Cc => cursor
+                .one_of(&Condition::NAMES)
+                .or_else(|| Some(2 + cursor.one_of(&["cs", "cc"])?))? as i64,
             Nonzero => hole.infix(cursor, &["z", "nz"])? as i64,
             Acquire => hole.infix(cursor, &["", "a"])? as i64,
             Release => hole.infix(cursor, &["", "l"])? as i64,

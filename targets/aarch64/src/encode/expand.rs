@@ -1,11 +1,12 @@
 //! Instructions that take several steps, which the encoder and the printer both follow: wide
 //! constants, and offsets in the frame that turn out to be too far. The latter go through x16.
 
+use lanewright_arm_family::sibling;
 use lanewright_mir::{Function, Opcode, Operand, OperandKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Form, first_word};
-use crate::operands::{is_addend, is_offset, is_scaled_offset, sibling};
+use crate::operands::{is_addend, is_offset, is_scaled_offset};
 use crate::{inst, reg};
 
 const SCRATCH: Operand = Operand::phys(reg::X16);

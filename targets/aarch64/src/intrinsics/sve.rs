@@ -1,5 +1,6 @@
 //! The steps of SVE's intrinsics that no single row is.
 
+use lanewright_arm_family::Condition;
 use lanewright_isel::intrinsics::Call;
 use lanewright_isel::{Builder, Result, Results};
 use lanewright_mir::opcode::COPY;
@@ -7,7 +8,6 @@ use lanewright_mir::{Type, VirtReg};
 use lanewright_support::ElementCount;
 use smallvec::smallvec;
 
-use crate::operands::Condition;
 use crate::reg::XZR;
 use crate::sve::{GRANULE, packed};
 use crate::{MACHINE, class, inst};

@@ -1,6 +1,7 @@
 //! Atomic read-modify-writes: one instruction with LSE, else a call that finds out at run time
 //! whether there is LSE (`outline-atomics`), else a loop of exclusive accesses.
 
+use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_isel::{Builder, Op, Result, Results};
 use lanewright_mir::AtomicOrdering::{AcqRel, Acquire, Release, SeqCst};
 use lanewright_mir::opcode::*;
@@ -8,7 +9,6 @@ use lanewright_mir::{IntPredicate, Operand, Type, VirtReg};
 use smallvec::SmallVec;
 
 use super::I64;
-use crate::operands::{lane_scale, sibling};
 use crate::{feature, inst};
 
 /// Whether the access acquires, and whether it releases.

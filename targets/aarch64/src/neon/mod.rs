@@ -10,11 +10,11 @@ mod shuffle;
 
 pub(crate) use lanewright_arm_family::neon::arranged;
 use lanewright_arm_family::neon::{Rows, arranged_from, filling};
+use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_mir::opcode::{G_FPTRUNC, G_TRUNC_SSAT_S};
 use lanewright_mir::{Opcode, Type};
 
 use crate::inst::*;
-use crate::operands::{lane_scale, sibling};
 
 const ROWS: Rows = Rows {
     equal: CMEQ_8B,

@@ -2,13 +2,13 @@
 
 use lanewright_arm_family::neon::shuffle::{self, Shuffle, Way};
 use lanewright_arm_family::neon::{Rows, arranged, bytes_of, filling};
+use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_isel::{Builder, Op};
 use lanewright_mir::{Operand, VirtReg};
 
 use super::ROWS;
 use crate::class;
 use crate::inst::*;
-use crate::operands::{lane_scale, sibling};
 
 pub(super) fn lower(b: &mut Builder, op: &Op) -> VirtReg {
     let ways: [Way; 7] = [

@@ -1,11 +1,11 @@
 //! An access and the addition that steps its base, as one pre- or post-indexed access.
 
 use lanewright_arm_family::joining::{Access, Joined};
+use lanewright_arm_family::sibling;
 use lanewright_mir::{Function, InstId, Opcode, Operand};
 
 use crate::MACHINE;
 use crate::inst::*;
-use crate::operands::sibling;
 
 /// In the order of the families that start with `LDRB_POST` and with `STRB_POST`.
 const LOADS: [Opcode; 7] = [LDRB, LDRH, LDR_W, LDR_X, LDR_S, LDR_D, LDR_Q];

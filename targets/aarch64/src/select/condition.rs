@@ -3,6 +3,7 @@
 //! Flags never outlive the replacement of one generic instruction. A comparison with several
 //! users in its block is simply done again for each.
 
+use lanewright_arm_family::{Condition, lane_scale, sibling, sized};
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Operand, Type};
@@ -10,22 +11,10 @@ use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Operand, T
 use super::constant::bitmask;
 use super::extension::{comparable, extended, shifted};
 use crate::inst;
-use crate::operands::{Condition, Shift, is_addend, lane_scale, sibling, sized};
+use crate::operands::{Shift, is_addend};
 
 /// How many comparisons one chain of `ccmp` may join to the first.
 const CHAIN: u8 = 4;
-
-fn integer_condition(predicate: IntPredicate) -> Condition {
-    use IntPredicate::*;
-    let condition = match predicate {
-        Eq | Ne => Condition::EQUAL,
-        Uge | Ult => Condition::CARRY,
-        Ugt | Ule => Condition::HIGHER,
-        Sge | Slt => Condition::AT_LEAST,
-        Sgt | Sle => Condition::GREATER,
-    };
-    condition.inverted_if(matches!(predicate, Ne | Ult | Ule | Slt | Sle))
-}
 
 fn read(s: &Selector, icmp: InstId) -> (IntPredicate, Operand, Operand, Type) {
     let (x, y) = (s.operand(icmp, 2), s.operand(icmp, 3));
@@ -42,7 +31,7 @@ fn tested_bits(s: &Selector, icmp: InstId) -> Option<(Operand, Operand)> {
 
 fn compare_integers(s: &mut Selector, icmp: InstId) -> Condition {
     let (predicate, x, y, ty) = read(s, icmp);
-    let (signed, condition) = (predicate.is_signed(), integer_condition(predicate));
+    let (signed, condition) = (predicate.is_signed(), Condition::of_integers(predicate));
     let is_whole = ty.lane_bits() >= 32;
     if let Some((x, y)) = tested_bits(s, icmp) {
         if let Some([mask]) = bitmask(s, icmp, y.virt()) {
@@ -66,7 +55,6 @@ fn compare_integers(s: &mut Selector, icmp: InstId) -> Condition {
     condition
 }
 
-/// Unordered operands set C and V.
 fn compare_floats(s: &mut Selector, fcmp: InstId) -> Condition {
     use FloatPredicate::*;
     let (predicate, x, y) =
@@ -78,26 +66,17 @@ fn compare_floats(s: &mut Selector, fcmp: InstId) -> Condition {
     } else {
         s.emit(sibling([inst::FCMP_H, inst::FCMPE_H][signals], size), &[x, y]);
     }
-    let condition = match predicate {
-        Oeq | Une => Condition::EQUAL,
-        Olt | Uge => Condition::MINUS,
-        Uno | Ord => Condition::OVERFLOW,
-        Ugt | Ole => Condition::HIGHER,
-        Oge | Ult => Condition::AT_LEAST,
-        Ogt | Ule => Condition::GREATER,
+    match predicate {
         // No single condition says this, so unordered operands are made to look equal.
         Ueq | One => {
             let (flags, ordered) =
                 (Condition::EQUAL.satisfying_flags(), Condition::OVERFLOW.inverted());
             s.emit(sibling(inst::FCCMP_H, size), &[x, y, flags, ordered.into()]);
-            Condition::EQUAL
         }
-        True | False => {
-            s.emit(inst::CMP_W, &[super::ZERO, super::ZERO, Shift::NONE]);
-            Condition::EQUAL
-        }
-    };
-    condition.inverted_if(matches!(predicate, Une | Uge | Ord | Ole | Ult | Ule | One | False))
+        True | False => s.emit(inst::CMP_W, &[super::ZERO, super::ZERO, Shift::NONE]),
+        _ => {}
+    }
+    Condition::of_floats(predicate)
 }
 
 fn compare(s: &mut Selector, inst: InstId) -> Condition {
@@ -120,7 +99,7 @@ fn junction(s: &Selector, truth: Operand) -> Option<(Operand, InstId, bool)> {
 /// Does the comparison only if `first` leaves the answer open.
 fn compare_next(s: &mut Selector, first: Condition, icmp: InstId, either: bool) -> Condition {
     let (predicate, x, y, ty) = read(s, icmp);
-    let (signed, condition) = (predicate.is_signed(), integer_condition(predicate));
+    let (signed, condition) = (predicate.is_signed(), Condition::of_integers(predicate));
     let x = comparable(s, x, signed);
     let (row, y) = match s.extended_value(y, signed || ty.lane_bits() >= 32) {
         Some(small @ 0..32) => (inst::CCMPI_W, Operand::imm(small as i32)),
@@ -210,12 +189,8 @@ pub(super) fn branch_if(s: &mut Selector, root: InstId) -> bool {
 
 pub(super) fn with_overflow(s: &mut Selector, root: InstId) -> bool {
     let &[result, overflowed, x, y] = s.b.function.operands_of(root) else { return false };
-    let (row, condition) = match s.opcode(root) {
-        G_SADDO => (inst::ADDS_W, Condition::OVERFLOW),
-        G_UADDO => (inst::ADDS_W, Condition::CARRY),
-        G_SSUBO => (inst::SUBS_W, Condition::OVERFLOW),
-        _ => (inst::SUBS_W, Condition::CARRY.inverted()),
-    };
+    let row = if matches!(s.opcode(root), G_SADDO | G_UADDO) { inst::ADDS_W } else { inst::SUBS_W };
+    let condition = Condition::of_overflow(s.opcode(root));
     s.emit(sized(row, s.b.type_of(x.virt())), &[result, x, y, Shift::NONE]);
     s.emit(inst::CSET_W, &[overflowed, condition.into()]);
     true

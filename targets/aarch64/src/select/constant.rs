@@ -2,13 +2,14 @@
 //!
 //! In a register, an integer has zeros above its width.
 
+use lanewright_arm_family::{float_immediate, lane_scale, sibling, sized};
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::G_FNEG;
 use lanewright_mir::{InstId, Operand, Type, VirtReg};
 
 use super::ZERO;
 use crate::encode::expand;
-use crate::operands::{self, float_immediate, is_addend, lane_scale, sibling, sized};
+use crate::operands::{self, is_addend};
 use crate::{feature, inst};
 
 #[inline]

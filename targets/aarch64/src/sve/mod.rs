@@ -11,11 +11,11 @@ pub(crate) mod legalize;
 mod reduce;
 pub(crate) mod select;
 
+use lanewright_arm_family::lane_scale;
 use lanewright_isel::{Active, Builder};
 use lanewright_mir::{CallingConv, Function, FunctionFlags, Opcode, RegClass, Type, VirtReg};
 use lanewright_support::ElementCount;
 
-use crate::operands::lane_scale;
 use crate::{class, feature};
 
 /// The bits of a vector for each unit of `vscale`.

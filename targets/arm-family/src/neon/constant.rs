@@ -29,9 +29,8 @@ pub fn repeated_bits(bytes: &[u8]) -> Option<u64> {
 impl ModifiedImmediate {
     pub fn of(bits: u64) -> Option<Self> {
         let (bytes, repeats) = (bits.to_le_bytes(), |width| bits.rotate_left(width) == bits);
-        if bytes.iter().all(|byte| matches!(byte, 0 | 0xff)) {
-            let mask = bytes.iter().rev().fold(0, |mask, byte| mask << 1 | i32::from(byte & 1));
-            return Some(Self::Mask(Operand::imm(mask)));
+        if let Some(mask) = byte_mask(bits) {
+            return Some(Self::Mask(Operand::imm(mask.into())));
         } else if repeats(8) {
             return Some(Self::Byte(Operand::imm(bytes[0].into())));
         }
@@ -53,4 +52,9 @@ impl ModifiedImmediate {
 pub fn byte_mask(value: u64) -> Option<u8> {
     let bit = |mask: u8, byte: u8| matches!(byte, 0 | 0xff).then_some(mask << 1 | byte & 1);
     value.to_be_bytes().into_iter().try_fold(0, bit)
+}
+
+/// The 64 bits that such a mask stands for.
+pub fn byte_mask_value(mask: Operand) -> u64 {
+    u64::from_le_bytes(std::array::from_fn(|byte| (mask.small_imm() >> byte & 1) as u8 * 0xff))
 }

@@ -1,11 +1,11 @@
 //! Atomic accesses as loops of exclusive ones, with a barrier on each side that needs one.
 
+use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_isel::{Builder, Op, Results};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{IntPredicate, Operand, Role, Type, VirtReg};
 
 use super::{I32, I64};
-use crate::operands::sibling;
 use crate::{class, inst};
 
 fn fenced(b: &mut Builder, op: &Op, access: impl FnOnce(&mut Builder)) {
@@ -33,7 +33,7 @@ fn exclusive(
     let operands: Vec<_> =
         [&[old], &temporaries[..], inputs].concat().into_iter().map(Operand::from).collect();
     fenced(b, op, |b| {
-        b.emit_target(sibling(first, op.a.lane_bits().ilog2() - 3), &operands);
+        b.emit_target(sibling(first, lane_scale(op.a)), &operands);
     });
     old
 }

@@ -4,8 +4,7 @@ mod atomic;
 mod runtime;
 mod wide;
 
-use lanewright_arm_family::rounding_mode;
-use lanewright_arm_family::with_rounding_mode;
+use lanewright_arm_family::{rounding_mode, with_rounding_mode};
 use lanewright_isel::call::VectorPassing;
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Result, Results};

@@ -10,12 +10,12 @@ mod shuffle;
 pub(crate) mod structures;
 
 use lanewright_arm_family::neon::Rows;
+use lanewright_arm_family::sibling;
 use lanewright_isel::Builder;
 use lanewright_mir::opcode::G_TRUNC_SSAT_S;
 use lanewright_mir::{Opcode, Operand, Type};
 
 use crate::inst::*;
-use crate::operands::sibling;
 
 const LOWER: Operand = Operand::imm(0);
 const UPPER: Operand = Operand::imm(1);

@@ -3,14 +3,14 @@
 //! Flags never outlive the replacement of one generic instruction. A comparison with several
 //! users in its block is simply done again for each.
 
-use lanewright_arm_family::Condition;
+use lanewright_arm_family::{Condition, sized};
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Operand};
 
 use super::compute;
 use super::operand::{comparable, flexible, immediate, inverted, negated};
-use crate::operands::{sized, unshifted};
+use crate::operands::unshifted;
 use crate::{inst, reg};
 
 const STACK: Operand = Operand::phys(reg::SP);
@@ -151,12 +151,8 @@ pub(super) fn absolute(s: &mut Selector, root: InstId) -> bool {
 
 pub(super) fn with_overflow(s: &mut Selector, root: InstId) -> bool {
     let &[result, overflowed, x, y] = s.b.function.operands_of(root) else { return false };
-    let (row, condition) = match s.opcode(root) {
-        G_SADDO => (inst::ADDS, Condition::OVERFLOW),
-        G_UADDO => (inst::ADDS, Condition::CARRY),
-        G_SSUBO => (inst::SUBS, Condition::OVERFLOW),
-        _ => (inst::SUBS, Condition::CARRY.inverted()),
-    };
+    let row = if matches!(s.opcode(root), G_SADDO | G_UADDO) { inst::ADDS } else { inst::SUBS };
+    let condition = Condition::of_overflow(s.opcode(root));
     let [y, shift] = flexible(s, root, y);
     s.emit(row, &[result, x, y, shift]);
     s.emit(inst::SET_IF, &[overflowed, condition.into()]);

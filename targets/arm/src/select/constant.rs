@@ -1,11 +1,10 @@
 //! Constants in registers.
 
-use lanewright_arm_family::float_immediate;
+use lanewright_arm_family::{float_immediate, sized};
 use lanewright_isel::select::Selector;
 use lanewright_mir::{InstId, Operand, Type};
 
 use crate::inst;
-use crate::operands::sized;
 
 pub(super) fn integer_constant(s: &mut Selector, root: InstId) -> bool {
     let value = s.b.function.imm_value(s.operand(root, 1));

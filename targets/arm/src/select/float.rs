@@ -1,11 +1,11 @@
 //! Products that are added, with the negations that the instruction does itself.
 
+use lanewright_arm_family::sized;
 use lanewright_isel::select::Selector;
 use lanewright_mir::InstId;
 use lanewright_mir::opcode::{G_FMA, G_FNEG};
 
 use crate::inst::*;
-use crate::operands::sized;
 
 pub(super) fn multiply_add(s: &mut Selector, root: InstId) -> bool {
     let [(x, minus_x), (y, minus_y), (sum, minus_sum)] = [1, 2, 3].map(|at| {

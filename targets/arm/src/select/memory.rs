@@ -1,5 +1,6 @@
 //! Loads that are folded, accesses that are ordered or unaligned, fences and prefetches.
 
+use lanewright_arm_family::lane_scale;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::G_LOAD;
 use lanewright_mir::{InstId, MemFlags, Operand, Type, VirtReg};
@@ -27,7 +28,7 @@ pub(super) fn ordered_access(s: &mut Selector, root: InstId) -> bool {
     let Some([base, offset, index]) = address(s, root, s.operand(root, 1).virt()) else {
         return false;
     };
-    let size = memory.ty.lane_bits().ilog2() as usize - 3;
+    let size = lane_scale(memory.ty) as usize;
     if s.opcode(root) == G_LOAD {
         s.emit([inst::LDRB, inst::LDRH, inst::LDR][size], &[value, base, offset, index]);
     } else {

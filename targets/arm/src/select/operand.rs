@@ -53,8 +53,8 @@ pub(super) fn constant_shift(s: &Selector, inst: InstId) -> Option<Flexible> {
         G_SHL => (Shift::Left, 1),
         G_LSHR => (Shift::Right, 1),
         G_ASHR => (Shift::Arithmetic, 1),
-        G_ROTR => (Shift::Rotate, 1),
-        G_ROTL => (Shift::Rotate, -1),
+        G_ROTR => (Shift::Rotation, 1),
+        G_ROTL => (Shift::Rotation, -1),
         _ => return None,
     };
     let count = s.b.uniform_value(s.operand(inst, 2).virt())? * direction;

@@ -1,12 +1,12 @@
 //! Constant vectors: one of the modified immediates if the bits repeat, and otherwise a load.
 
+use lanewright_arm_family::float_immediate;
 use lanewright_arm_family::neon::constant::{ModifiedImmediate, repeated_bits};
 use lanewright_isel::select::Selector;
 use lanewright_mir::{InstId, Opcode, Operand, Type};
 use smallvec::{SmallVec, smallvec};
 
 use crate::inst;
-use crate::operands::float_immediate;
 use crate::select::load_from_pool;
 
 /// The instruction that puts `bits` in both halves of a register, with its immediates.

@@ -1,6 +1,7 @@
 //! Moving single lanes between vectors, scalars and memory.
 
 use lanewright_arm_family::neon::lanes::{self, folded_load};
+use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::G_EXTRACT_VECTOR_ELT;
 use lanewright_mir::{InstId, Operand, Type};
@@ -8,7 +9,6 @@ use lanewright_mir::{InstId, Operand, Type};
 use super::vector_constant;
 use crate::inst;
 use crate::neon::{arranged, filling};
-use crate::operands::{lane_scale, sibling};
 use crate::select::address;
 
 const FIRST: Operand = Operand::imm(0);

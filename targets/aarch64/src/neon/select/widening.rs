@@ -1,13 +1,13 @@
 //! Operations that extend their own operands, from the lower or the upper half of a register.
 
 use lanewright_arm_family::neon::widening::{Kind, Narrow, Widening};
+use lanewright_arm_family::sibling;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{InstId, Operand, Type};
 
 use crate::inst;
 use crate::neon::{arranged, arranged_from_halves, filling};
-use crate::operands::sibling;
 
 /// The rows of one family: how far an unsigned one is from its signed twin.
 const FAMILY: u32 = 6;

@@ -1,12 +1,12 @@
 //! Conversions. Both sides have the same containers, so a truncation does nothing.
 
+use lanewright_arm_family::sibling;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Opcode, Operand, Type};
 
 use super::{copy, every_element, everywhere, memory, type_of};
 use crate::inst::*;
-use crate::operands::sibling;
 use crate::sve::{container, from_bytes, from_halves, is_mask, is_packed};
 
 /// The widths of the result and of the source, in the order of the rows.

@@ -1,5 +1,6 @@
 //! Operations that make or move lanes.
 
+use lanewright_arm_family::float_immediate;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Opcode, Operand, Type, VirtReg};
@@ -8,7 +9,6 @@ use super::convert::uncast;
 use super::counts::linear;
 use super::{copy, folded, repeated_bitmask, type_of};
 use crate::inst::*;
-use crate::operands::float_immediate;
 use crate::reg::XZR;
 use crate::sve::{below, from_bytes, from_halves, from_words, is_mask};
 

@@ -1,5 +1,6 @@
 //! Loads and stores: contiguous ones, gathers, scatters and structures.
 
+use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_isel::Active;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
@@ -11,7 +12,6 @@ use super::counts::multiple;
 use super::{everywhere, type_of};
 use crate::class;
 use crate::inst::*;
-use crate::operands::{lane_scale, sibling};
 use crate::sve::{container, from_bytes, governing, is_mask};
 
 const SEQUENCES: [RegClass; 3] = [class::Z_PAIRS, class::Z_TRIPLES, class::Z_QUADS];

@@ -2,6 +2,7 @@
 
 use lanewright_arm_family::neon::lanes::{folded_load, lane};
 use lanewright_arm_family::neon::{arranged, filling};
+use lanewright_arm_family::sibling;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::{COPY, G_EXTRACT_VECTOR_ELT};
 use lanewright_mir::{InstId, Operand, Type};
@@ -9,7 +10,6 @@ use lanewright_mir::{InstId, Operand, Type};
 use super::{half, vector_constant};
 use crate::inst::*;
 use crate::neon::{LOWER, UPPER, for_lanes, is_full, lane_in_half};
-use crate::operands::sibling;
 
 /// The half and the lane in it that `extraction` reads.
 fn source(s: &Selector, extraction: InstId) -> [Operand; 3] {

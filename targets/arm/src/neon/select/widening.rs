@@ -2,6 +2,7 @@
 
 use lanewright_arm_family::neon::filling;
 use lanewright_arm_family::neon::widening::{Kind, Narrow, Widening};
+use lanewright_arm_family::sibling;
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::G_SMUL_HALVES;
 use lanewright_mir::{InstId, Operand, Type};
@@ -10,7 +11,6 @@ use smallvec::SmallVec;
 use super::half;
 use crate::inst::*;
 use crate::neon::{LOWER, for_lanes};
-use crate::operands::sibling;
 
 /// The rows of one family: how far an unsigned one is from its signed twin.
 const FAMILY: u32 = 3;
