@@ -8,6 +8,7 @@ pub mod compare;
 pub mod constant;
 pub mod convert;
 pub mod lanes;
+pub mod legality;
 pub mod shuffle;
 pub mod widening;
 

@@ -1,7 +1,7 @@
 //! Which vectors registers hold, and which operations on them are legal.
 
 use lanewright_arm_family::neon::{
-    INTEGERS, arithmetic, at_constant_lane, compare, convert, filling, vectors,
+    INTEGERS, arithmetic, at_constant_lane, compare, convert, legality, vectors,
 };
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Results};
@@ -23,30 +23,11 @@ pub(crate) fn held() -> Vec<Type> {
 }
 
 pub(crate) fn add_rules(rules: &mut Legality, features: Features) {
-    rules.extending_loads = false;
-    rules.segment_fields = 4;
-    integers(rules);
+    legality::integers(rules);
+    rules.of([G_PTR_ADD]).legal_for(&vectors(&[I32]));
     floats(rules, features);
     conversions(rules);
     rearrangements(rules);
-}
-
-fn integers(rules: &mut Legality) {
-    let (all, short) = (vectors(INTEGERS), vectors(&INTEGERS[..3]));
-    rules
-        .of([G_ADD, G_SUB, G_AND, G_OR, G_XOR, G_SHL, G_LSHR, G_ASHR])
-        .and([G_SADDSAT, G_UADDSAT, G_SSUBSAT, G_USUBSAT])
-        .legal_for(&all);
-    rules.of([G_MUL, G_SMIN, G_SMAX, G_UMIN, G_UMAX, G_UAVGCEIL, G_CTLZ, G_ABS]).legal_for(&short);
-    rules.of([G_PTR_ADD]).legal_for(&vectors(&[I32]));
-    rules.of([G_SMUL_HALVES, G_UMUL_HALVES]).legal_for(&[Type::I16.times(8), I32.times(4), V2I64]);
-    rules.of([G_CTPOP]).legal_for(&all[..2]);
-    rules.of([G_BSWAP]).legal_for(&all[2..]);
-    rules.of([G_MUL, G_CTPOP, G_ICMP]).custom_for(&all);
-    rules.of([G_SMULH, G_UMULH]).custom_for(&short);
-    rules.of(G_SMUL_HALVES.through(G_USUBO)).and(G_FSHL.through(G_BITREVERSE)).lower_for(&all);
-    rules.of([G_SMULO, G_UMULO]).lower_for(&short);
-    rules.of([G_LANE_BITS]).legal_for_pairs(&[I32], &all);
 }
 
 /// What is not named here goes lane by lane through VFP, which is exact.
@@ -66,12 +47,7 @@ fn floats(rules: &mut Legality, features: Features) {
 
 /// Flushing cannot change a conversion between integers and floats.
 fn conversions(rules: &mut Legality) {
-    for bits in [8, 16, 32] {
-        let narrow = filling(64, Type::int(bits));
-        let wide = narrow.with_element(Type::int(2 * bits));
-        rules.of([G_SEXT, G_ZEXT, G_ANYEXT]).legal_for_pairs(&[wide], &[narrow]);
-        rules.of([G_TRUNC]).legal_for_pairs(&[narrow], &[wide]);
-    }
+    legality::extensions(rules);
     for float in vectors(&[F32]) {
         rules.of([G_SITOFP, G_UITOFP]).for_pairs(&[float], &[float.as_int()], Action::Custom);
         rules.of(G_FPTOSI.through(G_FPTOUI_SAT)).for_pairs(
@@ -90,7 +66,8 @@ fn conversions(rules: &mut Legality) {
 
 fn rearrangements(rules: &mut Legality) {
     let all = held();
-    let (short, long): (Vec<Type>, Vec<Type>) = all.iter().partition(|ty| ty.min_bits() == 64);
+    let (short, long) = legality::by_size(&all);
+    legality::moves(rules, &all);
     rules
         .of([G_BITCAST])
         .legal_for_pairs(&long, &long)
@@ -99,25 +76,10 @@ fn rearrangements(rules: &mut Legality) {
         .legal_for_pairs(&[F64], &short)
         .for_pairs(&short, &[I64], Action::Custom)
         .for_pairs(&[I64], &short, Action::Custom);
-    rules.of([G_LOAD, G_STORE, G_SPLAT_VECTOR, G_RESIZE_VECTOR]).legal_for(&all);
-    rules.of([G_MERGE_VALUES]).legal_for_pairs(&long, &short);
-    rules.of([G_UNMERGE_VALUES]).for_pairs(&short, &long, Action::Custom);
-    rules.of([G_SELECT]).legal_for_pairs(&all, &vectors(INTEGERS)).custom_for(&all);
-    rules.of([G_SHUFFLE_VECTOR, G_INSERT_VECTOR_ELT]).custom_for(&all);
-    rules.of([G_BUILD_VECTOR, G_SPLAT_VECTOR, G_INSERT_VECTOR_ELT]).for_pairs(
-        &[V2I64],
-        &[I64],
-        Action::Custom,
-    );
-    rules.of([G_EXTRACT_VECTOR_ELT]).for_pairs(&[], &all, Action::Custom).for_pairs(
-        &[I64],
-        &[V2I64],
-        Action::Custom,
-    );
-    rules
-        .of(G_SEGMENT_LOAD2.through(G_SEGMENT_LOAD4))
-        .and(G_SEGMENT_STORE2.through(G_SEGMENT_STORE4))
-        .custom_for(&all);
+    rules.of([G_RESIZE_VECTOR]).legal_for(&all);
+    let makers = [G_BUILD_VECTOR, G_SPLAT_VECTOR, G_INSERT_VECTOR_ELT];
+    rules.of(makers).for_pairs(&[V2I64], &[I64], Action::Custom);
+    rules.of([G_EXTRACT_VECTOR_ELT]).for_pairs(&[I64], &[V2I64], Action::Custom);
 }
 
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
