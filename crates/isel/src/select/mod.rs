@@ -4,6 +4,7 @@
 //! selected still reads it. One that a pattern folded is simply never asked for. A floating value
 //! that must be in a register is selected anew just before each instruction that reads it.
 
+pub mod idioms;
 mod notes;
 mod patterns;
 mod upper_bits;

@@ -3,7 +3,6 @@
 
 use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_isel::{Builder, Op, Result, Results};
-use lanewright_mir::AtomicOrdering::{AcqRel, Acquire, Release, SeqCst};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{IntPredicate, Operand, Type, VirtReg};
 use smallvec::SmallVec;
@@ -13,8 +12,7 @@ use crate::{feature, inst};
 
 /// Whether the access acquires, and whether it releases.
 fn ordering(op: &Op) -> [bool; 2] {
-    let ordering = op.memory.ordering;
-    [matches!(ordering, Acquire | AcqRel | SeqCst), matches!(ordering, Release | AcqRel | SeqCst)]
+    [op.memory.ordering.acquires(), op.memory.ordering.releases()]
 }
 
 /// The name of libgcc's routine, if the function is to call one.

@@ -110,8 +110,7 @@ pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
         let [highest, high, low, lowest] = [4, 8, 12, 16].map(part);
         s.emit(inst::FAR_ADDRESS, &[result, highest, high, low, lowest]);
     } else {
-        let (start, offset) = (s.b.symbol_address(symbol.target), s.b.index(symbol.offset));
-        s.b.emit(G_PTR_ADD, &[result, start.into(), offset.into()]);
+        s.add_offset_to_symbol(result, symbol);
     }
     true
 }

@@ -4,7 +4,6 @@
 
 use lanewright_arm_family::{float_immediate, lane_scale, sibling, sized};
 use lanewright_isel::select::Selector;
-use lanewright_mir::opcode::G_FNEG;
 use lanewright_mir::{InstId, Operand, Type, VirtReg};
 
 use super::ZERO;
@@ -38,19 +37,9 @@ pub(super) fn count(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Oper
     Some([Operand::imm(count as i32)])
 }
 
-pub(super) fn low_ones(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 1]> {
-    let mask = s.extended_value(value.into(), false)?;
-    (mask != 0 && mask & mask.wrapping_add(1) == 0)
-        .then(|| [Operand::imm(mask.count_ones() as i32)])
-}
-
 #[inline]
 pub(super) fn or_zero(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 1]> {
     Some([if s.is_number(value.into(), 0) { ZERO } else { value.into() }])
-}
-
-pub(super) fn negative(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 1]> {
-    Some([s.operand(s.foldable(value, G_FNEG)?, 1)])
 }
 
 pub(super) fn zero(_: &mut Selector) -> Operand {

@@ -1,23 +1,21 @@
 //! Loads that are folded, accesses that are ordered, fences and prefetches.
 
 use lanewright_isel::select::Selector;
-use lanewright_mir::AtomicOrdering::{AcqRel, Acquire, Release, SeqCst};
-use lanewright_mir::opcode::G_LOAD;
+use lanewright_mir::AtomicOrdering::Acquire;
 use lanewright_mir::{InstId, MemFlags, Operand, VirtReg};
 
 use super::address::{Address, address};
 use crate::inst;
 
 pub(super) fn memory(s: &mut Selector, _: InstId, value: VirtReg) -> Option<Address> {
-    let load =
-        s.foldable(value, G_LOAD).filter(|&load| s.b.function.insts[load].memory.is_plain())?;
-    s.will_access(s.b.function.insts[load].memory);
+    let load = s.fold_plain_load(value)?;
     address(s, load, s.operand(load, 1).virt())
 }
 
 #[inline]
 pub(super) fn ordered(s: &Selector, root: InstId) -> bool {
-    matches!(s.b.function.insts[root].memory.ordering, Acquire | Release | AcqRel | SeqCst)
+    let ordering = s.b.function.insts[root].memory.ordering;
+    ordering.acquires() || ordering.releases()
 }
 
 pub(super) fn fence(s: &mut Selector, _: InstId) -> bool {

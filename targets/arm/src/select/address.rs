@@ -89,8 +89,7 @@ pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
         let [entry, distance] = literal(s, symbol, modifier::GOT_PREL);
         s.emit(inst::LITERAL_ENTRY, &[result, entry, distance]);
     } else {
-        let (start, offset) = (s.b.symbol_address(symbol.target), s.b.index(symbol.offset));
-        s.b.emit(G_PTR_ADD, &[result, start.into(), offset.into()]);
+        s.add_offset_to_symbol(result, symbol);
     }
     true
 }

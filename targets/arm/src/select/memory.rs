@@ -10,9 +10,7 @@ use crate::inst;
 use crate::operands::Mode;
 
 pub(super) fn memory(s: &mut Selector, _: InstId, value: VirtReg) -> Option<Address> {
-    let load =
-        s.foldable(value, G_LOAD).filter(|&load| s.b.function.insts[load].memory.is_plain())?;
-    s.will_access(s.b.function.insts[load].memory);
+    let load = s.fold_plain_load(value)?;
     Some(address_in(s, Mode::Short, s.operand(load, 1).virt()))
 }
 

@@ -36,11 +36,6 @@ pub(super) fn count(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Oper
     Some([Operand::imm(s.b.uniform_value(value)? as i32 & 31)])
 }
 
-pub(super) fn low_ones(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 1]> {
-    let mask = s.extended_value(value.into(), false)?;
-    (mask != 0 && mask & (mask + 1) == 0).then(|| [Operand::imm(mask.count_ones() as i32)])
-}
-
 /// How much of a field of `length` bits that starts at `first` is in the register.
 pub(super) fn field_width(_: &mut Selector, first: Operand, length: Operand) -> Operand {
     Operand::imm(length.small_imm().min(32 - first.small_imm()))

@@ -72,8 +72,7 @@ pub(super) fn symbol_address(s: &mut Selector, root: InstId) -> bool {
         s.will_access(MemAccess::table_entry(XLEN_INT));
         s.emit(inst::LD, &[result, base, entry]);
     } else {
-        let (start, offset) = (s.b.symbol_address(symbol.target), s.b.index(symbol.offset));
-        s.b.emit(G_PTR_ADD, &[result, start.into(), offset.into()]);
+        s.add_offset_to_symbol(result, symbol);
     }
     true
 }

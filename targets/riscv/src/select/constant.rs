@@ -3,7 +3,6 @@
 //! An `i1` is 0 or 1, and any other integer is sign-extended.
 
 use lanewright_isel::select::Selector;
-use lanewright_mir::opcode::G_FNEG;
 use lanewright_mir::{InstId, MemAccess, MemFlags, Opcode, Operand, Type, VirtReg};
 use smallvec::{SmallVec, smallvec};
 
@@ -57,10 +56,6 @@ pub(super) fn one_bit(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Op
 
 pub(super) fn zero_bit(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 1]> {
     position_of_bit(!number(s, value)?)
-}
-
-pub(super) fn negative(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand; 1]> {
-    Some([s.operand(s.foldable(value, G_FNEG)?, 1)])
 }
 
 pub(super) fn zero(_: &mut Selector) -> Operand {

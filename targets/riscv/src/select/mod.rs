@@ -26,6 +26,7 @@ fn compute<const N: usize>(s: &mut Selector, opcode: Opcode, uses: [Operand; N])
 #[expect(clippy::just_underscores_and_digits, clippy::let_unit_value, reason = "generated code")]
 mod rules {
     use lanewright_isel::select::Selector;
+    use lanewright_isel::select::idioms::negative;
     use lanewright_mir::opcode::*;
     use lanewright_mir::{Features, InstId, Operand};
 

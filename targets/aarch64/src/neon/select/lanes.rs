@@ -1,6 +1,6 @@
 //! Moving single lanes between vectors, scalars and memory.
 
-use lanewright_arm_family::neon::lanes::{self, folded_load};
+use lanewright_arm_family::neon::lanes;
 use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::G_EXTRACT_VECTOR_ELT;
@@ -34,7 +34,7 @@ pub(crate) fn splat(s: &mut Selector, root: InstId) -> bool {
     let ty = s.b.type_of(result.virt());
     if s.b.is_literal(scalar.virt()) {
         return vector_constant(s, root);
-    } else if let Some(load) = folded_load(s, scalar) {
+    } else if let Some(load) = s.fold_plain_load(scalar.virt()) {
         s.emit(arranged(inst::LD1R_8B, ty), &[result, s.operand(load, 1)]);
     } else if let Some([source, from]) = in_vector(s, scalar) {
         s.emit(arranged(inst::DUP_LANE_8B, ty), &[result, source, from]);
@@ -48,7 +48,7 @@ pub(crate) fn insert(s: &mut Selector, root: InstId) -> bool {
     let ([result, vector, scalar], to) = ([0, 1, 2].map(|at| s.operand(root, at)), lane(s, root));
     let scale = lane_scale(s.b.type_of(scalar.virt()));
     let starts = to == FIRST && s.b.is_undefined(vector.virt());
-    match (folded_load(s, scalar), in_vector(s, scalar), starts) {
+    match (s.fold_plain_load(scalar.virt()), in_vector(s, scalar), starts) {
         (Some(load), _, true) => {
             let Some([base, offset, index]) = address(s, load, s.operand(load, 1).virt()) else {
                 return false;

@@ -1,6 +1,6 @@
 //! Moving single lanes between vectors, scalars and memory.
 
-use lanewright_arm_family::neon::lanes::{folded_load, lane};
+use lanewright_arm_family::neon::lanes::lane;
 use lanewright_arm_family::neon::{arranged, filling};
 use lanewright_arm_family::sibling;
 use lanewright_isel::select::Selector;
@@ -52,7 +52,7 @@ pub(crate) fn splat(s: &mut Selector, root: InstId) -> bool {
         return vector_constant(s, root);
     } else if ty.lane_bits() == 64 {
         join(s, result, scalar, scalar);
-    } else if let Some(load) = folded_load(s, scalar) {
+    } else if let Some(load) = s.fold_plain_load(scalar.virt()) {
         let first = if is_full { VLD1_DUP_16B } else { VLD1_DUP_8B };
         s.emit(for_lanes(first, ty), &[result, s.operand(load, 1)]);
     } else if let Some([vector, which, from]) = in_vector(s, scalar) {
@@ -73,7 +73,7 @@ pub(crate) fn insert(s: &mut Selector, root: InstId) -> bool {
         s.copy_to_result(root, scalar);
     } else if ty == Type::F64 {
         s.emit(SET_HALF, &[result, vector, which, scalar, LOWER]);
-    } else if let Some(load) = folded_load(s, scalar) {
+    } else if let Some(load) = s.fold_plain_load(scalar.virt()) {
         s.emit(for_lanes(VLD1_LANE_B, ty), &[result, vector, which, to, s.operand(load, 1)]);
     } else if ty == Type::F32 {
         s.emit(SET_SINGLE, &[result, vector, Operand::imm(lane), scalar]);
