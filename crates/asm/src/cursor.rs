@@ -209,3 +209,13 @@ impl<'t> Cursor<'t> {
         })
     }
 }
+
+/// What follows `start` in `text`, in either case.
+pub(crate) fn strip<'t>(text: &'t [u8], start: &[u8]) -> Option<&'t [u8]> {
+    let (head, rest) = text.split_at_checked(start.len())?;
+    head.eq_ignore_ascii_case(start).then_some(rest)
+}
+
+pub(crate) fn is_in_mnemonic(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_')
+}

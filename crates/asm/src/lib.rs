@@ -8,6 +8,7 @@
 //!
 //! Internal to Lanewright, with no stable interface.
 
+mod aliases;
 mod assembler;
 mod cursor;
 mod data;
@@ -21,7 +22,9 @@ mod literals;
 mod macros;
 mod matcher;
 mod output;
+mod reach;
 mod reader;
+mod rows;
 mod sections;
 mod source;
 mod symbols;
@@ -30,7 +33,9 @@ pub use assembler::Assembler;
 pub use cursor::{Cursor, Fault, Result};
 pub use dialect::{Dialect, FarBranch, Syntax, Target, change_word, fits_signed};
 pub use expression::Value;
-pub use matcher::{Hole, Reach, Rows, Table};
+pub use matcher::Table;
+pub use reach::Reach;
+pub use rows::{Hole, Rows};
 pub use symbols::SymbolId;
 
 use lanewright_mc::assembled::Assembled;

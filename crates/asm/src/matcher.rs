@@ -5,92 +5,14 @@
 
 use std::ops::Range;
 
-use lanewright_mir::{GlobalId, Machine, Opcode, Operand, RegClass, Role};
+use lanewright_mir::{GlobalId, Machine, Opcode, Operand, Role};
 use rustc_hash::FxHashMap;
 
-use crate::{Assembler, Cursor, Fault, Result};
+use crate::aliases::rewrite;
+use crate::cursor::{is_in_mnemonic, strip};
+use crate::{Assembler, Cursor, Fault, Hole, Result, Rows};
 
 const MOST_OPERANDS: usize = 32;
-const DEEPEST_ALIAS: u32 = 4;
-
-/// An operand in a row's syntax.
-#[derive(Clone, Copy, Debug)]
-pub struct Hole<'t> {
-    pub opcode: Opcode,
-    /// Of its first machine operand.
-    pub position: usize,
-    /// An index into the target's `OperandType::ALL`, of which the first is a register.
-    pub ty: usize,
-    /// The letter that the syntax puts before a register, which is left for the target to take.
-    pub letter: u8,
-    /// Whether it stands between braces.
-    pub in_list: bool,
-    after: &'t [u8],
-}
-
-/// What the fields of a word hold of one operand.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Reach {
-    /// The bits of the operand.
-    pub mask: u32,
-    /// The lowest bit of each field.
-    pub places: u32,
-    /// Whether the values start at one, because the fields hold one less or the negation.
-    pub is_from_one: bool,
-}
-
-impl Reach {
-    pub fn with_field(self, low: u8, width: u8, skipped: u8) -> Self {
-        Self {
-            mask: self.mask | ((1 << width) - 1) << skipped,
-            places: self.places | 1 << low,
-            ..self
-        }
-    }
-
-    pub fn unsigned(self, number: i64) -> Option<i64> {
-        (number.wrapping_sub(self.is_from_one.into()) & !i64::from(self.mask) == 0)
-            .then_some(number)
-    }
-
-    pub fn signed(self, number: i64) -> Option<i64> {
-        let bits = (32 - self.mask.leading_zeros()).max(1);
-        (crate::fits_signed(number, bits)
-            && number & ((1 << bits) - 1) & !i64::from(self.mask) == 0)
-            .then_some(number)
-    }
-}
-
-/// How a target reads its operands.
-pub trait Rows {
-    /// Called before each row is tried.
-    fn begin(&mut self) {}
-
-    /// Parses an operand into the machine operands that it stands for.
-    fn operand(
-        &mut self,
-        a: &mut Assembler,
-        hole: Hole,
-        cursor: &mut Cursor,
-        out: &mut [Operand],
-    ) -> Option<()>;
-
-    /// How much of the start of some syntax may be left out. Gives its operands their usual values.
-    fn omit(&self, _syntax: &[u8], _operands: &mut [Operand]) -> usize {
-        0
-    }
-
-    /// Appends the instruction, unless its operands do not go together.
-    fn emit(
-        &mut self,
-        a: &mut Assembler,
-        row: (Opcode, u8),
-        operands: &mut [Operand],
-    ) -> Option<()>;
-
-    /// Assembles what an alias stands for.
-    fn expansion(&mut self, a: &mut Assembler, line: &str) -> Result;
-}
 
 #[derive(Default)]
 struct Candidates {
@@ -107,36 +29,6 @@ pub struct Table {
     whole: FxHashMap<Box<[u8]>, Candidates>,
     /// Those with an operand in the mnemonic, by what comes before that.
     partial: FxHashMap<Box<[u8]>, Candidates>,
-}
-
-impl Hole<'_> {
-    pub fn class(&self, machine: &Machine, part: usize) -> RegClass {
-        let info = machine.info(self.opcode).expect("a row");
-        machine.operands_of(info)[self.position + part].class
-    }
-
-    /// Takes the longest of `names` that lets the rest of the mnemonic match.
-    pub fn infix(&self, cursor: &mut Cursor, names: &[&str]) -> Option<usize> {
-        let literal = self.after.iter().take_while(|&&byte| byte != b' ' && byte < 128).count();
-        let is_last = self.after.get(literal).is_none_or(|&next| next == b' ');
-        let fits = |name: &str| {
-            let rest = strip(strip(cursor.0.as_bytes(), name.as_bytes())?, &self.after[..literal])?;
-            (!is_last || !rest.first().is_some_and(u8::is_ascii_alphanumeric)).then_some(())
-        };
-        let fitting = names.iter().enumerate().filter(|(_, name)| fits(name).is_some());
-        let (index, name) = fitting.rev().max_by_key(|(_, name)| name.len())?;
-        cursor.take(name.len());
-        Some(index)
-    }
-}
-
-fn strip<'t>(text: &'t [u8], start: &[u8]) -> Option<&'t [u8]> {
-    let (head, rest) = text.split_at_checked(start.len())?;
-    head.eq_ignore_ascii_case(start).then_some(rest)
-}
-
-fn is_in_mnemonic(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_')
 }
 
 impl Table {
@@ -219,7 +111,7 @@ impl Table {
             for (pattern, replacement) in &candidates.aliases {
                 let Some(text) = rewrite(pattern, replacement, &line[length..]) else { continue };
                 nearest = nearest.or(Some(line.len() - written.len()));
-                if a.aliases < DEEPEST_ALIAS && a.try_alias(rows, &text) {
+                if a.try_alias(rows, &text) {
                     return Ok(());
                 }
                 blind.extend(a.guesses.drain(guesses..));
@@ -335,68 +227,4 @@ fn same_number(a: &mut Assembler, mut written: Cursor, cursor: &mut Cursor) -> O
     cursor.attempt(as_integer).or_else(|| {
         (cursor.float::<f64>()?.to_bits() == written.float::<f64>()?.to_bits()).then_some(())
     })
-}
-
-/// The replacement, if `line` fits the pattern. `<x>` stands for an operand or a part of one, and
-/// `<x*>` for all the rest. In the replacement, `<=x>` is its value as a term of an expression.
-fn rewrite(mut pattern: &str, mut replacement: &str, line: &str) -> Option<String> {
-    let (mut cursor, mut captures) = (Cursor(line), Vec::new());
-    let mut in_mnemonic = true;
-    while let Some(first) = pattern.bytes().next() {
-        let mut length = 1;
-        match first {
-            b'<' => {
-                length = pattern.find('>')? + 1;
-                let (name, next) = (&pattern[1..length - 1], pattern[length..].bytes().next());
-                let text = match next {
-                    _ if name.ends_with('*') => cursor.take_rest(),
-                    None | Some(b' ') if in_mnemonic => cursor
-                        .take(cursor.0.bytes().take_while(|&byte| is_in_mnemonic(byte)).count()),
-                    _ => cursor.until(next.unwrap_or(b',')),
-                };
-                let name = name.trim_end_matches('*');
-                if text.is_empty()
-                    || captures.iter().any(|&(other, old)| other == name && old != text)
-                {
-                    return None;
-                }
-                captures.push((name, text));
-            }
-            b' ' if std::mem::take(&mut in_mnemonic) => {
-                (!cursor.0.bytes().next().is_some_and(is_in_mnemonic)).then_some(())?;
-            }
-            b' ' => {}
-            b'#' => _ = cursor.eat("#"),
-            _ => cursor.need(&pattern[..1])?,
-        }
-        pattern = &pattern[length..];
-    }
-    cursor.is_done().then_some(())?;
-    let mut text = String::new();
-    while let Some((before, rest)) = replacement.split_once('<') {
-        let name;
-        (name, replacement) = rest.split_once('>')?;
-        let &(_, captured) = captures.iter().find(|each| each.0 == name.trim_start_matches('='))?;
-        match name.starts_with('=') {
-            true => text.extend([before, "(", captured.trim_start_matches('#'), ")"]),
-            false => text.extend([before, captured]),
-        }
-    }
-    Some(text + replacement)
-}
-
-impl Assembler<'_> {
-    /// Appends all of the instructions in `text` or none.
-    fn try_alias(&mut self, rows: &mut dyn Rows, text: &str) -> bool {
-        let (place, pending) = (self.place(), self.pending.len());
-        self.aliases += 1;
-        let is_done = text.split("; ").all(|line| rows.expansion(self, line).is_ok());
-        self.aliases -= 1;
-        if !is_done {
-            self.sections[place.section].bytes.truncate(place.bytes);
-            self.sections[place.section].parts.truncate(place.parts);
-            self.pending.truncate(pending);
-        }
-        is_done
-    }
 }
