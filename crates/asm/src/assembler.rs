@@ -233,6 +233,13 @@ impl<'a> Assembler<'a> {
         self.sections[self.current].bytes.extend_from_slice(bytes);
     }
 
+    /// Appends a list of numbers as instructions of one word each.
+    pub fn instruction_words(&mut self, cursor: &mut Cursor) -> Result {
+        self.each(cursor, |a, cursor| {
+            a.number(cursor).map(|word| a.instruction(&(word as u32).to_le_bytes()))
+        })
+    }
+
     /// Notes that the field `offset` bytes into what comes next is to hold `value`.
     pub fn fixup(&mut self, kind: FixupKind, offset: usize, value: Value) {
         self.wait(Field::Instruction(kind), offset, value);

@@ -92,3 +92,9 @@ pub fn change_word(field: &mut [u8], change: impl FnOnce(u32) -> u32) {
     let word = field.first_chunk_mut().expect("a field is in its section");
     *word = change(u32::from_le_bytes(*word)).to_le_bytes();
 }
+
+/// [`Dialect::pad`] where every instruction is one word.
+pub fn pad_with_words(nop: u32, size: usize, out: &mut Vec<u8>) {
+    out.resize(out.len() + size % 4, 0);
+    out.extend(nop.to_le_bytes().repeat(size / 4));
+}

@@ -31,7 +31,7 @@ mod symbols;
 
 pub use assembler::Assembler;
 pub use cursor::{Cursor, Fault, Result};
-pub use dialect::{Dialect, FarBranch, Syntax, Target, change_word, fits_signed};
+pub use dialect::{Dialect, FarBranch, Syntax, Target, change_word, fits_signed, pad_with_words};
 pub use expression::Value;
 pub use matcher::Table;
 pub use reach::Reach;

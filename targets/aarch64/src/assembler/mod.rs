@@ -6,7 +6,9 @@ mod relocations;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use lanewright_asm::{Assembler, Cursor, Dialect, FarBranch, Result, Syntax, Table, Target};
+use lanewright_asm::{
+    Assembler, Cursor, Dialect, FarBranch, Result, Syntax, Table, Target, pad_with_words,
+};
 use lanewright_isel::inline::Inline;
 use lanewright_mc::{FixupKind, elf};
 
@@ -118,9 +120,7 @@ impl Dialect for Reader {
             ".arch" | ".arch_extension" | ".cpu" | ".aeabi_subsection" | ".aeabi_attribute" => {
                 _ = cursor.take_rest()
             }
-            ".inst" => a.each(cursor, |a, cursor| {
-                a.number(cursor).map(|word| a.instruction(&(word as u32).to_le_bytes()))
-            })?,
+            ".inst" => a.instruction_words(cursor)?,
             ".tlsdesccall" => {
                 let symbol = a.expression(cursor)?;
                 a.fixup(FixupKind(elf::R_AARCH64_TLSDESC_CALL), 0, symbol);
@@ -143,8 +143,7 @@ impl Dialect for Reader {
     }
 
     fn pad(&self, _: &Assembler, size: usize, out: &mut Vec<u8>) {
-        out.resize(out.len() + size % 4, 0);
-        out.extend(NOP.to_le_bytes().repeat(size / 4));
+        pad_with_words(NOP, size, out);
     }
 
     fn far_branch(&self, kind: u8) -> FarBranch {

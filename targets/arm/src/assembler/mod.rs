@@ -10,7 +10,9 @@ mod unwind;
 
 use std::sync::LazyLock;
 
-use lanewright_asm::{Assembler, Cursor, Dialect, FarBranch, Fault, Result, Syntax, Table, Target};
+use lanewright_asm::{
+    Assembler, Cursor, Dialect, FarBranch, Fault, Result, Syntax, Table, Target, pad_with_words,
+};
 use lanewright_isel::inline::Inline;
 use lanewright_mc::{FixupKind, elf};
 
@@ -140,9 +142,7 @@ impl Dialect for Reader {
                     .filter(|(name, _)| unit.contains(name))
                     .for_each(|(_, features)| a.add_features(features));
             }
-            ".inst" => a.each(cursor, |a, cursor| {
-                a.number(cursor).map(|word| a.instruction(&(word as u32).to_le_bytes()))
-            })?,
+            ".inst" => a.instruction_words(cursor)?,
             _ => return unwind::directive(&mut self.function, a, name, cursor),
         }
         Ok(true)
@@ -157,8 +157,7 @@ impl Dialect for Reader {
     }
 
     fn pad(&self, _: &Assembler, size: usize, out: &mut Vec<u8>) {
-        out.resize(out.len() + size % 4, 0);
-        out.extend(NOP.to_le_bytes().repeat(size / 4));
+        pad_with_words(NOP, size, out);
     }
 
     fn far_branch(&self, _: u8) -> FarBranch {
