@@ -3,7 +3,7 @@
 
 use std::collections::hash_map::Entry;
 
-use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, Sym};
+use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as Little, elf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,6 +14,23 @@ use crate::{Error, Result};
 pub type Header = elf::FileHeader64<Little>;
 #[cfg(target_pointer_width = "32")]
 pub type Header = elf::FileHeader32<Little>;
+
+/// An object that is being read.
+struct Object<'a> {
+    data: &'a [u8],
+    sections: SectionTable<'a, Header>,
+    symbols: SymbolTable<'a, Header>,
+    /// Where its sections start among those of the unit.
+    first: usize,
+}
+
+impl Object<'_> {
+    fn section_at(&self, index: usize) -> Result<usize> {
+        (index < self.sections.len())
+            .then_some(self.first + index)
+            .ok_or_else(|| damaged("no section"))
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Section<'a> {
@@ -118,10 +135,14 @@ impl<'a> Unit<'a> {
         }
         let sections = header.sections(Little, data)?;
         let symbols = sections.symbols(Little, data, elf::SHT_SYMTAB)?;
-        let first = self.sections.len();
-        let section_at = |index: usize| {
-            (index < sections.len()).then_some(first + index).ok_or_else(|| damaged("no section"))
-        };
+        let object = Object { data, sections, symbols, first: self.sections.len() };
+        self.add_sections(number, &object)?;
+        let numbers = self.add_symbols(&object)?;
+        self.add_relocations(&object, &numbers, machine)
+    }
+
+    fn add_sections(&mut self, number: usize, object: &Object<'a>) -> Result<()> {
+        let &Object { data, sections, symbols, .. } = object;
         self.sections.reserve(sections.len());
         for section in sections.iter() {
             self.sections.push(Section {
@@ -141,19 +162,25 @@ impl<'a> Unit<'a> {
                     symbols.symbol(object::SymbolIndex(section.sh_info(Little) as _))?;
                 if !self.groups.insert(symbols.symbol_name(Little, signature)?) {
                     for member in members {
-                        self.sections[section_at(member.get(Little) as usize)?].is_duplicate = true;
+                        self.sections[object.section_at(member.get(Little) as usize)?]
+                            .is_duplicate = true;
                     }
                 }
             }
         }
+        Ok(())
+    }
 
+    /// Gives the number that each of the object's symbols has in the unit.
+    fn add_symbols(&mut self, object: &Object<'a>) -> Result<Vec<usize>> {
+        let symbols = &object.symbols;
         let mut numbers = Vec::with_capacity(symbols.len());
         self.symbols.reserve(symbols.len());
         for (index, symbol) in symbols.enumerate() {
             let (value, size) = (symbol.st_value(Little) as usize, symbol.st_size(Little) as usize);
             let defined = if symbol.is_weak() { Strength::Weak } else { Strength::Strong };
             let (place, strength) = match symbols.symbol_section(Little, symbol, index)? {
-                Some(section) => match section_at(section.0)? {
+                Some(section) => match object.section_at(section.0)? {
                     section if self.sections[section].is_duplicate => {
                         (Place::At(section, value), Strength::Weak)
                     }
@@ -172,12 +199,21 @@ impl<'a> Unit<'a> {
             let read = Symbol { name, kind: symbol.st_type(), place, size, strength };
             numbers.push(self.add_symbol(read, symbol.is_local())?);
         }
+        Ok(numbers)
+    }
 
-        for header in sections.iter() {
+    fn add_relocations(
+        &mut self,
+        object: &Object,
+        numbers: &[usize],
+        machine: &Machine,
+    ) -> Result<()> {
+        let data = object.data;
+        for header in object.sections.iter() {
             if !matches!(header.sh_type(Little), elf::SHT_REL | elf::SHT_RELA) {
                 continue;
             }
-            let section = section_at(header.sh_info(Little) as usize)?;
+            let section = object.section_at(header.sh_info(Little) as usize)?;
             let target = self.sections[section];
             if !target.has(elf::SHF_ALLOC) {
                 continue;
