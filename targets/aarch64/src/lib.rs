@@ -4,7 +4,6 @@
 
 mod abi;
 mod assembler;
-mod branches;
 pub mod cpu;
 mod elf;
 mod encode;
@@ -14,6 +13,7 @@ mod intrinsics;
 mod legalize;
 mod neon;
 mod operands;
+mod passes;
 mod peephole;
 mod print;
 mod protection;

@@ -4,7 +4,6 @@
 
 mod abi;
 mod assembler;
-mod branches;
 pub mod cpu;
 mod elf;
 mod encode;
@@ -13,6 +12,7 @@ mod inline;
 mod intrinsics;
 mod legalize;
 mod operands;
+mod passes;
 mod print;
 mod select;
 mod spill;

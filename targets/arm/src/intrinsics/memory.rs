@@ -9,7 +9,7 @@ use lanewright_mir::{MemAccess, Type, VirtReg};
 use lanewright_support::Align;
 use smallvec::SmallVec;
 
-use crate::neon::structures::Access;
+use crate::neon::segments::Access;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {

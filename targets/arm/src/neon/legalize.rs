@@ -9,7 +9,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{Features, InstFlags, Type};
 use smallvec::smallvec;
 
-use super::{ROWS, UPPER, doublewords, shuffle, structures};
+use super::{ROWS, UPPER, doublewords, segments, shuffle};
 use crate::{feature, inst};
 
 const I32: Type = Type::I32;
@@ -97,7 +97,7 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
             let upper = b.value(inst::GET_HALF, op.a, [whole.into(), UPPER]);
             return Some(smallvec![b.resize(op.a.count(), whole), upper]);
         }
-        opcode if opcode.has_length() => return structures::segment_access(b, op),
+        opcode if opcode.has_length() => return segments::segment_access(b, op),
         _ if op.a == I64 || op.b == I64 => doublewords::move_lanes(b, op),
         G_INSERT_VECTOR_ELT => at_constant_lane(b, op, op.a)?,
         G_EXTRACT_VECTOR_ELT => at_constant_lane(b, op, op.b)?,

@@ -5,9 +5,9 @@
 
 mod doublewords;
 pub(crate) mod legalize;
+pub(crate) mod segments;
 pub(crate) mod select;
 mod shuffle;
-pub(crate) mod structures;
 
 use lanewright_arm_family::neon::Rows;
 use lanewright_arm_family::sibling;

@@ -5,7 +5,7 @@ use lanewright_arm_family::neon::{Rows, arranged};
 use lanewright_isel::{Builder, Op};
 use lanewright_mir::{Operand, Type, VirtReg};
 
-use super::structures::emit_with_members;
+use super::segments::emit_with_members;
 use super::{ROWS, for_lanes, lane_in_half};
 use crate::inst::*;
 

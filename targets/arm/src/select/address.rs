@@ -8,7 +8,7 @@ use lanewright_mir::{
 };
 
 use super::compute;
-use super::operand::constant_shift;
+use super::extension::constant_shift;
 use crate::operands::Mode;
 use crate::{inst, modifier, reg, unit_set};
 

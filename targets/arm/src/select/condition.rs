@@ -9,7 +9,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Operand};
 
 use super::compute;
-use super::operand::{comparable, flexible, immediate, inverted, negated};
+use super::extension::{comparable, flexible, immediate, inverted, negated};
 use crate::operands::unshifted;
 use crate::{inst, reg};
 

@@ -4,9 +4,9 @@ mod address;
 mod condition;
 mod constant;
 mod control;
+mod extension;
 mod float;
 mod memory;
-mod operand;
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::{Opcode, Operand, Type};
@@ -27,7 +27,7 @@ mod rules {
     use lanewright_mir::{Features, InstId, Operand};
 
     use super::{
-        address::*, condition::*, constant::*, control::*, float::*, memory::*, operand::*,
+        address::*, condition::*, constant::*, control::*, extension::*, float::*, memory::*,
     };
     use crate::inst;
     use crate::neon::select::*;

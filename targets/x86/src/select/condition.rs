@@ -7,8 +7,8 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Operand, Type};
 
-use super::extended::push;
 use super::rules::compare;
+use super::x87::push;
 use crate::inst;
 
 /// A test of the flags, numbered as the hardware does.

@@ -4,11 +4,11 @@ mod address;
 mod condition;
 mod constant;
 mod control;
-mod extended;
 mod extension;
 mod memory;
 mod refine;
 mod vector;
+mod x87;
 
 pub(crate) use condition::Condition;
 pub(crate) use refine::refine;
@@ -21,8 +21,8 @@ mod rules {
     use lanewright_mir::{Features, InstId, Operand};
 
     use super::{
-        address::*, condition::*, constant::*, control::*, extended::*, extension::*, memory::*,
-        vector::*,
+        address::*, condition::*, constant::*, control::*, extension::*, memory::*, vector::*,
+        x87::*,
     };
     use crate::inst;
 

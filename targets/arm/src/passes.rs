@@ -1,4 +1,4 @@
-//! ARM's jumps for the branch folder, and its last passes.
+//! What the shared passes over machine code need from ARMv7, and the passes that are its own.
 
 use lanewright_arm_family::Condition;
 use lanewright_mir::{Function, InstId, Opcode, Unsupported};

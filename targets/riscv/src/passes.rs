@@ -1,4 +1,4 @@
-//! RISC-V's jumps for the branch folder, and its own pass before allocation.
+//! What the shared passes over machine code need from RISC-V, and the passes that are its own.
 
 use lanewright_mir::{Function, InstId, Opcode};
 

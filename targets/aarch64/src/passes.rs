@@ -1,4 +1,4 @@
-//! AArch64's jumps for the branch folder, and its own pass after frame lowering.
+//! What the shared passes over machine code need from AArch64, and the passes that are its own.
 
 use lanewright_mir::{Function, InstId, Opcode, Operand};
 

@@ -1,4 +1,4 @@
-//! What the passes over machine code need to know about x86.
+//! What the shared passes over machine code need from x86-64, and the passes that are its own.
 
 use lanewright_mir::{Function, InstId, Opcode, Operand};
 
