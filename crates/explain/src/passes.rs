@@ -7,7 +7,7 @@ const ABOUT: &[(&str, &str)] = &[
     ("irtranslator", "Turns LLVM IR into generic machine instructions, and lowers calls."),
     ("promote-slots", "Keeps local variables in values instead of on the stack."),
     ("combiner", "Simplifies neighbouring instructions."),
-    ("shape-branches", "Chooses between branches and selects."),
+    ("shape-branches", "Gives each side of && and || its own branch, and guesses the odds."),
     ("reduce-strength", "Replaces multiplications in loops by steps."),
     ("remove-redundancy", "Computes repeated and loop-invariant values once."),
     ("sink", "Moves instructions to where they are used."),

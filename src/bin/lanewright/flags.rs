@@ -34,7 +34,7 @@ pub const FLAGS: &[Flag] = &[
     Flag("mattr", "features to switch on and off", Value("+A,-B", features)),
     Flag("target-abi", "the ABI", Value("NAME", |to, value| name(&mut to.options.abi, value))),
     Flag("relocation-model", "pic by default", Value("static|pic", relocation_model)),
-    Flag("code-model", "small by default", Value("NAME", code_model)),
+    Flag("code-model", "by default the module's, then small", Value("NAME", code_model)),
     Flag("frame-pointer", "all, non-leaf or none", Value("WHERE", frame_pointer)),
     Flag("regalloc", "the register allocator", Value("fast|basic|greedy|pbqp", allocator)),
     Flag("function-sections", "a section for each function",
