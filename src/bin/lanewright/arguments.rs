@@ -106,9 +106,7 @@ impl Invocation {
         word: &OsStr,
         rest: &mut impl Iterator<Item = OsString>,
     ) -> Result<(), String> {
-        let word =
-            word.to_str().ok_or_else(|| format!("the flag '{}' is not Unicode", word.display()))?;
-        let (name, value) = split(word.strip_prefix("--").unwrap_or(&word[1..]));
+        let (word, name, value) = split(word)?;
         let Some(Flag(_, _, effect)) = FLAGS.iter().find(|flag| flag.0 == name) else {
             let known: Vec<_> = FLAGS
                 .iter()
@@ -184,12 +182,15 @@ impl Invocation {
     }
 }
 
-/// A flag's name and the value that is joined to it, as in `mcpu=native`, `O2` and `j8`.
-fn split(flag: &str) -> (&str, Option<&str>) {
-    match (flag.split_once('='), flag.as_bytes()) {
-        (Some((name, value)), _) => (name, Some(value)),
-        (None, [b'O', _, ..] | [b'j', b'0'..=b'9', ..]) => (&flag[..1], Some(&flag[1..])),
-        (None, b"h") => ("help", None),
-        (None, _) => (flag, None),
-    }
+/// A flag as text, its name, and the value that is joined to it, as in `-mcpu=native`, `-O2` and `-j8`.
+pub fn split(word: &OsStr) -> Result<(&str, &str, Option<&str>), String> {
+    let word =
+        word.to_str().ok_or_else(|| format!("the flag '{}' is not Unicode", word.display()))?;
+    let flag = word.strip_prefix("--").unwrap_or(&word[1..]);
+    Ok(match (flag.split_once('='), flag.as_bytes()) {
+        (Some((name, value)), _) => (word, name, Some(value)),
+        (None, [b'O', _, ..] | [b'j', b'0'..=b'9', ..]) => (word, &flag[..1], Some(&flag[1..])),
+        (None, b"h") => (word, "help", None),
+        (None, _) => (word, flag, None),
+    })
 }

@@ -1,4 +1,4 @@
-//! The tool that takes llc's flags, with the assembler and the listings.
+//! The tool that takes llc's flags, and the commands that share them.
 
 use std::ffi::OsString;
 use std::fmt::Write as _;
@@ -6,11 +6,10 @@ use std::io::{self, Write as _};
 use std::process;
 use std::time::Duration;
 
-use lanewright::Options;
 use lanewright::command::{self, Extras, Report};
 
 use crate::arguments::{self, Action, Defaults, Invocation};
-use crate::{complain, cores, diagnostics, explain, fail, files, help};
+use crate::{complain, cores, diagnostics, explain, fail, files, help, listings};
 
 pub fn main(words: Vec<OsString>, defaults: Defaults) {
     let invocation = arguments::parse(words, defaults).unwrap_or_else(|message| fail(&message));
@@ -22,35 +21,13 @@ pub fn main(words: Vec<OsString>, defaults: Defaults) {
         Action::HelpHidden => help::everything(),
         Action::Manual => help::MANUAL.into(),
         Action::Version => help::version(),
-        Action::ListCpus => list_cpus(&invocation.options),
-        Action::ListRegisters => command::register_listing(&invocation.options)
-            .unwrap_or_else(|error| fail(error.message())),
-        Action::ListIntrinsics => command::intrinsic_listing(&invocation.options)
-            .unwrap_or_else(|error| fail(error.message())),
-        Action::ListTargets => {
-            let list = |name: &&str| {
-                let mut options = Options::default();
-                options.architecture = Some((*name).into());
-                format!("{name}\n{}", list_cpus(&options))
-            };
-            command::target_names().iter().map(list).collect::<Vec<_>>().join("\n")
-        }
+        Action::ListCpus => listings::cpus(&invocation.options),
+        Action::ListRegisters => listings::registers(&invocation.options),
+        Action::ListIntrinsics => listings::intrinsics(&invocation.options),
+        Action::ListTargets => listings::targets(),
     };
     // Whoever closed the pipe has read all that they wanted.
     let _ = io::stdout().write_all(text.as_bytes());
-}
-
-fn list_cpus(options: &Options) -> String {
-    let lists =
-        command::cpu_and_feature_names(options).unwrap_or_else(|error| fail(error.message()));
-    let mut text = String::new();
-    for (title, names) in ["CPUs", "features"].into_iter().zip(lists) {
-        let _ = writeln!(text, "  {title}:");
-        for line in names.chunks(6) {
-            let _ = writeln!(text, "    {}", line.join(" "));
-        }
-    }
-    text
 }
 
 fn compile(invocation: &Invocation) -> ! {

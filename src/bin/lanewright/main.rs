@@ -16,6 +16,7 @@ mod heap;
 mod help;
 mod internal_error;
 mod link_inputs;
+mod listings;
 mod llc;
 mod object_cache;
 mod run;

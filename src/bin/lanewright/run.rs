@@ -97,14 +97,7 @@ fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Request, String> {
             request.words.push(word);
             break;
         }
-        let text =
-            word.to_str().ok_or_else(|| format!("the flag '{}' is not Unicode", word.display()))?;
-        let flag = text.strip_prefix("--").unwrap_or(&text[1..]);
-        let (name, joined) = match (flag.split_once('='), flag.as_bytes()) {
-            (Some((name, value)), _) => (name, Some(value)),
-            (None, [b'O' | b'j', b'0'..=b'9', ..]) => (&flag[..1], Some(&flag[1..])),
-            (None, _) => (flag, None),
-        };
+        let (text, name, joined) = arguments::split(&word)?;
         let mut value = || {
             let value = joined.map(OsString::from).or_else(|| words.next());
             value.ok_or_else(|| format!("-{name} needs a value"))
@@ -116,7 +109,7 @@ fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Request, String> {
             "entry-function" => request.entry = Some(value()?),
             "fake-argv0" => request.name = Some(value()?),
             "perf-map" if joined.is_none() => request.perf_map = true,
-            "help" | "h" => request.help = true,
+            "help" => request.help = true,
             // Which of LLVM's JITs to use says nothing about the program.
             "jit-kind" => drop(value()?),
             _ if SHARED_VALUES.contains(&name) => {
