@@ -3,8 +3,7 @@
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    FunctionFlags, InstId, MemAccess, Operand, Symbol, SymbolTarget, TlsModel,
-    Type, VirtReg,
+    FunctionFlags, InstId, MemAccess, Operand, Symbol, SymbolTarget, TlsModel, Type, VirtReg,
 };
 
 use super::compute;
