@@ -10,11 +10,12 @@ use lanewright_reader::{self as reader, ReadError};
 
 use crate::assembly::{Culprit, assemble_part};
 use crate::command::{Extras, Report};
+use crate::job::Job;
 use crate::observer::Observer;
 use crate::settings::{Settings, find_target};
 use crate::threads::{self, Queue};
 use crate::timing::Stopwatch;
-use crate::worker::{DEBUG, Job, Products, Worker};
+use crate::worker::{DEBUG, Products, Worker};
 use crate::{Error, ErrorKind, OptLevel, Options};
 
 /// The bytes of function bodies that take about as long as a thread needs to start and warm up.
@@ -133,7 +134,7 @@ impl Driver<'_> {
                 metadata,
                 module: &module,
                 target: settings.target.hooks,
-                is_fifth: source.int_flag("Dwarf Version") >= Some(5),
+                is_version_5: source.int_flag("Dwarf Version") >= Some(5),
             });
         let queue = Queue::new(functions.len());
         let useful = functions.len().min(size / per_thread);

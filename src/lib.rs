@@ -29,6 +29,7 @@ mod explain;
 mod in_memory;
 #[cfg(feature = "jit")]
 pub mod jit;
+mod job;
 mod observer;
 mod options;
 mod pipeline;

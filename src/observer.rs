@@ -3,8 +3,8 @@
 use lanewright_emit::Emitter;
 use lanewright_mir::{Function, Unsupported};
 
+use crate::job::Job;
 use crate::pipeline::{Passes, Task};
-use crate::worker::Job;
 
 pub(crate) trait Observer: Sync {
     /// Called before the first pass of task `number`. `function` means nothing yet if the task has a source.

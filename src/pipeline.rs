@@ -134,7 +134,7 @@ pub(crate) const PIPELINE: &[Pass] = &[
         run: |passes, function, task| {
             let environment = task.registers(function);
             passes.analyses.clear();
-            passes.allocator.is_hurried = task.level == OptLevel::Less;
+            passes.allocator.skips_regions = task.level == OptLevel::Less;
             let outcome = passes.allocator.allocate_with(task.allocator, function, &environment)?;
             if let Some(total) = &mut passes.statistics {
                 *total += Statistics::of(function, environment.machine, task.allocator, outcome);

@@ -7,14 +7,11 @@ use lanewright_emit::{Blobs, Emitter};
 use lanewright_ir::{FunctionFlags, StringAttrs, View};
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::{Context, FunctionOptions, Requests};
-use lanewright_mir::text::Printer;
-use lanewright_mir::{Features, Function, GlobalId, Module, Stage, Unsupported};
-use lanewright_regalloc::{PressureSets, Statistics, Tracker};
+use lanewright_mir::{Features, Function, Stage, Unsupported};
+use lanewright_regalloc::Statistics;
 
-use crate::command::Extras;
-use crate::observer::Observer;
+use crate::job::Job;
 use crate::pipeline::{PIPELINE, Passes, Task};
-use crate::settings::Settings;
 use crate::spares::{Spare, Spares};
 use crate::threads::Failed;
 use crate::timing::Stopwatch;
@@ -23,18 +20,6 @@ use crate::{Error, ErrorKind, FramePointer, OptLevel, RegisterAllocator};
 
 /// The name of a step in the table of times.
 pub(crate) const DEBUG: &str = "debug information";
-
-/// What all workers share.
-pub(crate) struct Job<'a> {
-    pub settings: &'a Settings<'a>,
-    pub extras: &'a Extras<'a>,
-    pub module: &'a Module<'a>,
-    /// Present if debug information is written.
-    pub debug: Option<lanewright_dwarf::Context<'a>>,
-    /// Present if any machine IR is printed.
-    pub printer: Option<Printer<'a>>,
-    observer: Option<&'a dyn Observer>,
-}
 
 /// What a worker has made.
 #[derive(Default)]
@@ -131,31 +116,14 @@ impl<'a> Worker<'a> {
         let Ok(legality) = cached(&mut self.legalities, features, || {
             Ok::<_, std::convert::Infallible>(hooks.legality(features))
         });
-        let is_exempt =
-            |ir: View| ir.attributes().flags(ir.function().attrs).contains(FunctionFlags::OPT_NONE);
-        let level =
-            if ir.is_some_and(is_exempt) { OptLevel::None } else { job.settings.options.level };
-        let optimize = level > OptLevel::None;
-        let context = Context {
-            target: hooks,
-            machine: hooks.machine(),
-            module: job.module,
-            legality,
-            optimize,
-            remarks: job.extras.remarks,
-            debug: job.debug.is_some(),
-        };
-        let usual = if optimize { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
-        let allocator = job.settings.options.register_allocator.unwrap_or(usual).internal();
-        let register_limit = job.extras.register_limit;
-        let task = Task { hooks, context, level, allocator, register_limit, source };
+        let task = job.task(legality, source);
 
         let Self { function, products, .. } = self;
         self.passes.analyses.clear();
         let mut watch = job.observer.map(|it| it.watch(job, number, &task, function));
         for index in passes {
             let pass = &PIPELINE[index];
-            if !job.runs(index, level) {
+            if !job.runs(index, task.level) {
                 continue;
             }
             visit.enter(pass.name);
@@ -186,16 +154,8 @@ impl<'a> Worker<'a> {
                 products.stopwatch.lap("print machine IR");
             }
             if job.extras.verify {
-                verify(function, unallocated.as_ref(), &task).map_err(|message| {
-                    let name = job.name_of(global);
-                    Error::new(
-                        ErrorKind::Internal,
-                        format_args!(
-                            "bad machine code in function '{name}' after {}: {message}",
-                            pass.name
-                        ),
-                    )
-                })?;
+                verify(function, unallocated.as_ref(), &task)
+                    .map_err(|message| bad_code(&job.name_of(global), pass.name, &message))?;
                 products.stopwatch.lap("verify machine IR");
             }
         }
@@ -221,51 +181,31 @@ impl<'a> Worker<'a> {
     }
 }
 
-impl<'a> Job<'a> {
-    pub fn new(
-        settings: &'a Settings<'a>,
-        extras: &'a Extras<'a>,
-        module: &'a Module<'a>,
-        observer: Option<&'a dyn Observer>,
-    ) -> Self {
-        let prints = extras.stop.is_some() || !extras.print_after.is_empty() || observer.is_some();
-        let printer = prints.then(|| Printer::new(module, settings.target.hooks.machine()));
-        Self { settings, extras, module, debug: None, printer, observer }
-    }
-
-    /// Whether a function at `level` gets the pass at `index`.
-    #[inline(always)]
-    pub fn runs(&self, index: usize, level: OptLevel) -> bool {
-        level >= PIPELINE[index].from && !self.extras.disabled.contains(&index)
-    }
-
-    /// Everything that precedes the functions in machine IR.
-    pub fn header(&self) -> String {
-        let mut text = String::new();
-        self.printer.iter().for_each(|printer| printer.header(&mut text));
-        text
-    }
-
-    fn print(&self, mut text: String, function: &Function) -> String {
-        self.printer.iter().for_each(|printer| printer.function(&mut text, function));
-        text
-    }
-
-    /// The most that each block asks of each pressure set.
-    fn pressure(&self, function: &Function, task: &Task) -> String {
-        let sets =
-            PressureSets::new(&task.context.machine.registers, task.registers(function).reserved);
-        let mut tracker = Tracker::new(&sets, function);
-        let mut text = format!("; register pressure in {}\n", self.name_of(function.global));
-        for (number, &block) in function.layout.iter().enumerate() {
-            text += format!("bb.{number}: {}", sets.display(tracker.peak_in(block))).trim_end();
-            text += "\n";
-        }
-        text
-    }
-
-    pub fn name_of(&self, function: GlobalId) -> std::borrow::Cow<'_, str> {
-        String::from_utf8_lossy(&self.module.globals[function].name)
+impl Job<'_> {
+    fn task<'t>(
+        &'t self,
+        legality: &'t Legality,
+        source: Option<(View<'t>, &'t FunctionOptions)>,
+    ) -> Task<'t> {
+        let (options, hooks) = (self.settings.options, self.settings.target.hooks);
+        let is_exempt = source.is_some_and(|(ir, _)| {
+            ir.attributes().flags(ir.function().attrs).contains(FunctionFlags::OPT_NONE)
+        });
+        let level = if is_exempt { OptLevel::None } else { options.level };
+        let optimize = level > OptLevel::None;
+        let context = Context {
+            target: hooks,
+            machine: hooks.machine(),
+            module: self.module,
+            legality,
+            optimize,
+            remarks: self.extras.remarks,
+            debug: self.debug.is_some(),
+        };
+        let usual = if optimize { RegisterAllocator::Greedy } else { RegisterAllocator::Fast };
+        let allocator = options.register_allocator.unwrap_or(usual).internal();
+        let register_limit = self.extras.register_limit;
+        Task { hooks, context, level, allocator, register_limit, source }
     }
 
     fn options_of<'c>(
@@ -296,6 +236,11 @@ fn verify(function: &Function, unallocated: Option<&Function>, task: &Task) -> R
             .map_err(|error| error.to_string())?;
     }
     Ok(())
+}
+
+fn bad_code(function: &str, pass: &str, message: &str) -> Error {
+    let message = format_args!("bad machine code in function '{function}' after {pass}: {message}");
+    Error::new(ErrorKind::Internal, message)
 }
 
 fn cached<K: PartialEq, V, E>(

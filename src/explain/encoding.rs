@@ -5,7 +5,7 @@ use lanewright_emit::{Emitter, FileType};
 use lanewright_explain::{Code, Encoding};
 use lanewright_mir::Function;
 
-use crate::worker::Job;
+use crate::job::Job;
 
 pub(super) fn with<T>(job: &Job, function: &Function, look: impl FnOnce(&Encoding) -> T) -> T {
     let hooks = job.settings.target.hooks;

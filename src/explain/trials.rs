@@ -7,8 +7,8 @@ use lanewright_mir::Function;
 use lanewright_regalloc::{Algorithm, Statistics};
 
 use super::encoding;
+use crate::job::Job;
 use crate::pipeline::{PIPELINE, Passes, Task};
-use crate::worker::Job;
 
 const ALLOCATORS: [(&str, Algorithm); 4] = [
     ("fast", Algorithm::Fast),

@@ -9,9 +9,9 @@ use lanewright_mir::{Function, Unsupported};
 use lanewright_regalloc::{Algorithm, Statistics, Trace};
 
 use super::{encoding, trials};
+use crate::job::Job;
 use crate::observer::{Observer, Watch};
 use crate::pipeline::{PIPELINE, Passes, Task};
-use crate::worker::Job;
 
 pub(super) enum Wanted<'a> {
     Names(&'a [String]),

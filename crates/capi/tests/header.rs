@@ -1,4 +1,4 @@
-//! The committed header is what the source gives. `BLESS=1` rewrites it.
+//! The committed header is what the source gives. `LANEWRIGHT_BLESS=1` rewrites it.
 
 use std::fs;
 use std::path::Path;
@@ -13,11 +13,11 @@ fn the_header_is_current() {
     let mut generated = Vec::new();
     builder.generate().unwrap().write(&mut generated);
     let path = home.join("include/lanewright.h");
-    if std::env::var_os("BLESS").is_some() {
+    if std::env::var_os("LANEWRIGHT_BLESS").is_some() {
         fs::write(&path, &generated).unwrap();
     }
     assert!(
         fs::read(path).unwrap() == generated,
-        "the header is stale; run `BLESS=1 cargo test -p lanewright-capi --test header`"
+        "the header is stale; run `LANEWRIGHT_BLESS=1 cargo test -p lanewright-capi --test header`"
     );
 }

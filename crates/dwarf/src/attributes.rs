@@ -114,7 +114,7 @@ impl Forest {
         self.flag(DW_AT_noreturn, flags & flag::NO_RETURN != 0);
         self.flag(DW_AT_explicit, flags & flag::EXPLICIT != 0);
         self.flag(DW_AT_main_subprogram, own & own_flag::MAIN != 0);
-        self.flag(DW_AT_deleted, context.is_fifth && own & own_flag::DELETED != 0);
+        self.flag(DW_AT_deleted, context.is_version_5 && own & own_flag::DELETED != 0);
         self.function_flags(flags);
         self.member_flags(flags);
         Ok(types)

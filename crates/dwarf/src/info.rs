@@ -54,13 +54,13 @@ impl<'a> Writer<'a> {
             (links(&mut unit), Files::new(context, unit.file, unit.directory)?);
         let info = &mut sections[Section::Info];
         let start = begin_unit(info);
-        if context.is_fifth {
+        if context.is_version_5 {
             info.bytes.extend([5, 0, DW_UT_compile.0, context.address_size()]);
         } else {
             info.bytes.extend([4, 0]);
         }
         info.field(4, Content::Table(Section::Abbreviations as u8, 0));
-        info.bytes.extend((!context.is_fifth).then_some(context.address_size()));
+        info.bytes.extend((!context.is_version_5).then_some(context.address_size()));
 
         let mut offsets: IdVec<EntryId, u32> = unit.forest.entries.ids().map(|_| 0).collect();
         let mut id = EntryId(0);

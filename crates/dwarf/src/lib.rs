@@ -42,7 +42,7 @@ pub struct Context<'a> {
     pub module: &'a Module<'a>,
     pub target: &'a dyn Emission,
     /// DWARF 5, and otherwise 4.
-    pub is_fifth: bool,
+    pub is_version_5: bool,
 }
 
 impl Context<'_> {
@@ -143,8 +143,8 @@ pub fn sections(
         plain(b".debug_abbrev"),
         SectionSpec { entry_size: 1, ..strings },
         plain(b".debug_line"),
-        plain(if context.is_fifth { b".debug_rnglists" } else { b".debug_ranges" }),
-        plain(if context.is_fifth { b".debug_loclists" } else { b".debug_loc" }),
+        plain(if context.is_version_5 { b".debug_rnglists" } else { b".debug_ranges" }),
+        plain(if context.is_version_5 { b".debug_loclists" } else { b".debug_loc" }),
         plain(b".debug_frame"),
     ];
     Ok(specs.into_iter().zip(sections.0).collect())

@@ -165,7 +165,7 @@ impl Files {
         let whole = [&directory[..], &name].join(&b'/');
         let number = *self.by_path.entry(whole).or_insert_with(|| {
             self.order.push(Path { directory, name });
-            self.order.len() as u32 - u32::from(context.is_fifth)
+            self.order.len() as u32 - u32::from(context.is_version_5)
         });
         self.by_node.insert(id, number);
         Ok(number)
@@ -214,10 +214,10 @@ impl Files {
             files.extend(if name.is_empty() { &b"<unknown>"[..] } else { name });
             files.push(0);
             uleb128(&mut files, number);
-            files.extend(if context.is_fifth { &[][..] } else { &[0, 0] });
+            files.extend(if context.is_version_5 { &[][..] } else { &[0, 0] });
         }
 
-        if context.is_fifth {
+        if context.is_version_5 {
             out.bytes.extend([5, 0, context.address_size(), 0]);
         } else {
             out.bytes.extend([4, 0]);
@@ -227,14 +227,14 @@ impl Files {
         bytes.extend([1, 1, 1, LINE_BASE as u8, LINE_RANGE as u8, OPCODE_BASE as u8]);
         bytes.extend(OPERAND_COUNTS);
         let path = [DW_LNCT_path.0 as u8, DW_FORM_string.0 as u8];
-        if context.is_fifth {
+        if context.is_version_5 {
             bytes.extend([1, path[0], path[1]]);
             uleb128(bytes, directories.len() as u64);
         }
-        for directory in &directories[usize::from(!context.is_fifth)..] {
+        for directory in &directories[usize::from(!context.is_version_5)..] {
             bytes.extend(directory.iter().chain(&[0]));
         }
-        if context.is_fifth {
+        if context.is_version_5 {
             bytes.extend([
                 2,
                 path[0],

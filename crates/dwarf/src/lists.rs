@@ -75,7 +75,7 @@ impl Points<'_> {
 
 /// Starts the lists of a unit, in either section.
 pub(crate) fn begin(context: Context, out: &mut Table) -> usize {
-    if !context.is_fifth {
+    if !context.is_version_5 {
         return 0;
     }
     let start = begin_unit(out);
@@ -84,20 +84,20 @@ pub(crate) fn begin(context: Context, out: &mut Table) -> usize {
 }
 
 pub(crate) fn end(context: Context, out: &mut Table, start: usize) {
-    if context.is_fifth {
+    if context.is_version_5 {
         end_unit(out, start);
     }
 }
 
 fn end_list(context: Context, out: &mut Table) {
-    let size = if context.is_fifth { 1 } else { 2 * context.address_size() };
+    let size = if context.is_version_5 { 1 } else { 2 * context.address_size() };
     out.bytes.resize(out.bytes.len() + usize::from(size), 0);
 }
 
 /// Appends the list of a unit's own ranges.
 pub(crate) fn whole_functions(context: Context, functions: &Functions, out: &mut Table) {
     for (_, function) in functions {
-        out.bytes.extend(context.is_fifth.then_some(DW_RLE_start_end.0));
+        out.bytes.extend(context.is_version_5.then_some(DW_RLE_start_end.0));
         function.bounds.into_iter().for_each(|bound| out.field(context.address_size(), bound));
     }
     end_list(context, out);
@@ -124,25 +124,25 @@ pub(crate) fn write<'e>(
         }
         if let [Some(from), Some(to)] = offsets {
             if !std::mem::replace(&mut has_base, true) {
-                match context.is_fifth {
+                match context.is_version_5 {
                     true => out.bytes.push(base),
                     false => out.bytes.extend(&[0xff; 8][..size.into()]),
                 }
                 out.field(size, points.at(0));
             }
-            out.bytes.extend(context.is_fifth.then_some(pair));
+            out.bytes.extend(context.is_version_5.then_some(pair));
             for offset in [from, to].map(u64::from) {
-                match context.is_fifth {
+                match context.is_version_5 {
                     true => uleb128(&mut out.bytes, offset),
                     false => out.bytes.extend(&offset.to_le_bytes()[..size.into()]),
                 }
             }
         } else {
-            out.bytes.extend(context.is_fifth.then_some(whole));
+            out.bytes.extend(context.is_version_5.then_some(whole));
             [range.start, range.end].into_iter().for_each(|it| out.field(size, points.address(it)));
         }
         let Some(expression) = expression else { continue };
-        match context.is_fifth {
+        match context.is_version_5 {
             true => uleb128(&mut out.bytes, expression.len() as u64),
             false => out.bytes.extend((expression.len() as u16).to_le_bytes()),
         }

@@ -114,7 +114,7 @@ enum Step {
 #[derive(Default)]
 pub struct Allocator {
     /// Whether the greedy allocator leaves out its costliest way of splitting.
-    pub is_hurried: bool,
+    pub skips_regions: bool,
     /// If present, the global allocators leave here what they did.
     pub trace: Option<crate::Trace>,
     pub(crate) classes: Classes,

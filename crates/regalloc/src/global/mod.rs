@@ -102,7 +102,7 @@ impl Allocator {
         environment: &Environment,
     ) -> std::result::Result<Outcome, Unsupported> {
         let save_cost = environment.target.save_cost();
-        let greedy = greedy::Greedy { finds_regions: !self.is_hurried, save_cost };
+        let greedy = greedy::Greedy { finds_regions: !self.skips_regions, save_cost };
         let attempts: &[(Algorithm, &dyn Strategy)] = match algorithm {
             Algorithm::Fast => &[],
             Algorithm::Basic => &[(algorithm, &basic::Basic)],
