@@ -322,6 +322,10 @@ impl Body {
                 None => return fail(whole, "blockaddress names a block that does not exist"),
             }
         }
+        self.order_blocks()
+    }
+
+    pub(crate) fn order_blocks(&mut self) -> Result<(), VerifyError> {
         let mut control_flow = std::mem::take(&mut self.control_flow);
         let outcome = control_flow.compute(self);
         self.control_flow = control_flow;

@@ -19,6 +19,7 @@ mod inst;
 mod intrinsic;
 mod module;
 mod operators;
+mod questions;
 mod types;
 pub mod verify;
 

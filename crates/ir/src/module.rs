@@ -231,6 +231,8 @@ pub struct Module<'a> {
     pub constants: ConstantPool,
     pub comdats: IdVec<ComdatId, Comdat<'a>>,
     pub globals: IdVec<GlobalId, Global<'a>>,
+    /// Whether a body may need [`Body::follow_answers`](crate::Body::follow_answers).
+    pub has_questions: bool,
     /// Sorted.
     address_taken: Vec<(GlobalId, BlockId)>,
 }
@@ -247,6 +249,7 @@ impl Module<'_> {
             constants: ConstantPool::starting_at(Value::module_constant(0)),
             comdats: IdVec::default(),
             globals: IdVec::default(),
+            has_questions: false,
             address_taken: Vec::new(),
         }
     }
@@ -259,6 +262,10 @@ impl Module<'_> {
                 global.linkage.is_local() || hidden && global.linkage != Linkage::ExternWeak;
             if let GlobalKind::Function(function) = &mut global.kind {
                 function.intrinsic = Intrinsic::of_function(&global.name);
+                self.has_questions |= matches!(
+                    function.intrinsic,
+                    Some(Intrinsic::IsConstant | Intrinsic::ObjectSize)
+                );
             }
         }
         self.constants.recognize_splats(None);

@@ -216,6 +216,19 @@ impl IntPredicate {
         }
     }
 
+    /// Whether it holds for operands that are in this order, as numbers of its signedness.
+    pub const fn holds_for(self, order: std::cmp::Ordering) -> bool {
+        use IntPredicate::*;
+        match self {
+            Eq => order.is_eq(),
+            Ne => order.is_ne(),
+            Ugt | Sgt => order.is_gt(),
+            Uge | Sge => order.is_ge(),
+            Ult | Slt => order.is_lt(),
+            Ule | Sle => order.is_le(),
+        }
+    }
+
     /// The predicate that holds exactly when this one does not.
     pub const fn inverted(self) -> Self {
         use IntPredicate::*;

@@ -166,6 +166,9 @@ impl BodyReader<'_, '_> {
             let outcome = self.verifier.verify(body.view(module), summary);
             outcome.map_err(|error| program.locate(error, Some(body)))?;
         }
+        if module.has_questions {
+            body.follow_answers(module);
+        }
         Ok(body)
     }
 }

@@ -159,19 +159,10 @@ fn binary(op: BinaryOp, lhs: Sum, rhs: Sum, bits: u32) -> Result<Sum, Refusal> {
 }
 
 fn compare(predicate: IntPredicate, left: u128, right: u128, bits: u32) -> bool {
-    use IntPredicate::*;
-    let order = match predicate {
-        Sgt | Sge | Slt | Sle => sign_extend(left, bits).cmp(&sign_extend(right, bits)),
-        _ => left.cmp(&right),
-    };
-    match predicate {
-        Eq => order.is_eq(),
-        Ne => order.is_ne(),
-        Ugt | Sgt => order.is_gt(),
-        Uge | Sge => order.is_ge(),
-        Ult | Slt => order.is_lt(),
-        Ule | Sle => order.is_le(),
-    }
+    predicate.holds_for(match predicate.is_signed() {
+        true => sign_extend(left, bits).cmp(&sign_extend(right, bits)),
+        false => left.cmp(&right),
+    })
 }
 
 fn element_offset(

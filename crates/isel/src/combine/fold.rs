@@ -175,14 +175,7 @@ fn compare(predicate: IntPredicate, x: Option<i64>, y: i64) -> Option<bool> {
         return (y == 0 && matches!(predicate, Ult | Uge)).then_some(predicate == Uge);
     };
     let order = if predicate.is_signed() { x.cmp(&y) } else { (x as u64).cmp(&(y as u64)) };
-    Some(match predicate {
-        Eq => order.is_eq(),
-        Ne => order.is_ne(),
-        Ugt | Sgt => order.is_gt(),
-        Uge | Sge => order.is_ge(),
-        Ult | Slt => order.is_lt(),
-        Ule | Sle => order.is_le(),
-    })
+    Some(predicate.holds_for(order))
 }
 
 fn binary(b: &mut Builder, op: &Op) -> Option<VirtReg> {

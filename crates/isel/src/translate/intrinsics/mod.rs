@@ -191,20 +191,7 @@ impl Translation<'_, '_> {
             }
             InvariantStart => 0,
             WidenableCondition | AllowRuntimeCheck | AllowUbsanCheck => 1,
-            IsConstant => {
-                let constant = self.ir.constant(call.arguments[0]);
-                matches!(
-                    constant,
-                    Some(
-                        Constant::Int(_)
-                            | Constant::WideInt(_)
-                            | Constant::Float(_)
-                            | Constant::Null
-                    )
-                )
-                .into()
-            }
-            ObjectSize => i64::from(self.immediate(call, 1) != 0) - 1,
+            IsConstant | ObjectSize => self.ir.answer(call.call).expect("a verified question"),
             _ => return Ok(None),
         };
         Ok(Some(call.results.iter().map(|&(ty, _)| self.b.constant(ty, answer)).collect()))
