@@ -7,6 +7,8 @@ mod abi;
 mod allocation;
 #[cfg(feature = "arm")]
 mod arm;
+#[cfg(feature = "x86")]
+mod attributes;
 mod faults;
 #[cfg(feature = "x86")]
 mod intrinsics;

@@ -50,6 +50,9 @@ bitflags! {
         const SPECULATIVE_LOAD_HARDENING = 1 << 25;
         const NULL_POINTER_IS_VALID = 1 << 26;
         const RETURN_THUNK_EXTERN = 1 << 27;
+        const SANITIZE_MEMTAG = 1 << 28;
+        /// Has a string attribute that is too rare to search every function or call for.
+        const RARE_STRING = 1 << 29;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -105,8 +108,21 @@ impl FunctionFlags {
             "speculative_load_hardening" => Self::SPECULATIVE_LOAD_HARDENING,
             "null_pointer_is_valid" => Self::NULL_POINTER_IS_VALID,
             "fn_ret_thunk_extern" => Self::RETURN_THUNK_EXTERN,
+            "sanitize_memtag" => Self::SANITIZE_MEMTAG,
             _ => return None,
         })
+    }
+
+    /// The flags that a string attribute with this key brings.
+    pub fn of_key(key: &str) -> Self {
+        match key {
+            "aarch64_pstate_sm_enabled"
+            | "dontcall-error"
+            | "implicit-section-name"
+            | "no_callee_saved_registers"
+            | "trap-func-name" => Self::RARE_STRING,
+            _ => Self::empty(),
+        }
     }
 }
 
@@ -240,6 +256,13 @@ impl Attributes {
     pub fn string(&self, attrs: AttrsId, key: &str) -> Option<&str> {
         let mut pairs = self.strings(self.function(attrs).strings);
         pairs.rfind(|pair| pair.0 == key).map(|pair| pair.1)
+    }
+
+    /// The same, at no cost where it is absent, for a key that [`FunctionFlags::of_key`] knows.
+    #[inline]
+    pub fn rare_string(&self, attrs: AttrsId, key: &str) -> Option<&str> {
+        debug_assert_eq!(FunctionFlags::of_key(key), FunctionFlags::RARE_STRING);
+        self.flags(attrs).contains(FunctionFlags::RARE_STRING).then(|| self.string(attrs, key))?
     }
 
     pub fn strings(&self, strings: StringAttrs) -> impl DoubleEndedIterator<Item = (&str, &str)> {

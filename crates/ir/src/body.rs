@@ -402,9 +402,19 @@ impl<'v> View<'v> {
     /// Those written at the call, and those of a direct callee.
     #[inline]
     pub fn call_flags(self, call: &Call) -> crate::FunctionFlags {
+        self.attributes().flags(call.attrs) | self.attributes().flags(self.callee_attrs(call))
+    }
+
+    /// A [rare string](Attributes::rare_string) of the call, or of a direct callee.
+    pub fn call_string(self, call: &Call, key: &str) -> Option<&'v str> {
+        let both = [call.attrs, self.callee_attrs(call)];
+        both.into_iter().find_map(|attrs| self.attributes().rare_string(attrs, key))
+    }
+
+    #[inline]
+    fn callee_attrs(self, call: &Call) -> crate::AttrsId {
         let callee = self.as_global(call.callee).and_then(|it| self.module.globals[it].function());
-        let declared = callee.map_or(crate::AttrsId::EMPTY, |function| function.attrs);
-        self.attributes().flags(call.attrs) | self.attributes().flags(declared)
+        callee.map_or(crate::AttrsId::EMPTY, |function| function.attrs)
     }
 
     /// One lane of a constant integer vector, such as a shuffle mask, zero-extended. `None` if it

@@ -177,6 +177,7 @@ named_enum! {
         PtrAuth = "ptrauth",
         Kcfi = "kcfi",
         ConvergenceControl = "convergencectrl",
+        DeactivationSymbol = "deactivation-symbol",
         /// Any other tag, such as those of `llvm.assume`.
         Other = "other",
     }

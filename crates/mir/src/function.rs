@@ -105,6 +105,8 @@ bitflags::bitflags! {
         const KEEPS_OBJECTS = 1 << 9;
         /// Prefers small code to fast code.
         const SMALL = 1 << 10;
+        /// Copies and fills memory without the vector registers.
+        const NO_IMPLICIT_FLOAT = 1 << 14;
     }
 }
 

@@ -21,8 +21,13 @@ pub fn lower_module<'a>(
     relocation_model: RelocationModel,
     code_model: CodeModel,
 ) -> Result<Module<'a>, Unsupported> {
-    if source.comdats.values().iter().any(|comdat| comdat.name.contains(&0)) {
-        return Err(Unsupported::new("a zero byte in the name of a comdat"));
+    for comdat in source.comdats.values() {
+        if comdat.name.contains(&0) {
+            return Err(Unsupported::new("a zero byte in the name of a comdat"));
+        } else if comdat.kind == ir::ComdatKind::Largest {
+            let name = String::from_utf8_lossy(&comdat.name);
+            return Err(Unsupported::new(format_args!("the selection kind 'largest' of ${name}")));
+        }
     }
     let comdat = |comdat: &'a ir::Comdat| Comdat {
         name: comdat.name.strip_prefix(b"\x01").unwrap_or(&comdat.name).into(),
@@ -151,6 +156,10 @@ fn pragma_section<'a>(
     kind: &GlobalKind,
     model: RelocationModel,
 ) -> Option<&'a [u8]> {
+    if let Some(function) = global.function() {
+        let name = source.attributes.rare_string(function.attrs, "implicit-section-name");
+        return name.map(str::as_bytes);
+    }
     let attributes = global.variable()?.attrs.filter(|_| global.thread_local.is_none())?;
     let GlobalKind::Variable(variable) = kind else { return None };
     let relocated = !variable.relocations.is_empty() && model != RelocationModel::Static;

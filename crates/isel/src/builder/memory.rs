@@ -2,7 +2,7 @@
 
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    AtomicOrdering, MemAccess, MemFlags, Operand, SlotKind, Symbol, Type, VirtReg,
+    AtomicOrdering, FunctionFlags, MemAccess, MemFlags, Operand, SlotKind, Symbol, Type, VirtReg,
 };
 use lanewright_support::Align;
 use smallvec::SmallVec;
@@ -95,8 +95,10 @@ impl Builder<'_> {
             word = word.min(align.bytes());
         }
         // Longer vectors than these are slow to wake up on some processors.
-        let vectors = [32, 16]
-            .map(|bytes| Some(Type::I8.times(bytes)).filter(|&ty| self.context.legality.holds(ty)));
+        let is_allowed = !self.function.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT);
+        let vectors = [32, 16].map(|bytes| {
+            Some(Type::I8.times(bytes)).filter(|&ty| is_allowed && self.context.legality.holds(ty))
+        });
         let mut offset = 0;
         std::iter::from_fn(move || {
             let rest = size - offset;

@@ -189,6 +189,9 @@ impl Translation<'_, '_> {
             .and_then(|global| global.function())
             .map_or(ir::AttrsId::EMPTY, |function| function.attrs);
         let flags = attributes.flags(call.attrs) | attributes.flags(declared);
+        if flags.contains(ir::FunctionFlags::RARE_STRING) {
+            self.check_call_strings(call, direct)?;
+        }
         if flags.contains(ir::FunctionFlags::COLD) && self.b.context.optimize {
             self.b.function.block_mut(start_of(self.block)).flags |= BlockFlags::COLD;
         }
@@ -284,6 +287,20 @@ impl Translation<'_, '_> {
         }
         (self.tables.parameters, self.tables.arguments) = (parameters, arguments);
         Ok(if as_tail { Flow::Ended } else { Flow::Continues })
+    }
+
+    #[cold]
+    fn check_call_strings(&self, call: &ir::Call, callee: Option<&ir::Global>) -> Result<()> {
+        if let Some((note, callee)) = self.ir.call_string(call, "dontcall-error").zip(callee) {
+            let name = callee.display_name();
+            let construct = format_args!("a call of the forbidden function '{name}' (\"{note}\")");
+            return Err(Unsupported::new(construct));
+        }
+        let mut keys = ["no_callee_saved_registers", "aarch64_pstate_sm_enabled"].into_iter();
+        match keys.find(|key| self.ir.call_string(call, key).is_some()) {
+            Some(key) => Err(Unsupported::new(format_args!("a call with the attribute \"{key}\""))),
+            None => Ok(()),
+        }
     }
 
     /// Whether returning the callee's result as it is does all that the rest of the block would.

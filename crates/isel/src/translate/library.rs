@@ -27,12 +27,23 @@ impl Translation<'_, '_> {
             return Ok(false);
         }
         let result = match (&callee.name[..], self.ir.operands(call.args)) {
+            (b"sqrt" | b"sqrtf" | b"bcmp", _) if !self.may_replace(callee) => None,
             (b"sqrt", &[x]) => self.square_root("sqrt", Type::F64, inst, x)?,
             (b"sqrtf", &[x]) => self.square_root("sqrtf", Type::F32, inst, x)?,
             (b"bcmp", &[x, y, size]) => self.difference(inst, [x, y], size)?,
             _ => None,
         };
         Ok(result.inspect(|&result| self.tables.locals[inst.result] = result).is_some())
+    }
+
+    /// Whether the caller's attributes let `callee` be taken for the library's function.
+    fn may_replace(&self, callee: &ir::Global) -> bool {
+        let attributes = self.ir.attributes();
+        let mut strings = attributes.strings(attributes.function(self.ir.function().attrs).strings);
+        !strings.any(|(key, _)| {
+            key == "no-builtins"
+                || key.strip_prefix("no-builtin-").is_some_and(|it| *it.as_bytes() == *callee.name)
+        })
     }
 
     fn has_type(&mut self, value: Value, ty: Type) -> bool {

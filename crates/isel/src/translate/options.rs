@@ -44,6 +44,25 @@ impl<'a> Requests<'a> {
     }
 }
 
+/// Whether a string attribute of a definition asks for other code than it would get.
+fn is_refused(key: &str, value: &str) -> bool {
+    match key {
+        "patchable-function-entry" | "patchable-function-prefix" => value != "0",
+        "fentry-call" | "split-stack" => value != "false",
+        "function-instrument" => value != "xray-never",
+        "zero-call-used-regs" => value != "skip",
+        "aarch64-jump-table-hardening"
+        | "indirect-tls-seg-refs"
+        | "instrument-function-entry-inlined"
+        | "instrument-function-exit-inlined"
+        | "interrupt"
+        | "no_caller_saved_registers"
+        | "patchable-function"
+        | "xray-instruction-threshold" => true,
+        _ => false,
+    }
+}
+
 impl FunctionOptions {
     /// `frame_pointer` is for a function that does not say.
     pub fn new(ir: View, features: Features, frame_pointer: Option<FramePointer>) -> Result<Self> {
@@ -51,22 +70,17 @@ impl FunctionOptions {
         if string("use-soft-float") == Some("true") {
             return Err(Unsupported::new("soft floating point"));
         }
-        for key in [
-            "patchable-function-entry",
-            "patchable-function-prefix",
-            "instrument-function-entry-inlined",
-            "fentry-call",
-            "split-stack",
-            "interrupt",
-            "no_caller_saved_registers",
-            "zero-call-used-regs",
-        ] {
-            if string(key).is_some_and(|value| !matches!(value, "0" | "false" | "skip")) {
-                return Err(Unsupported::new(format_args!("the attribute \"{key}\"")));
-            }
+        let mut strings =
+            ir.attributes().strings(ir.attributes().function(ir.function().attrs).strings);
+        if let Some((key, _)) = strings.find(|&(key, value)| is_refused(key, value)) {
+            return Err(Unsupported::new(format_args!("the attribute \"{key}\"")));
+        }
+        if ir.module.int_flag("kcfi") > Some(0) {
+            return Err(Unsupported::new("the type checks of KCFI"));
         }
         let written = string("frame-pointer").map(|policy| match policy {
-            "all" => FramePointer::All,
+            // A leaf could otherwise use a reserved register for its own values.
+            "all" | "reserved" => FramePointer::All,
             "none" => FramePointer::None,
             _ => FramePointer::NonLeaf,
         });
@@ -102,6 +116,7 @@ impl FunctionOptions {
                 "speculative load hardening",
             ),
             (attributes.flags.contains(Written::RETURN_THUNK_EXTERN), "a return through a thunk"),
+            (attributes.flags.contains(Written::SANITIZE_MEMTAG), "memory tags on the stack"),
             (
                 self.moved_stack_guard
                     && attributes
@@ -130,6 +145,8 @@ impl FunctionOptions {
         function
             .flags
             .set(FunctionFlags::NO_RED_ZONE, attributes.flags.contains(Written::NO_RED_ZONE));
+        let avoids_floats = attributes.flags.contains(Written::NO_IMPLICIT_FLOAT);
+        function.flags.set(FunctionFlags::NO_IMPLICIT_FLOAT, avoids_floats);
         Ok(())
     }
 }

@@ -64,6 +64,7 @@ fn group(mut fields: Fields, index: &Index, attributes: &mut Attributes) -> Resu
         if let 3 | 4 = form {
             let key = terminated_string(&mut fields)?;
             let value = if form == 4 { terminated_string(&mut fields)? } else { String::new() };
+            function.flags |= FunctionFlags::of_key(&key);
             strings.push((key, value));
             continue;
         }
@@ -145,6 +146,7 @@ fn function_flag(kind: u64) -> FunctionFlags {
         56 => FunctionFlags::NO_CF_CHECK,
         58 => FunctionFlags::SHADOW_CALL_STACK,
         59 => FunctionFlags::SPECULATIVE_LOAD_HARDENING,
+        64 => FunctionFlags::SANITIZE_MEMTAG,
         66 => FunctionFlags::NO_MERGE,
         67 => FunctionFlags::NULL_POINTER_IS_VALID,
         72 => FunctionFlags::HOT,

@@ -231,6 +231,7 @@ impl<'a, S: Scope<'a>> Parser<'_, 'a, S> {
             let key = self.text.unicode_string()?;
             let value =
                 if self.text.eat(b'=') { self.text.unicode_string()? } else { String::new() };
+            group.attrs.flags |= FunctionFlags::of_key(&key);
             pairs.push((key, value));
         }
         let added = self.add_strings(&pairs);

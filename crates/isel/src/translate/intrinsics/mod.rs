@@ -15,7 +15,7 @@ pub(super) use scalable::computed_length;
 
 use lanewright_ir::{self as ir, Constant, Inst, Intrinsic, Value};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{InstFlags, Opcode, Operand, Unsupported, VirtReg};
+use lanewright_mir::{InstFlags, Opcode, Operand, Type, Unsupported, VirtReg};
 use smallvec::smallvec;
 
 use super::Translation;
@@ -92,8 +92,6 @@ fn direct_opcode(intrinsic: Intrinsic) -> Option<Opcode> {
         SetRounding => G_SET_ROUNDING,
         ThreadPointer => G_THREAD_POINTER,
         ReadCycleCounter => G_READCYCLECOUNTER,
-        Trap | UbsanTrap => G_TRAP,
-        DebugTrap => G_DEBUGTRAP,
         Vscale => G_VSCALE,
         _ => return None,
     })
@@ -155,6 +153,7 @@ impl Translation<'_, '_> {
         let families = [
             Self::memory_intrinsic,
             Self::hint,
+            Self::trap,
             Self::integer_intrinsic,
             Self::math_intrinsic,
             Self::frame_intrinsic,
@@ -172,6 +171,24 @@ impl Translation<'_, '_> {
         }
         self.b.emit(opcode, &operands);
         Ok(Some(results))
+    }
+
+    /// An instruction, or a call of the function that `-ftrap-function` names.
+    fn trap(&mut self, call: &IntrinsicCall) -> Translated {
+        let opcode = match call.intrinsic {
+            Intrinsic::Trap | Intrinsic::UbsanTrap => G_TRAP,
+            Intrinsic::DebugTrap => G_DEBUGTRAP,
+            _ => return Ok(None),
+        };
+        let Some(name) =
+            self.ir.call_string(call.call, "trap-func-name").filter(|it| !it.is_empty())
+        else {
+            return self.direct(opcode, call);
+        };
+        let kind = call.arguments.first().and_then(|&kind| self.ir.int(kind));
+        let kind = kind.map(|kind| self.b.constant(Type::I32, kind as i64));
+        self.b.runtime_procedure(name, kind.as_slice())?;
+        nothing()
     }
 
     /// Intrinsics that only inform the optimiser, and questions that it left unanswered.
