@@ -122,6 +122,7 @@ pub struct Blobs {
     pub(crate) recorder: Recorder,
     /// All that any of the functions may use.
     pub(crate) features: Features,
+    pub(crate) has_trampolines: bool,
 }
 
 /// Collects what functions refer to. Only what an emitted instruction names is kept.

@@ -97,6 +97,7 @@ impl<'a> Emitter<'a> {
         let (code, fixups, labels) = (blobs.code.len(), blobs.fixups.len(), blobs.labels.len());
         blobs.recorder.start(function);
         blobs.features = blobs.features.with(function.features);
+        blobs.has_trampolines |= function.flags.contains(FunctionFlags::WRITES_TRAMPOLINE);
         self.compactor.reset(&self.target.format().unwind);
         let statements = inline::statements(function);
         self.positions.iter_mut().for_each(Vec::clear);

@@ -99,7 +99,7 @@ pub fn merge_with(
     let start_of = |function| merger.starts[function].unwrap_or(symbol_of(function));
     add_tables(&mut merger.object, tables, &marks, start_of);
     inclusion.map(|part| merger.object.complete(part)).transpose().map_err(Unsupported::new)?;
-    merger.object.section(sections::STACK_NOTE);
+    merger.object.section(sections::stack_note(workers.iter().any(|it| it.has_trampolines)));
     match options.file_type {
         FileType::Object => merger.object.write_elf().map_err(Unsupported::new),
         FileType::Assembly => Ok(merger.object.write_assembly(true)),

@@ -26,8 +26,15 @@ const PREINIT: SectionSpec = SectionSpec::new(b".preinit_array", SHT_PREINIT_ARR
 const NOTE: SectionSpec = SectionSpec::new(b".note", SHT_NOTE, SHF_ALLOC);
 pub const CONSTRUCTORS: SectionSpec = SectionSpec::new(b".init_array", SHT_INIT_ARRAY, WRITABLE);
 pub const DESTRUCTORS: SectionSpec = SectionSpec::new(b".fini_array", SHT_FINI_ARRAY, WRITABLE);
-/// Its presence tells the linker that the stack need not be executable.
-pub const STACK_NOTE: SectionSpec = SectionSpec::new(b".note.GNU-stack", SHT_PROGBITS, 0);
+
+/// Tells the linker whether the stack must be executable.
+pub fn stack_note(is_executable: bool) -> SectionSpec<'static> {
+    SectionSpec::new(
+        b".note.GNU-stack",
+        SHT_PROGBITS,
+        if is_executable { SHF_EXECINSTR } else { 0 },
+    )
+}
 
 /// Groups are numbered like comdats.
 fn group(comdat: Option<ComdatId>) -> Option<GroupId> {

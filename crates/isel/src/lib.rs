@@ -24,7 +24,7 @@ pub use combine::Combiner;
 pub use legalize::Legalizer;
 pub use regbank::select_banks;
 pub use select::InstructionSelector;
-pub use target::{Context, Target};
+pub use target::{Context, Target, Trampoline};
 pub use translate::{FunctionOptions, Requests, Translator};
 
 pub type Result<T> = std::result::Result<T, lanewright_mir::Unsupported>;

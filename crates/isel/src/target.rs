@@ -51,6 +51,23 @@ pub trait Target: Abi + Sync {
 
     /// The value of a register that `llvm.read_register` names.
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg>;
+
+    /// Makes the instructions that were stored between two addresses fit to run.
+    fn clear_cache(&self, b: &mut Builder, range: [VirtReg; 2]) -> Result<()> {
+        b.runtime_procedure("__clear_cache", &range)
+    }
+
+    /// What `llvm.init.trampoline` writes. Front ends leave as much room as LLVM's takes.
+    fn trampoline(&self) -> Trampoline;
+}
+
+/// Code that loads the register of a `nest` parameter and jumps to a function.
+pub struct Trampoline {
+    /// Little-endian instructions or parts of them, each with its offset and its width in bytes.
+    pub code: &'static [(i64, u32, u32)],
+    /// The offsets of the two pointers that it loads.
+    pub chain: i64,
+    pub function: i64,
 }
 
 /// What stays the same while one function is compiled.

@@ -107,6 +107,8 @@ bitflags::bitflags! {
         const SMALL = 1 << 10;
         /// Copies and fills memory without the vector registers.
         const NO_IMPLICIT_FLOAT = 1 << 14;
+        /// Writes a trampoline, so the program needs an executable stack.
+        const WRITES_TRAMPOLINE = 1 << 15;
     }
 }
 

@@ -5,7 +5,7 @@ use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::optimize::Costs;
 use lanewright_isel::select::{Selector, UpperBits};
-use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
+use lanewright_isel::{Builder, Op, Requests, Result, Results, Target, Trampoline};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Type, VirtReg};
 
@@ -63,6 +63,12 @@ impl Target for AArch64 {
 
     fn inline(&self) -> &'static dyn Inline {
         &Self
+    }
+
+    fn trampoline(&self) -> Trampoline {
+        // ldr x15, chain; ldr x17, function; br x17
+        let code = &[(0, 4, 0x5800_008f), (4, 4, 0x5800_00b1), (8, 4, 0xd61f_0220)];
+        Trampoline { code, chain: 16, function: 24 }
     }
 
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {

@@ -5,7 +5,7 @@ use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::optimize::Costs;
 use lanewright_isel::select::Selector;
-use lanewright_isel::{Builder, Op, Result, Results, Target};
+use lanewright_isel::{Builder, Op, Result, Results, Target, Trampoline};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Type, VirtReg};
 
@@ -49,6 +49,11 @@ impl Target for Arm {
 
     fn inline(&self) -> &'static dyn Inline {
         &Self
+    }
+
+    fn trampoline(&self) -> Trampoline {
+        // ldr r12, chain; ldr pc, function
+        Trampoline { code: &[(0, 4, 0xe59f_c000), (4, 4, 0xe59f_f000)], chain: 8, function: 12 }
     }
 
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {

@@ -5,7 +5,7 @@ use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::optimize::Costs;
 use lanewright_isel::select::{Selector, UpperBits};
-use lanewright_isel::{Builder, Op, Result, Results, Target};
+use lanewright_isel::{Builder, Op, Result, Results, Target, Trampoline};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, VirtReg};
 
@@ -55,6 +55,21 @@ impl Target for RiscV {
 
     fn inline(&self) -> &'static dyn Inline {
         &Self
+    }
+
+    /// libgcc's `__clear_cache` does nothing here, and only the kernel can reach the other harts.
+    fn clear_cache(&self, b: &mut Builder, [start, end]: [VirtReg; 2]) -> Result<()> {
+        if !b.context.module.triple.contains("linux") {
+            return b.runtime_procedure("__clear_cache", &[start, end]);
+        }
+        let for_all_threads = b.index(0);
+        b.runtime_procedure("__riscv_flush_icache", &[start, end, for_all_threads])
+    }
+
+    fn trampoline(&self) -> Trampoline {
+        // auipc t2, 0; ld t1, function(t2); ld t2, chain(t2); jr t1
+        let code = &[(0, 4, 0x397), (4, 4, 0x0183_b303), (8, 4, 0x0103_b383), (12, 4, 0x0003_0067)];
+        Trampoline { code, chain: 16, function: 24 }
     }
 
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {

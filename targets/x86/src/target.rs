@@ -5,7 +5,7 @@ use lanewright_isel::intrinsics::Intrinsics;
 use lanewright_isel::legalize::Legality;
 use lanewright_isel::optimize::Costs;
 use lanewright_isel::select::Selector;
-use lanewright_isel::{Builder, Op, Requests, Result, Results, Target};
+use lanewright_isel::{Builder, Op, Requests, Result, Results, Target, Trampoline};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, Type, VirtReg};
 
@@ -60,6 +60,12 @@ impl Target for X86 {
 
     fn inline(&self) -> &'static dyn Inline {
         &Self
+    }
+
+    fn trampoline(&self) -> Trampoline {
+        // movabsq $function, %r11; movabsq $chain, %r10; jmpq *%r11
+        let code = &[(0, 2, 0xbb49), (10, 2, 0xba49), (20, 2, 0xff41), (22, 1, 0xe3)];
+        Trampoline { code, chain: 12, function: 2 }
     }
 
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {

@@ -53,6 +53,9 @@ pub fn is_frame_table(section: &Section) -> bool {
 fn part_of(section: &Section) -> Result<Option<Part>> {
     let is_zeros = section.kind == elf::SHT_NOBITS;
     Ok(Some(match (section.has(elf::SHF_EXECINSTR), section.has(elf::SHF_WRITE)) {
+        (true, _) if section.name == b".note.GNU-stack" => {
+            return Err(Error::Unsupported("code that needs an executable stack".into()));
+        }
         _ if !section.has(elf::SHF_ALLOC) || is_zeros && section.has(elf::SHF_TLS) => {
             return Ok(None);
         }

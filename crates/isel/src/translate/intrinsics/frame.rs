@@ -1,4 +1,5 @@
-//! Intrinsics that look at the stack: variable arguments, frame addresses and non-local jumps.
+//! Intrinsics that look at the stack: variable arguments, frame addresses, trampolines and
+//! non-local jumps.
 
 use lanewright_ir::Intrinsic::*;
 use lanewright_mir::opcode::*;
@@ -6,6 +7,7 @@ use lanewright_mir::{
     BlockFlags, FunctionFlags, MemAccess, Operand, SlotKind, SymbolTarget, Type, Unsupported,
     VirtReg,
 };
+use lanewright_support::Align;
 
 use super::{IntrinsicCall, Translated, Translation, nothing, one};
 
@@ -32,6 +34,18 @@ impl Translation<'_, '_> {
                 self.b.function.flags |= FunctionFlags::EXPOSES_FRAME;
                 self.direct(G_STACKRESTORE, call)
             }
+            GetDynamicAreaOffset => {
+                self.b.function.flags |= FunctionFlags::EXPOSES_FRAME;
+                let ends =
+                    [self.b.frame_area(SlotKind::Dynamic), self.b.value(G_STACKSAVE, pointer, [])];
+                let [area, top] = ends.map(|end| self.b.as_int(end));
+                let offset = self.b.sub(area, top);
+                // The area's address follows the stack pointer, so both must be read here.
+                let offset = self.b.unary(G_FREEZE, offset);
+                one(self.b.fit(G_ZEXT, call.results[0].0, offset))
+            }
+            InitTrampoline => self.write_trampoline(call),
+            AdjustTrampoline => one(self.value(call.arguments[0])?),
             FrameAddress => one(self.frame_address(self.immediate(call, 0))),
             ReturnAddress => {
                 let frame = self.frame_address(self.immediate(call, 0));
@@ -77,6 +91,29 @@ impl Translation<'_, '_> {
             }
             _ => Ok(None),
         }
+    }
+
+    fn write_trampoline(&mut self, call: &IntrinsicCall) -> Translated {
+        let ([start, function, chain], b) = (self.values(call.arguments)?, &mut self.b);
+        let (target, pointer) = (b.context.target, b.pointer_type());
+        let (layout, memory) = (target.trampoline(), MemAccess::new(Type::NONE, Align::ONE));
+        b.function.flags |= FunctionFlags::WRITES_TRAMPOLINE;
+        // flang asks for no alignment, which instructions need.
+        if let (G_FRAME_INDEX, &[_, slot, _]) = b.function.definition(start) {
+            let slot = &mut b.function.frame.slots[slot.slot()];
+            slot.align = slot.align.max(pointer.natural_align());
+        }
+        let mut size = 0;
+        for &(offset, bytes, bits) in layout.code {
+            let bits = b.constant(Type::int(8 * bytes), bits.into());
+            b.store_part(bits, start, offset, memory);
+            size = offset + i64::from(bytes);
+        }
+        b.store_part(chain, start, layout.chain, memory);
+        b.store_part(function, start, layout.function, memory);
+        let end = b.offset(start, size);
+        target.clear_cache(b, [start, end])?;
+        nothing()
     }
 
     fn load_pointer(&mut self, base: VirtReg, offset: i64) -> VirtReg {

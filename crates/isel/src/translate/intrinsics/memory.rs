@@ -28,8 +28,8 @@ impl Translation<'_, '_> {
                 one(self.b.ptr_add(base, distance))
             }
             ClearCache => {
-                let range: [_; 2] = self.values(call.arguments)?;
-                self.b.runtime_procedure("__clear_cache", &range)?;
+                let range = self.values(call.arguments)?;
+                self.b.context.target.clear_cache(&mut self.b, range)?;
                 nothing()
             }
             _ => Ok(None),
