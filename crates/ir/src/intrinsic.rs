@@ -249,7 +249,7 @@ intrinsics! {
         MaximumNum = "maximumnum": "T:FT",
         Fma = "fma": "T:FTT",
         FMulAdd = "fmuladd": "T:FTT",
-        Powi = "powi": "T:Fi",
+        Powi = "powi": "T:Fi|T:FI",
         Ldexp = "ldexp": "T:FI",
         Frexp = "frexp": "{TI}:F",
         Modf = "modf": "{TT}:F",

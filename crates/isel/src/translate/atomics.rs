@@ -81,7 +81,7 @@ fn library_arguments(b: &mut Builder, memory: MemAccess) -> [VirtReg; 2] {
     [b.index(memory.ty.store_size().fixed), b.constant(Type::I32, order)]
 }
 
-fn load(b: &mut Builder, address: VirtReg, memory: MemAccess) -> Result<VirtReg> {
+pub(super) fn load(b: &mut Builder, address: VirtReg, memory: MemAccess) -> Result<VirtReg> {
     if is_native(b, memory) {
         return Ok(b.load(address, memory));
     }
@@ -91,7 +91,12 @@ fn load(b: &mut Builder, address: VirtReg, memory: MemAccess) -> Result<VirtReg>
     Ok(b.load(result, temporary))
 }
 
-fn store(b: &mut Builder, value: VirtReg, address: VirtReg, memory: MemAccess) -> Result<()> {
+pub(super) fn store(
+    b: &mut Builder,
+    value: VirtReg,
+    address: VirtReg,
+    memory: MemAccess,
+) -> Result<()> {
     if is_native(b, memory) {
         b.store(value, address, memory);
         return Ok(());

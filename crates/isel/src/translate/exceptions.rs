@@ -144,6 +144,8 @@ impl Translation<'_, '_> {
         let allowed = match self.ir.constant(clause) {
             Some(Constant::Aggregate(members)) => members,
             _ if len == 0 => &[],
+            // Every member is null, and one says as much as all.
+            Some(Constant::Null) => &[clause],
             _ => return Err(Unsupported::new("a filter that lists no global")),
         };
         operands.push(Clause::filter_of(allowed.len()));

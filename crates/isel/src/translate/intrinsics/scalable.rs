@@ -27,7 +27,16 @@ impl Translation<'_, '_> {
     }
 
     pub(super) fn vector_length(&mut self, call: &IntrinsicCall) -> Translated {
-        let (left, lanes) = (self.lane_index(call.arguments[0])?, self.immediate(call, 1));
+        let (mut left, lanes) = (self.value(call.arguments[0])?, self.immediate(call, 1));
+        let (ty, index) = (self.b.type_of(left), self.b.index_type());
+        if ty.lane_bits() > index.lane_bits() {
+            let most = self.b.low_bits(ty, index.lane_bits());
+            left = self.b.binary(G_UMIN, left, most);
+        }
+        let left = match self.ir.int(call.arguments[0]).filter(|&it| it <= u32::MAX.into()) {
+            Some(known) => self.b.index(known as i64),
+            None => self.b.fit(G_ZEXT, index, left),
+        };
         let length = match self.immediate(call, 2) {
             _ if !(1..=Type::MAX_LANES.into()).contains(&lanes) => return Ok(None),
             0 => self.b.binary(G_UMIN, left, lanes),

@@ -128,8 +128,11 @@ impl Translation<'_, '_> {
             }
             GetActiveLaneMask => {
                 let [base, end] = self.values(call.arguments)?;
-                let lanes = ty.with_element(self.b.type_of(base));
-                let left = self.b.binary(G_USUBSAT, end, base);
+                let mut left = self.b.binary(G_USUBSAT, end, base);
+                if self.b.type_of(left).lane_bits() < ty.count().min.next_power_of_two().ilog2() {
+                    left = self.b.zext(Type::I16, left);
+                }
+                let lanes = ty.with_element(self.b.type_of(left));
                 let (left, positions) = (self.b.splat(lanes, left), steps(&mut self.b, lanes));
                 self.b.icmp(IntPredicate::Ult, positions, left)
             }
