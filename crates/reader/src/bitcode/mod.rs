@@ -30,12 +30,15 @@ use stream::{Block, BlockHeader, BlockInfo, Entry, Record};
 /// The message alone: the position is that of the last entry read into the [`Record`].
 type Result<T, E = &'static str> = std::result::Result<T, E>;
 
+const NEWEST_LLVM: u32 = 22;
+
 mod block_id {
     pub const MODULE: u64 = 8;
     pub const ATTRIBUTE_LISTS: u64 = 9;
     pub const ATTRIBUTE_GROUPS: u64 = 10;
     pub const CONSTANTS: u64 = 11;
     pub const FUNCTION: u64 = 12;
+    pub const IDENTIFICATION: u64 = 13;
     pub const METADATA: u64 = 15;
     pub const ATTACHMENTS: u64 = 16;
     pub const TYPES: u64 = 17;
@@ -98,13 +101,36 @@ pub fn read_module<'a>(
         Err(message) => Err(message.into()),
     };
     outcome.map_err(|message| ReadError {
-        message,
+        message: with_producer(input, message),
         position: Position::Bitcode { function: None, offset: record.position / 8 },
     })
 }
 
-/// Locates the first module, and the string table that holds the names of its globals.
-fn find_module<'a>(input: &'a [u8], record: &mut Record) -> Result<(BlockHeader, &'a [u8])> {
+/// Adds to an error's message that the input is from a newer LLVM, if it says so.
+#[cold]
+fn with_producer(input: &[u8], message: String) -> String {
+    match producer_version(input).filter(|&version| version > NEWEST_LLVM) {
+        Some(version) => format!(
+            "{message}: this bitcode is from LLVM {version}, and LLVM 14 to {NEWEST_LLVM} are supported"
+        ),
+        None => message,
+    }
+}
+
+/// The first record of the first block is a name such as `LLVM22.1.8`.
+fn producer_version(input: &[u8]) -> Option<u32> {
+    let record = &mut Record::default();
+    let Ok(Entry::Block(header @ BlockHeader { id: block_id::IDENTIFICATION, .. })) =
+        Block::new(input, whole_file(input).ok()?, &[]).next(record)
+    else {
+        return None;
+    };
+    Block::new(input, header, &[]).next_record(record).ok()??;
+    stream::string(record.operands()).strip_prefix("LLVM")?.split('.').next()?.parse().ok()
+}
+
+/// What follows the magic number, as if it were a block.
+fn whole_file(input: &[u8]) -> Result<BlockHeader> {
     let (mut start, mut end) = (0, input.len());
     if !input.starts_with(b"BC") {
         // A wrapper is five words: magic, version, offset, size and CPU type.
@@ -116,8 +142,12 @@ fn find_module<'a>(input: &'a [u8], record: &mut Record) -> Result<(BlockHeader,
             return Err("the wrapper header does not point at bitcode");
         }
     }
+    Ok(BlockHeader { id: u64::MAX, width: 2, start: (start + 4) * 8, end: end * 8 })
+}
 
-    let file = BlockHeader { id: u64::MAX, width: 2, start: (start + 4) * 8, end: end * 8 };
+/// Locates the module, and the string table that holds the names of its globals.
+fn find_module<'a>(input: &'a [u8], record: &mut Record) -> Result<(BlockHeader, &'a [u8])> {
+    let file = whole_file(input)?;
     let mut top = Block::new(input, file, &[]);
     let mut module = None;
     // The smallest block takes three words. Anything shorter is padding.
@@ -125,6 +155,7 @@ fn find_module<'a>(input: &'a [u8], record: &mut Record) -> Result<(BlockHeader,
         let Entry::Block(header) = top.next(record)? else { break };
         match (header.id, module) {
             (block_id::MODULE, None) => module = Some(header),
+            (block_id::MODULE, Some(_)) => return Err("the bitcode holds more than one module"),
             (block_id::STRING_TABLE, Some(module)) => {
                 record.blob = 0..0;
                 Block::new(input, header, &[]).next_record(record)?;

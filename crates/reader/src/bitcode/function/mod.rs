@@ -13,7 +13,7 @@ use lanewright_ir::{Body, BodyExtent, InstFlags, InstKind, LocalId, Module, Type
 use super::constants::{ConstantReader, Scope};
 use super::metadata::MetadataTable;
 use super::stream::{BlockHeader, Entry, Fields, Record};
-use super::{Index, Result, block_id};
+use super::{Index, Result, block_id, with_producer};
 use crate::{Position, ReadError};
 
 const UNDEFINED: &str = "reference to a value that does not exist";
@@ -71,7 +71,7 @@ impl BodyDecoder {
         decoder.run(header, record).map_err(|message| {
             let function = Some(module.globals[body.function].display_name().into_owned());
             let position = Position::Bitcode { function, offset: record.position / 8 };
-            ReadError { message: message.into(), position }
+            ReadError { message: with_producer(index.input, message.into()), position }
         })
     }
 }
