@@ -26,6 +26,17 @@ fn encodings_and_line_ends_change_nothing() {
 }
 
 #[test]
+fn line_ends_change_nothing_in_assembly() {
+    let scratch = Scratch::new(TINY);
+    let objects = ["\n", "\r\n", "\r"].map(|end| {
+        scratch.write("in.s", ["# A table.", ".data", ".byte 1, 2", ""].join(end));
+        scratch.run("lanewright as in.s -o in.o");
+        scratch.read("in.o")
+    });
+    assert!(objects.iter().all(|object| *object == objects[0]));
+}
+
+#[test]
 fn any_name_survives_in_objects_and_in_text() {
     let names = [
         "a b", "a\"b", "a\\b", "a,b", "a;b", "a#b", "a//b", "a:b", "a+1", "-a", "1", "1f", "é",

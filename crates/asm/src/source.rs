@@ -23,6 +23,12 @@ pub(crate) fn included(cursor: &mut Cursor) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn clean(source: &[u8], syntax: &Syntax) -> String {
+    // Otherwise the first comment would swallow a file whose lines end with a lone CR.
+    if !source.contains(&b'\n') && source.contains(&b'\r') {
+        let lines: Vec<u8> =
+            source.iter().map(|&it| if it == b'\r' { b'\n' } else { it }).collect();
+        return clean(&lines, syntax);
+    }
     let mut text = String::with_capacity(source.len());
     let (mut rest, mut is_blank) = (source, true);
     let line_length = |text: &[u8]| text.iter().take_while(|&&byte| byte != b'\n').count();
