@@ -1,5 +1,6 @@
 // Atomic loads, stores and fences of every width, and the builtins that trap or read the machine's state.
 
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
@@ -16,8 +17,6 @@
   CHECK(number, cell##number[opaque(0)] == 1 && cell##number[opaque(2)] == 2)
 
 static int opaque(volatile int value) { return value; }
-
-static __thread int own;
 
 __attribute__((noinline)) static uintptr_t inner_frame(void) {
   return (uintptr_t)__builtin_frame_address(0);
@@ -48,11 +47,11 @@ int main(void) {
 
   // A prefetch never faults.
   __builtin_prefetch((void *)(uintptr_t)opaque(0));
-  __builtin_prefetch(&own, 1, 0);
+  __builtin_prefetch(before_trap, 1, 0);
 
   uintptr_t depth = (uintptr_t)__builtin_frame_address(0) - inner_frame();
   CHECK(5, depth > 0 && depth < 4096);
-  intptr_t distance = (char *)&own - (char *)__builtin_thread_pointer();
+  intptr_t distance = (char *)pthread_self() - (char *)__builtin_thread_pointer();
   CHECK(6, distance > -4096 && distance < 4096);
   // AArch64's counter is not for programs.
 #ifndef __aarch64__

@@ -143,12 +143,13 @@ fn a_flag_that_is_not_obeyed_is_named() {
     let shell = shell();
     let ignored = "-gsplit-dwarf -fstack-usage -fstack-size-section -fbasic-block-sections=all \
         -fbasic-block-address-map -fsplit-machine-functions -fno-zero-initialized-in-bss \
-        -fno-use-init-array -fxray-instrument -masm=intel";
+        -fno-use-init-array -masm=intel";
     for flag in ignored.split(' ') {
         let name = flag.trim_end_matches("=all");
         shell.warns(&format!("lanewright cc -g -S {flag} sum.c"), &format!("{name} is ignored"));
     }
     shell.fails("lanewright c++ -fsjlj-exceptions -c throw.cpp", "with -fsjlj-exceptions");
+    shell.fails("lanewright cc -fxray-instrument -c sum.c", "xray");
 }
 
 #[test]

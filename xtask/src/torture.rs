@@ -115,10 +115,10 @@ fn list(options: &Options) -> Result<Vec<Test>> {
     Ok(tests)
 }
 
-/// They get scalable vectors where the target has them, and AVX2 on x86-64.
+/// They get scalable vectors where the target has them, and otherwise AVX2 or NEON.
 fn vectoriser_tests(target: &Target) -> Result<Vec<Test>> {
     let is_scalable = target.vector_lengths().is_some();
-    let avx2 = target.feature_levels.iter().find(|level| level.name == "x86-64-v3");
+    let fixed = target.feature_levels.iter().find(|it| ["x86-64-v3", "neon"].contains(&it.name));
     let mut tests = Vec::new();
     for source in cache::files_in(&unpack("gcc-vect", "gcc.dg/vect")?, &["c"])? {
         let (stem, text) = (cache::stem(&source), fs::read(&source)?);
@@ -129,7 +129,7 @@ fn vectoriser_tests(target: &Target) -> Result<Vec<Test>> {
         let mut flags = vec!["-fno-inline-functions", "-fopenmp-simd"];
         flags.extend(stem.starts_with("fast-math-").then_some("-ffast-math"));
         flags.extend(stem.starts_with("wrapv-").then_some("-fwrapv"));
-        flags.extend(avx2.iter().flat_map(|level| level.clang_flags));
+        flags.extend(fixed.iter().flat_map(|level| level.clang_flags));
         let name = format!("vect/{stem}/O2");
         tests.push(Test { name, source, level: Level::O2, is_scalable, flags });
     }

@@ -15,7 +15,7 @@ const REFUSED: [(&str, &str); 3] = [
 ];
 
 /// The program works without these, but the user would miss something.
-const IGNORED: [(&str, &str); 9] = [
+const IGNORED: [(&str, &str); 8] = [
     ("-split-dwarf-file", "-gsplit-dwarf"),
     ("-stack-usage-file", "-fstack-usage"),
     ("-fstack-size-section", "-fstack-size-section"),
@@ -24,7 +24,6 @@ const IGNORED: [(&str, &str); 9] = [
     ("-fsplit-machine-functions", "-fsplit-machine-functions"),
     ("-fno-zero-initialized-in-bss", "-fno-zero-initialized-in-bss"),
     ("-fno-use-init-array", "-fno-use-init-array"),
-    ("-fxray-instrument", "-fxray-instrument"),
 ];
 
 pub fn options(job: &Job, file_type: FileType) -> Outcome<Options> {
