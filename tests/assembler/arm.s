@@ -21,6 +21,9 @@ f:	.fnstart
 	blne	external
 	beq	1b
 	vadd.u32 q0, q1
+	fsqrtd	d0, d1
+	fadds	s0, s1, s2
+	strbt	r1, [r2], #1
 	vld1.32	{d0-d3}, [r0:128]!
 	pop	{r4-r6, r11, pc}
 3:	.word	external(GOT_PREL) + (3b - 2b), 0

@@ -22,6 +22,11 @@ int main(void) {
         if (fegetround() != modes[mode] || one / three != (mode == 2 ? up : down)) return 7;
     }
 
+    // ARMv7's vector unit always rounds to nearest.
+    typedef float floats __attribute__((vector_size(16)));
+    static volatile floats ones = {1, 1, 1, 1}, tiny = {0x1p-30f, 0x1p-30f, 0x1p-30f, 0x1p-30f};
+    if (!((ones - tiny)[2] < 1)) return 8;
+
     feclearexcept(FE_ALL_EXCEPT);
     (void)(one / zero);
     if (!fetestexcept(FE_DIVBYZERO)) return 4;

@@ -53,11 +53,8 @@ int main(void) {
   CHECK(5, depth > 0 && depth < 4096);
   intptr_t distance = (char *)pthread_self() - (char *)__builtin_thread_pointer();
   CHECK(6, distance > -4096 && distance < 4096);
-  // AArch64's counter is not for programs.
-#ifndef __aarch64__
   uint64_t before = __builtin_readcyclecounter();
   CHECK(7, __builtin_readcyclecounter() >= before);
-#endif
   CHECK(8, traps(opaque(0)) && traps(opaque(1)));
   return 0;
 }

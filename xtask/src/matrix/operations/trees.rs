@@ -61,6 +61,7 @@ const FLOAT_TREES: &[&str] = &[
     "fadd x fmul x x",
     "fsub x fmul x x",
     "fsub fmul x x x",
+    "fma x x x",
     "fma x lane x",
     "fma fneg x lane x",
     "fmuladd x x x",
