@@ -33,7 +33,6 @@ pub fn main(words: Vec<OsString>, defaults: Defaults) {
 fn compile(invocation: &Invocation) -> ! {
     let extras = Extras { cores: cores::source(), ..invocation.extras.clone() };
     let (name, input) = read(invocation);
-    crate::heap::expect(input.len());
     // Exiting from inside leaves all the memory to the kernel, which is much the quickest.
     command::compile(
         &input,

@@ -12,7 +12,6 @@ mod diagnostics;
 mod explain;
 mod files;
 mod flags;
-mod heap;
 mod help;
 mod internal_error;
 mod link_inputs;
