@@ -94,9 +94,20 @@ long serve(long number, const uint64_t *argument) {
   }
 }
 
-_Noreturn void fault(int vector) {
+// Bochs 2.7 takes a gather or a scatter to be invalid if its indices are in one of the upper 16
+// registers, which the inverted bit V' of EVEX says.
+static int has_upper_indices(const uint8_t *instruction) {
+  enum { EVEX = 0x62, MAP_0F38 = 2, V_PRIME = 8, GATHER = 0x90, SCATTER = 0xa0 };
+  int family = instruction[4] & ~3;
+  return instruction[0] == EVEX && (instruction[1] & 3) == MAP_0F38 && !(instruction[3] & V_PRIME) &&
+         (family == GATHER || family == SCATTER);
+}
+
+// `instruction` is known only for the exceptions that have no error code.
+_Noreturn void fault(int vector, const uint8_t *instruction) {
   static const char signals[32] = {[0] = SIGFPE, [3] = SIGTRAP, [6] = SIGILL, [16] = SIGFPE, [19] = SIGFPE};
   int signal = signals[vector] ? signals[vector] : SIGSEGV;
+  if (signal == SIGILL && has_upper_indices(instruction)) stop(UNSUPPORTED);
   // The values below 2 are SIG_DFL and SIG_IGN.
   if ((uint64_t)handlers[signal] >= 2) handlers[signal](signal);
   stop(128 + signal);

@@ -20,7 +20,7 @@ const MEMORY_MIB: u64 = 128;
 const REPORT: u64 = 96 << 20;
 /// Where the program's file is put, up to the end of memory.
 const IMAGE: u64 = 112 << 20;
-/// The exit status of a program that starts a thread or a process.
+/// The exit status of a program that starts a thread or a process, or that Bochs is known to reject.
 const UNSUPPORTED: u32 = 256;
 
 /// The cases that Bochs 2.7 fails whatever compiles them: it rounds ties away from zero in

@@ -97,6 +97,7 @@ exceptions:
         .set vector, 0
         .rept 32
         mov $vector, %edi
+        pop %rsi
         and $-16, %rsp
         call fault
         .balign 16
