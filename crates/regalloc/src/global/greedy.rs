@@ -10,10 +10,13 @@ use lanewright_mir::PhysReg;
 
 use super::assignment::{Assignment, IntervalId, Stage};
 use super::regions::Regions;
-use super::{Declined, Point, Result, Strategy};
+use super::{Declined, Point, Result, STEP, Strategy};
 
 /// How often the parts of a web are split across blocks again.
 const MOST_SPLITS: u8 = 3;
+/// An interval with more points than this for each of its sites is split without a search for a
+/// register. It would gain little by one, and a search takes time in proportion to its length.
+const SPARSE: Point = 1024 * STEP;
 
 pub(super) struct Greedy {
     /// Looking for regions takes most of the time.
@@ -73,6 +76,9 @@ impl Strategy for Greedy {
 /// Gives the interval a register, or splits it because the register is not worth saving. Says
 /// whether it could.
 fn place(state: &mut Assignment, id: IntervalId, is_global: bool, save_cost: f32) -> bool {
+    if (state.intervals[id].size / SPARSE) as usize > state.sites_of(id).len() {
+        return false;
+    }
     match state.free_register(id) {
         Some(register) if !is_global || !state.needs_saving(register) => state.assign(id, register),
         Some(_) if state.split_around_calls(id, save_cost / 2.0) => {}
