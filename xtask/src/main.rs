@@ -27,7 +27,6 @@ mod planted;
 mod process;
 mod programs;
 mod qemu;
-mod random;
 mod random_ir;
 mod shapes;
 mod simd;
@@ -39,6 +38,7 @@ mod workloads;
 use backend::Backend;
 use options::Options;
 use std::process::ExitCode;
+use xtask::random;
 
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -71,6 +71,7 @@ tasks:
   budget     the instructions that compiling takes, against those recorded  [--record]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   llvm-tests  LLVM's CodeGen tests as inputs: no crash and no hang  [--sample] [--seed N]
+  fuzz-guided  each parser under libFuzzer, for some minutes of CPU time  [--minutes N] [--seed N]
   coverage   the rules that no executed test makes fire  [--sample] [--prepare]
   planted    random-ir catches each fault that is planted in a copy of the back end
   growth     ten times the input costs at most 15 times the time and 12 times the memory  [--runs N]
@@ -135,6 +136,7 @@ fn dispatch() -> Result<bool> {
         "llvm-tests" => llvm_tests::run,
         "random-ir" => random_ir::run,
         "fuzz" => fuzz::run,
+        "fuzz-guided" => fuzz::guided::run,
         "growth" => growth::run,
         "abi" => abi::run,
         "conventions" => conventions::run,

@@ -25,6 +25,7 @@ pub struct Options {
     pub timed: bool,
     pub no_reduce: bool,
     pub runs: usize,
+    pub minutes: usize,
 }
 
 impl Options {
@@ -48,6 +49,7 @@ impl Options {
             timed: false,
             no_reduce: false,
             runs: 5,
+            minutes: 60,
         };
         while let Some(word) = words.next() {
             let mut value = || words.next().ok_or_else(|| format!("{word} needs a value"));
@@ -59,6 +61,7 @@ impl Options {
                 "--jobs" => options.jobs = positive(&word, &value()?)?,
                 "--count" => options.count = positive(&word, &value()?)?,
                 "--runs" => options.runs = positive(&word, &value()?)?,
+                "--minutes" => options.minutes = positive(&word, &value()?)?,
                 "--seed" => options.seed = value()?.parse().map_err(|e| format!("--seed: {e}"))?,
                 "--exact" => options.exact = true,
                 "--resume" => options.resume = true,

@@ -69,6 +69,12 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     Ok(refusals::summarise(options, &outcomes)? && passed)
 }
 
+/// The files that were written for the target, each with the flags of one of its commands.
+pub fn own_files(options: &Options) -> Result<Vec<(PathBuf, Vec<String>)>> {
+    let own = list(options)?.into_iter().filter(|test| test.is_own);
+    Ok(own.map(|test| (test.path, test.flags)).collect())
+}
+
 fn list(options: &Options) -> Result<Vec<Test>> {
     let row = DIRECTORIES.iter().position(|row| row.0 == options.target.name);
     let row = row.ok_or("LLVM's tests of this target are not listed")?;

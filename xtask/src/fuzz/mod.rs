@@ -5,6 +5,8 @@
 //! pass. Machine IR is only read, verified and printed, since the passes trust more of it than the
 //! verifier checks.
 
+pub mod guided;
+
 use crate::backend::Backend;
 use crate::options::Options;
 use crate::process::Command;
@@ -15,6 +17,7 @@ use crate::{Result, cache, cases};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use xtask::damage;
 
 const MUTANTS_PER_TEST: usize = 50;
 const SAMPLE: usize = 100;
@@ -32,10 +35,6 @@ const PASSES: [&str; 6] = [
     "frame-lowering",
     "branch-folder",
 ];
-
-const NUMBERS: &str = "0 1 2 3 7 -1 -2 31 33 64 65 127 129 255 256 4095 4096 65535 65537 8388608 \
-    2147483647 2147483648 -2147483649 4294967295 4294967296 9223372036854775807 \
-    -9223372036854775808 18446744073709551615 18446744073709551616";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -86,7 +85,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
             let mut bytes = original.clone();
             for _ in 0..random.pick(&[1, 1, 1, 2, 4]) {
                 let is_binary = kind == Kind::Bitcode || random.one_in(10);
-                (if is_binary { damage_bytes } else { damage_text })(&mut bytes, random);
+                (if is_binary { damage::bytes } else { damage::text })(&mut bytes, random);
             }
             fs::write(&input, bytes)?;
             tried.fetch_add(1, Relaxed);
@@ -144,49 +143,4 @@ fn convert(
     }
     .run()?;
     Ok(fs::read(output)?)
-}
-
-fn damage_bytes(bytes: &mut Vec<u8>, random: &mut Random) {
-    let Some(last) = bytes.len().checked_sub(1) else { return };
-    let (at, other) = (random.below(last + 1), random.below(last + 1));
-    let length = (1 + random.below(8)).min(bytes.len() - at.max(other));
-    match random.below(16) {
-        0 => bytes.truncate(at),
-        1 => bytes[at..at + length].fill(random.pick(&[0, 0xff])),
-        2 => bytes.copy_within(other..other + length, at),
-        3..6 => bytes[at] = random.bits() as u8,
-        _ => bytes[at] ^= 1 << random.below(8),
-    }
-}
-
-/// Changes whole numbers, words and lines, which gets past the first checks more often.
-fn damage_text(bytes: &mut Vec<u8>, random: &mut Random) {
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"%@!#$._-".contains(byte);
-    let choice = random.below(10);
-    let mut pieces: Vec<&[u8]> = match choice {
-        0..2 => bytes.split_inclusive(|&byte| byte == b'\n').collect(),
-        2..5 => bytes.chunk_by(|x, y| x.is_ascii_digit() == y.is_ascii_digit()).collect(),
-        _ => bytes.chunk_by(|x, y| is_word(x) && is_word(y)).collect(),
-    };
-    let is_wanted = |piece: &[u8]| {
-        if (2..5).contains(&choice) { piece[0].is_ascii_digit() } else { *piece != *b" " }
-    };
-    let wanted: Vec<_> = (0..pieces.len()).filter(|&at| is_wanted(pieces[at])).collect();
-    if wanted.is_empty() {
-        return;
-    }
-    let (at, other) = (random.pick(&wanted), random.pick(&wanted));
-    match choice {
-        2..5 => pieces[at] = random.pick(&NUMBERS.split(' ').collect::<Vec<_>>()).as_bytes(),
-        0 | 5 if random.one_in(2) => drop(pieces.remove(at)),
-        0 | 5 => pieces.insert(at, pieces[other]),
-        1 => pieces.swap(at, other),
-        6 => pieces[at] = pieces[other],
-        _ => {
-            // A word that starts alike is likely to be of the same kind.
-            let alike = wanted.iter().filter(|&&it| pieces[it][0] == pieces[at][0]);
-            pieces[at] = pieces[*random.pick(&alike.collect::<Vec<_>>())];
-        }
-    }
-    *bytes = pieces.concat();
 }
