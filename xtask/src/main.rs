@@ -71,7 +71,7 @@ tasks:
   budget     the instructions that compiling takes, against those recorded  [--record]
   ci         all of the above, with --sample and without the counts; a slice of other targets
   llvm-tests  LLVM's CodeGen tests as inputs: no crash and no hang  [--sample] [--seed N]
-  fuzz-guided  each parser under libFuzzer, for some minutes of CPU time  [--minutes N] [--seed N]
+  fuzz-guided  each parser under libFuzzer, for some minutes of CPU time  [--minutes N] [--seed N] [--prepare]
   coverage   the rules that no executed test makes fire  [--sample] [--prepare]
   planted    random-ir catches each fault that is planted in a copy of the back end
   growth     ten times the input costs at most 15 times the time and 12 times the memory  [--runs N]

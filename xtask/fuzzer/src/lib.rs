@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod trial;
+mod watchdog;
 
 use std::slice;
 use xtask::damage;

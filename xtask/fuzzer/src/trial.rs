@@ -3,6 +3,7 @@
 //! A panic does not end the process, so one run finds many faults. The shortest input for each is
 //! left in the working directory, beside the message.
 
+use crate::watchdog;
 use lanewright::command::{self, Extras};
 use lanewright::{ErrorKind, FileType, OptLevel, Options};
 use std::cell::Cell;
@@ -21,11 +22,14 @@ struct Fault {
 }
 
 pub fn run(input: &[u8]) {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| panic::set_hook(Box::new(remember)));
+    static START: Once = Once::new();
+    START.call_once(|| {
+        panic::set_hook(Box::new(remember));
+        watchdog::start();
+    });
     let (arguments, file) = crate::split(input);
     let arguments = String::from_utf8_lossy(arguments);
-    let outcome = panic::catch_unwind(|| compile(&arguments, file));
+    let outcome = watchdog::watch(|| panic::catch_unwind(|| compile(&arguments, file)));
     if let Some(fault) = outcome.unwrap_or_else(|_| LAST_PANIC.take()) {
         keep(&fault, input);
     }

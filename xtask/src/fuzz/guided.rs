@@ -4,7 +4,7 @@
 //! directory in the cache holds its corpus, its faults and the time that it has had, and a later
 //! run goes on from there. Old faults are tried again first.
 
-use super::{CPU_SECONDS, KINDS, Kind, MEMORY_BYTES, PASSES, convert, sources};
+use super::{KINDS, Kind, MEMORY_BYTES, PASSES, convert, sources};
 use crate::backend::Backend;
 use crate::options::Options;
 use crate::process::Command;
@@ -20,7 +20,7 @@ const MOST_BYTES: usize = 12 << 10;
 const MOST_SOURCE_BYTES: usize = 3 << 10;
 const BORROWED_PER_TARGET: usize = 250;
 /// The time so far is saved after each round.
-const ROUND_SECONDS: u64 = 600;
+const ROUND_SECONDS: u64 = 1800;
 
 const COUNTERS: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \
@@ -29,6 +29,9 @@ const COUNTERS: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-l
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let directory = cache::root().join("fuzz-guided");
     let fuzzer = build(&directory)?;
+    if options.prepare {
+        return Ok(true);
+    }
     let kinds: Vec<_> = KINDS.into_iter().filter(|(name, _)| options.selects(name)).collect();
     let verdicts = in_parallel(&kinds, options.jobs, |&(name, kind)| {
         let seeds = seeds(options, backend, name, kind)?;
@@ -116,11 +119,11 @@ impl Campaign<'_> {
         let [corpus, faults, ledger] =
             ["corpus", "faults", "spent"].map(|it| self.directory.join(it));
         [&corpus, &faults].into_iter().try_for_each(fs::create_dir_all)?;
-        self.try_again(&faults)?;
         let spent = fs::read_to_string(&ledger).unwrap_or_default();
         let mut spent = spent.split_whitespace().map(|number| number.parse().unwrap_or(0));
         let (mut seconds, mut mutants) = (spent.next().unwrap_or(0), spent.next().unwrap_or(0));
         while let left @ 1.. = (60 * self.options.minutes as u64).saturating_sub(seconds) {
+            self.try_again(&faults)?;
             let seed = cache::fingerprint((self.options.seed, mutants)) as u32;
             let round = self.command(&faults).args([
                 format!("-seed={seed}"),
@@ -136,6 +139,7 @@ impl Campaign<'_> {
                 finished.successful()?;
             }
         }
+        self.try_again(&faults)?;
         let found = inputs_in(&faults)?;
         for input in &found {
             let message = fs::read_to_string(input.with_extension("txt")).unwrap_or_default();
@@ -164,8 +168,8 @@ impl Campaign<'_> {
     fn command(&self, faults: &Path) -> Command {
         Command::new(self.fuzzer)
             .args(["-verbosity=0", "-print_final_stats=1", "-print_funcs=0", "-reload=0"])
-            .arg(format!("-timeout={CPU_SECONDS}"))
-            .arg(format!("-report_slow_units={CPU_SECONDS}"))
+            // The fuzzer limits CPU time itself. With so many counters, entropy would take half of it.
+            .args(["-timeout=0", "-report_slow_units=100000", "-entropic=0", "-use_counters=0"])
             .arg(format!("-rss_limit_mb={}", MEMORY_BYTES >> 20))
             .memory_bytes(2 * MEMORY_BYTES)
             .cpu_seconds(2 * ROUND_SECONDS)
