@@ -71,7 +71,7 @@ fn lengthen(b: &mut Builder, op: &Op) -> VirtReg {
     }
     let wide = filling(128, op.a);
     let padded = b.resize(wide.count(), op.inputs[0]);
-    let lengthened = b.cast(op.opcode, wide, padded);
+    let lengthened = b.cast(if op.opcode == G_ANYEXT { G_ZEXT } else { op.opcode }, wide, padded);
     b.resize(op.a.count(), lengthened)
 }
 

@@ -31,7 +31,7 @@ pub fn extensions(rules: &mut Legality) {
     for bits in [8, 16, 32] {
         let narrow = filling(64, Type::int(bits));
         let wide = narrow.with_element(Type::int(2 * bits));
-        rules.of([G_SEXT, G_ZEXT, G_ANYEXT]).legal_for_pairs(&[wide], &[narrow]);
+        rules.of([G_SEXT, G_ZEXT]).legal_for_pairs(&[wide], &[narrow]);
         rules.of([G_TRUNC]).legal_for_pairs(&[narrow], &[wide]);
     }
 }

@@ -14,14 +14,6 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         b.select(first, x, y)
     };
     Some(match op.opcode {
-        G_TRUNC_SSAT_S | G_TRUNC_SSAT_U => {
-            let signed = op.opcode == G_TRUNC_SSAT_S;
-            let greatest = b.low_bits(op.b, op.a.lane_bits() - u32::from(signed));
-            let least = if signed { b.not(greatest) } else { b.constant(op.b, 0) };
-            let capped = b.binary(G_SMIN, x, greatest);
-            let clamped = b.binary(G_SMAX, capped, least);
-            b.trunc_losslessly(op.a, clamped, signed)
-        }
         G_UMIN | G_UMAX if b.context.legality.supports(G_USUBSAT, op.a) => {
             let excess = b.binary(G_USUBSAT, x, y);
             if op.opcode == G_UMIN { b.sub(x, excess) } else { b.add(y, excess) }

@@ -35,11 +35,6 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
             let high = b.lshr(op.inputs[0], op.a.lane_bits());
             return Some(smallvec![b.trunc(op.a, op.inputs[0]), b.trunc(op.a, high)]);
         }
-        G_PTR_ADD => {
-            let base = b.as_int(op.inputs[0]);
-            let sum = b.add(base, op.inputs[1]);
-            b.bitcast(op.a, sum)
-        }
         G_TRUNC if is_mask_register(b, op.a) => {
             let bit = b.and(op.inputs[0], 1);
             b.icmp(IntPredicate::Ne, bit, 0)
