@@ -18,6 +18,9 @@ const LEAST_GAIN: f32 = 1.5;
 /// The share of a loop's calls after which a constant is taken to be made again.
 const CALL_COST: f32 = 0.5;
 
+/// The most instructions of a block that share a constant.
+const LONGEST_STRETCH: u32 = 1024;
+
 /// What an instruction computes: its opcode and class, and its operands by value.
 #[derive(PartialEq, Eq, Hash)]
 struct Key(Opcode, RegClass, SmallVec<[Input; 4]>);
@@ -46,7 +49,7 @@ struct Pass<'a> {
     /// For each head, how often its loop calls.
     calls: IdVec<BlockId, f32>,
     values: IdVec<VirtReg, Value>,
-    /// By block, and by the number of calls before it unless it was moved there.
+    /// By block, and by the stretch of the block unless it was moved there.
     known: FxHashMap<(Key, BlockId, u32), VirtReg>,
 }
 
@@ -61,12 +64,15 @@ pub fn share_constants(function: &mut Function, machine: &Machine) {
     let mut pass = Pass { machine, loops, dominators, calls, values, known };
     pass.survey(function);
     for position in 0..function.layout.len() {
-        let (block, mut calls) = (function.layout[position], 0);
+        let (block, mut stretch, mut length) = (function.layout[position], 0, 0);
         let mut insts = std::mem::take(&mut function.block_mut(block).insts);
         insts.retain(|&inst| {
-            calls +=
-                u32::from(machine.effects(function.insts[inst].opcode).contains(Effects::CALL));
-            pass.stays(function, inst, block, calls)
+            length += 1;
+            let calls = machine.effects(function.insts[inst].opcode).contains(Effects::CALL);
+            if calls || length == LONGEST_STRETCH {
+                (stretch, length) = (stretch + 1, 0);
+            }
+            pass.stays(function, inst, block, stretch)
         });
         function.block_mut(block).insts = insts;
     }
@@ -110,7 +116,13 @@ impl Pass<'_> {
         inputs.into_iter().for_each(|input| self.values[input].is_read = false);
     }
 
-    fn stays(&mut self, function: &mut Function, inst: InstId, block: BlockId, calls: u32) -> bool {
+    fn stays(
+        &mut self,
+        function: &mut Function,
+        inst: InstId,
+        block: BlockId,
+        stretch: u32,
+    ) -> bool {
         if function.insts[inst].opcode == PHI {
             return true;
         }
@@ -130,7 +142,7 @@ impl Pass<'_> {
             (function.operands_of(inst)[0].virt(), self.home_of(function, inst, block));
         let shared = *self
             .known
-            .entry((key, home, if home == block { calls } else { u32::MAX }))
+            .entry((key, home, if home == block { stretch } else { u32::MAX }))
             .or_insert(result);
         self.values[result].shared = Some((shared, home));
         if shared == result && home != block {

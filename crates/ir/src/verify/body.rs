@@ -358,7 +358,7 @@ impl Walk<'_> {
         }
     }
 
-    fn switch(&mut self, value: Value, cases: Span) -> Check {
+    fn switch(&self, value: Value, cases: Span) -> Check {
         let (context, view) = (self.context, self.view);
         context.integer(value, "the value of a switch")?;
         let number = |case: &Edge| match view.constant(case.value) {
@@ -366,14 +366,15 @@ impl Walk<'_> {
             Some(Constant::WideInt(words)) => Some((0, words)),
             _ => None,
         };
+        let mut numbers = Vec::with_capacity(cases.len as usize);
         for case in view.edges(cases) {
             context.expect(case.value, context.type_of(value), "a case")?;
-            require!(number(case).is_some(), "a case must be an integer constant");
+            let number = number(case);
+            require!(number.is_some(), "a case must be an integer constant");
+            numbers.extend(number);
         }
-        self.edges.clear();
-        self.edges.extend_from_slice(view.edges(cases));
-        self.edges.sort_unstable_by_key(number);
-        let distinct = self.edges.windows(2).all(|pair| number(&pair[0]) != number(&pair[1]));
+        numbers.sort_unstable();
+        let distinct = numbers.windows(2).all(|pair| pair[0] != pair[1]);
         require!(distinct, "a switch has the same case twice");
         Ok(())
     }

@@ -173,8 +173,22 @@ impl Forms {
             (G_BUILD_VECTOR, Scalarize, _) => Whole(first),
             (G_EXTRACT_VECTOR_ELT, _, Scalarize) if !b.floats(first) => Is(self.whole(first)),
             (G_EXTRACT_VECTOR_ELT, _, Scalarize) => Is(b.extract(first, 0)),
+            (G_EXTRACT_VECTOR_ELT, _, Halve) if !b.floats(first) => {
+                let lane = u32::try_from(b.function.constant_value(op.inputs[1])?).ok()?;
+                (lane < op.b.count().fixed()?).then(|| Is(self.extract(b, first, lane)))?
+            }
             _ => return None,
         })
+    }
+
+    /// Goes straight to the part that has the lane. A rewrite for each halving would leave many
+    /// times as many dead instructions as there are lanes.
+    fn extract(&self, b: &mut Builder, mut vector: VirtReg, mut lane: u32) -> VirtReg {
+        while !b.floats(vector) && matches!(b.context.legality.step(b.type_of(vector)), Ok(Halve)) {
+            let half = b.type_of(vector).count().min / 2;
+            (vector, lane) = (self.halves(vector)[(lane / half) as usize], lane % half);
+        }
+        b.extract(vector, lane)
     }
 }
 

@@ -18,6 +18,7 @@ mod constraints;
 mod edges;
 mod flow;
 mod greedy;
+mod life;
 mod liveness;
 mod occupancy;
 mod pbqp;

@@ -6,31 +6,13 @@
 
 use lanewright_mir::{Function, FunctionFlags, RegClass};
 use lanewright_support::IdVec;
-use smallvec::SmallVec;
 
+use super::USE;
 use super::flow::Flow;
+use super::life::Life;
 use super::liveness::{Liveness, Need, Site, Target};
 use super::values::{Home, PhiInput, ValueId};
-use super::{Point, USE};
 use crate::classes::Classes;
-
-/// The ascending ranges in which a web is live. Those that touch are one, which keeps a chain of
-/// ties short.
-type Life = SmallVec<[(Point, Point); 2]>;
-
-fn overlaps(life: &Life, (start, end): (Point, Point)) -> bool {
-    life.get(life.partition_point(|range| range.1 <= start)).is_some_and(|next| next.0 < end)
-}
-
-fn insert(life: &mut Life, (start, end): (Point, Point)) {
-    let at = life.partition_point(|range| range.1 <= start);
-    match (at > 0 && life[at - 1].1 == start, life.get(at).is_some_and(|next| next.0 == end)) {
-        (true, true) => life[at - 1].1 = life.remove(at).1,
-        (true, false) => life[at - 1].1 = end,
-        (false, true) => life[at].0 = start,
-        (false, false) => life.insert(at, (start, end)),
-    }
-}
 
 pub(super) struct Webs {
     /// For each value, the one that names its web.
@@ -69,7 +51,7 @@ impl Webs {
         }
         pairs.sort_by(|a, b| b.2.total_cmp(&a.2));
 
-        let mut lives: IdVec<ValueId, Life> = live.values.ids().map(|_| Life::new()).collect();
+        let mut lives: IdVec<ValueId, Life> = live.values.ids().map(|_| Life::default()).collect();
         for (a, b, _) in pairs {
             let mut pair = [webs.find(a), webs.find(b)];
             let [x, y] = pair.map(|leader| webs.classes[leader]);
@@ -77,18 +59,18 @@ impl Webs {
                 continue;
             }
             for leader in pair {
-                if lives[leader].is_empty() {
-                    lives[leader].extend(live.segments[leader].iter().map(|s| (s.start, s.end)));
+                if lives[leader].len() == 0 {
+                    let ranges = live.segments[leader].iter().map(|it| (it.start, it.end));
+                    lives[leader] = Life::Short(ranges.collect());
                 }
             }
             if lives[pair[0]].len() >= lives[pair[1]].len() {
                 pair.reverse();
             }
             let [small, large] = pair;
-            if !lives[small].iter().any(|&range| overlaps(&lives[large], range)) {
-                for range in std::mem::take(&mut lives[small]) {
-                    insert(&mut lives[large], range);
-                }
+            if !lives[small].overlaps(&lives[large]) {
+                let joining = std::mem::take(&mut lives[small]);
+                lives[large].absorb(joining);
                 webs.leaders[small] = large;
                 webs.classes[large] = classes.by_width(x, y)[1];
             }

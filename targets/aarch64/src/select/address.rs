@@ -63,9 +63,8 @@ pub(crate) fn address(s: &mut Selector, access: InstId, pointer: VirtReg) -> Opt
                 Some(added) if is_offset(added.wrapping_add(offset), scale) => {
                     (base, offset) = (pointer.virt(), added.wrapping_add(offset));
                 }
-                None if offset == 0 => {
-                    return Some(indexed(s, pointer, added, scale));
-                }
+                Some(_) if s.sole_definition(base).is_none() => break,
+                _ if offset == 0 => return Some(indexed(s, pointer, added, scale)),
                 _ => break,
             },
             _ => break,
