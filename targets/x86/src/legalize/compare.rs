@@ -7,6 +7,7 @@ use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Operand, VirtReg};
 use super::{F32, F64, I1, I32, I64, has};
 use crate::feature::{AVX, AVX2, SSE4_1, SSE4_2};
 use crate::inst::*;
+use crate::select::signals_wrongly;
 
 /// Before AVX-512 there are only "equal" and "signed greater"; the rest adjust operands or result.
 pub(super) fn integers(b: &mut Builder, op: &Op) -> VirtReg {
@@ -65,17 +66,19 @@ fn quadwords(b: &mut Builder, equality: bool, inputs: [VirtReg; 2]) -> VirtReg {
     b.bitcast(ty, holds)
 }
 
-/// SSE lacks two predicates that AVX has.
-pub(super) fn floats(b: &mut Builder, op: &Op) -> VirtReg {
+/// SSE lacks two predicates that AVX has, and the choice of whether a quiet NaN signals. `None`
+/// has the lanes compared one by one.
+pub(super) fn floats(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     use FloatPredicate::*;
     let (join, parts) = match op.operands[1].float_predicate() {
+        predicate if !has(b, AVX) && signals_wrongly(predicate, op.flags) => return None,
         One if !has(b, AVX) => (G_AND, [Une, Ord]),
         Ueq if !has(b, AVX) => (G_OR, [Oeq, Uno]),
-        _ => return op.outputs[0],
+        _ => return Some(op.outputs[0]),
     };
     let [x, y] = op.take().map(Operand::from);
     let [first, second] = parts.map(|predicate| b.value(G_FCMP, op.a, [predicate.into(), x, y]));
-    b.binary(join, first, second)
+    Some(b.binary(join, first, second))
 }
 
 /// `None` leaves the selection to and, and-not and or.

@@ -145,7 +145,7 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
         G_BSWAP => packed::swap_bytes(b, op),
         G_SHL | G_LSHR | G_ASHR => shift::lower(b, op)?,
         G_ICMP => compare::integers(b, op),
-        G_FCMP => compare::floats(b, op),
+        G_FCMP => compare::floats(b, op)?,
         G_SELECT => compare::select(b, op)?,
         G_SHUFFLE_VECTOR => shuffle::lower(b, op),
         G_BUILD_VECTOR => lanes::build(b, op)?,

@@ -13,6 +13,7 @@ mod x87;
 pub(crate) use condition::Condition;
 pub(crate) use refine::refine;
 pub(crate) use rules::select;
+pub(crate) use vector::signals_wrongly;
 
 #[expect(clippy::just_underscores_and_digits, clippy::let_unit_value, reason = "generated code")]
 mod rules {

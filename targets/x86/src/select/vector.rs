@@ -79,6 +79,14 @@ pub(super) fn compare_integer_lanes(s: &mut Selector, root: InstId) -> bool {
     true
 }
 
+/// Whether a strict comparison must treat a quiet NaN otherwise than `cmpps` does. Of its first
+/// sixteen predicates, those for order raise "invalid" and the rest do not.
+pub(crate) fn signals_wrongly(predicate: FloatPredicate, flags: InstFlags) -> bool {
+    use FloatPredicate::*;
+    let signals = matches!(predicate, Olt | Ole | Ogt | Oge | Ult | Ule | Ugt | Uge);
+    flags.contains(InstFlags::STRICT) && signals != flags.contains(InstFlags::SIGNALING)
+}
+
 pub(super) fn compare_float_lanes(s: &mut Selector, root: InstId) -> bool {
     use FloatPredicate::*;
     /// In the order of their codes. SSE has the first eight.
@@ -95,6 +103,9 @@ pub(super) fn compare_float_lanes(s: &mut Selector, root: InstId) -> bool {
         Some((known.iter().position(|&each| each == predicate)?, x, y))
     });
     let Some((code, x, y)) = found else { return false };
+    // AVX's next sixteen are the same with the other treatment of a quiet NaN.
+    let flags = s.b.function.insts[root].flags;
+    let code = if signals_wrongly(predicate.float_predicate(), flags) { code + 16 } else { code };
     let rows = if s.has(AVX512) { [VCMPPSKRRI_X, VCMPPDKRRI_X] } else { [CMPPSRRI, CMPPDRRI] };
     s.emit(rows[size(s.b.type_of(x.virt())) - 2], &[result, x, y, Operand::imm(code as i32)]);
     true
