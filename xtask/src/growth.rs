@@ -1,8 +1,10 @@
 //! Checks that ten times the input does not cost much more than ten times the time and the memory.
+//!
+//! With `--flag -regalloc=NAME` it does so for one allocator.
 
 use crate::backend::Backend;
 use crate::options::Options;
-use crate::shapes::{OTHER_SHAPES, SHAPES};
+use crate::shapes::SHAPES;
 use crate::suite::{Suite, Verdict};
 use crate::target::Level;
 use crate::{Result, process};
@@ -13,7 +15,7 @@ const MOST_MEMORY: f64 = 12.0;
 
 pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let levels = options.level.map_or(Level::EVERY.into(), |level| vec![level]);
-    let tests = SHAPES.iter().chain(&OTHER_SHAPES).flat_map(|shape| {
+    let tests = SHAPES.iter().flat_map(|shape| {
         levels.iter().map(move |&level| (format!("{}/{level}", shape.name), (shape, level)))
     });
     Suite { task: "growth".into(), options, backend }.run(

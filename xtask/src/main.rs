@@ -79,7 +79,6 @@ tasks:
   bench-code  optimised code and its compile time against llc-22 -O2  [--compile-only] [--runs N]
   bench-allocators  the four allocators against each other and llc-22 -O2  [--runs N]
   bench-debug  time and memory on -O0 -g bitcode against llc-22  [--runs N]
-  scaling    how compile time grows with the size of a function  [--runs N]
   projects   xz by autoconf and Expat by CMake, with `lanewright cc`
   self-build  `lanewright cargo` builds a back end that writes the same bytes  [--sample]
   install    install from the packages and from git, and run the result  [--sample]
@@ -155,7 +154,6 @@ fn dispatch() -> Result<bool> {
         "bench-code" => bench::code::run,
         "debug" => debug::run,
         "bench-debug" => debug::cost::run,
-        "scaling" => bench::scaling::run,
         "ci" => ci,
         _ => return Err(format!("unknown task {name}\n\n{USAGE}").into()),
     };

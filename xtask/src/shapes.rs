@@ -7,15 +7,11 @@ pub struct Shape {
     pub module: fn(usize) -> String,
 }
 
-/// Those that stress the register allocators.
-pub const SHAPES: [Shape; 4] = [
+pub const SHAPES: [Shape; 13] = [
     Shape { name: "live-values", usual: 500, module: live_values },
     Shape { name: "many-blocks", usual: 2000, module: many_blocks },
     Shape { name: "many-phis", usual: 1000, module: many_phis },
     Shape { name: "nested-loops", usual: 200, module: nested_loops },
-];
-
-pub const OTHER_SHAPES: [Shape; 9] = [
     Shape { name: "long-block", usual: 2000, module: long_block },
     Shape { name: "giant-switch", usual: 2000, module: giant_switch },
     Shape { name: "many-allocas", usual: 2000, module: many_allocas },

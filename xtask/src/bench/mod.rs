@@ -7,7 +7,6 @@ pub mod allocators;
 pub mod budget;
 mod chart;
 pub mod code;
-pub mod scaling;
 mod steps;
 
 use crate::backend::Backend;
