@@ -374,6 +374,12 @@ impl Opcode {
         (self.0..=last.0).map(Self)
     }
 
+    /// Whether this is one of `first.through(last)`.
+    #[inline]
+    pub const fn is_within(self, first: Self, last: Self) -> bool {
+        self.0 >= first.0 && self.0 <= last.0
+    }
+
     /// Whether the selector has yet to replace this opcode.
     #[inline]
     pub const fn is_generic(self) -> bool {
@@ -383,33 +389,33 @@ impl Opcode {
     /// Whether each lane of the results depends only on the same lane of the vector operands.
     #[inline]
     pub const fn is_lanewise(self) -> bool {
-        self.0 >= G_FREEZE.0 && self.0 <= G_INTTOPTR.0
+        self.is_within(G_FREEZE, G_INTTOPTR)
     }
 
     /// Whether the results are the operands' bits or lanes in another arrangement.
     #[inline]
     pub const fn rearranges(self) -> bool {
-        self.0 >= G_BITCAST.0 && self.0 <= G_SHUFFLE_VECTOR.0
+        self.is_within(G_BITCAST, G_SHUFFLE_VECTOR)
     }
 
     #[inline]
     pub const fn is_masked_access(self) -> bool {
-        self.0 >= G_MASKED_LOAD.0 && self.0 <= G_SCATTER.0
+        self.is_within(G_MASKED_LOAD, G_SCATTER)
     }
 
     /// Whether this is one of the vector operations that need not know the number of lanes.
     #[inline]
     pub const fn is_length_agnostic(self) -> bool {
-        self.0 >= G_VSCALE_TIMES.0 && self.0 <= G_SEGMENT_STORE8.0
+        self.is_within(G_VSCALE_TIMES, G_SEGMENT_STORE8)
     }
 
     /// Whether the last operand is a length.
     pub const fn has_length(self) -> bool {
-        self.0 >= G_SLIDE_UP.0 && self.0 <= G_SEGMENT_STORE8.0
+        self.is_within(G_SLIDE_UP, G_SEGMENT_STORE8)
     }
 
     pub const fn is_reduction(self) -> bool {
-        self.0 >= G_REDUCE_ADD.0 && self.0 <= G_REDUCE_FMAX.0
+        self.is_within(G_REDUCE_ADD, G_REDUCE_FMAX)
     }
 
     /// The operation that a reduction repeats.
@@ -450,6 +456,12 @@ impl Opcode {
     #[inline]
     pub const fn shared_effects(self) -> Effects {
         EFFECTS[self.index()]
+    }
+
+    /// Whether the two inputs of a shared opcode may be exchanged.
+    #[inline]
+    pub const fn commutes(self) -> bool {
+        self.shared_effects().contains(Effects::COMMUTES)
     }
 }
 

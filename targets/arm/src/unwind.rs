@@ -47,7 +47,7 @@ fn opcodes(function: &Function) -> Opcodes {
     let insts = function.layout.iter().flat_map(|&block| &function.block(block).insts);
     let prologue = insts.filter_map(|&id| {
         let opcode = function.insts[id].opcode;
-        let is_note = (inst::UNWIND_PAD.0..=inst::UNWIND_SETFP.0).contains(&opcode.0);
+        let is_note = opcode.is_within(inst::UNWIND_PAD, inst::UNWIND_SETFP);
         is_note.then(|| (opcode, function.operands_of(id)[0].small_imm()))
     });
     let mut opcodes = Opcodes::new();

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lanewright_mir::{Effects, Type};
+use lanewright_mir::Type;
 
 use super::{Pattern, Rule};
 use crate::Error;
@@ -30,9 +30,7 @@ fn commuted(pattern: &Pattern) -> Vec<Pattern> {
         };
         lists = lists.iter().flat_map(extend).collect();
     }
-    if opcode.shared_effects().contains(Effects::COMMUTES)
-        && operands.iter().any(|operand| weight(operand) > 0)
-    {
+    if opcode.commutes() && operands.iter().any(|operand| weight(operand) > 0) {
         let exchanged: Vec<Vec<Pattern>> =
             lists.iter().map(|list| list.iter().rev().cloned().collect()).collect();
         lists.extend(exchanged);

@@ -180,7 +180,7 @@ fn compare(predicate: IntPredicate, x: Option<i64>, y: i64) -> Option<bool> {
 
 fn binary(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let [mut x, mut y] = op.take();
-    if op.opcode.shared_effects().contains(Effects::COMMUTES) && b.uniform_value(y).is_none() {
+    if op.opcode.commutes() && b.uniform_value(y).is_none() {
         (x, y) = (y, x);
     }
     let width = op.a.lane_bits();

@@ -11,7 +11,7 @@ use crate::{Builder, Op, Results};
 #[inline]
 pub(super) fn put_constant_last(function: &mut Function, inst: InstId) {
     let opcode = function.insts[inst].opcode;
-    if opcode != G_ICMP && !opcode.shared_effects().contains(Effects::COMMUTES) {
+    if opcode != G_ICMP && !opcode.commutes() {
         return;
     }
     let operands = &mut function.operands[function.insts[inst].operands.range()];

@@ -448,7 +448,7 @@ fn address_position(function: &Function, inst: InstId) -> Option<usize> {
     match function.insts[inst].opcode {
         G_MASKED_STORE => Some(0),
         G_LOAD | G_STORE | G_MASKED_LOAD | G_VP_LOAD | G_VP_STORE => Some(1),
-        opcode if (G_SEGMENT_LOAD2.0..=G_SEGMENT_STORE8.0).contains(&opcode.0) => {
+        opcode if opcode.is_within(G_SEGMENT_LOAD2, G_SEGMENT_STORE8) => {
             Some(function.operands_of(inst).len() - 3)
         }
         _ => None,

@@ -45,7 +45,7 @@ pub struct Costs {
 #[inline]
 fn is_pure(inst: &Inst) -> bool {
     (inst.opcode.is_lanewise() || inst.opcode.rearranges())
-        && !(G_SADDO.0..=G_UMULO.0).contains(&inst.opcode.0)
+        && !inst.opcode.is_within(G_SADDO, G_UMULO)
         && inst.opcode != G_UNMERGE_VALUES
         && !inst.flags.contains(InstFlags::STRICT)
 }

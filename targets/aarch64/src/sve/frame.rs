@@ -154,5 +154,5 @@ pub(crate) fn prefix_moves(function: &mut Function) {
 
 fn takes_prefix(opcode: lanewright_mir::Opcode) -> bool {
     (inst::Z_ADDI_B.0..inst::Z_LDR.0).contains(&opcode.0)
-        || (inst::Z_CPYM_B.0..=inst::Z_CDOT_LANE_D.0).contains(&opcode.0)
+        || opcode.is_within(inst::Z_CPYM_B, inst::Z_CDOT_LANE_D)
 }

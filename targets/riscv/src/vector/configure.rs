@@ -27,11 +27,12 @@ enum Needs {
 
 fn needs(opcode: Opcode, wanted: Setting) -> Needs {
     use inst::*;
-    let within = |first: Opcode, last: Opcode| (first.0..=last.0).contains(&opcode.0);
     match opcode {
         VMV_X_S | VFMV_F_S => Needs::Width,
         VMV_S_X | VFMV_S_F if wanted.length.is_nonzero() => Needs::WidthAndLane,
-        _ if within(VLM_V, VLSEG8E64FF_V) || within(VMANDN_MM, VFIRST_M) => Needs::Lanes,
+        _ if opcode.is_within(VLM_V, VLSEG8E64FF_V) || opcode.is_within(VMANDN_MM, VFIRST_M) => {
+            Needs::Lanes
+        }
         _ => Needs::Everything,
     }
 }
@@ -136,7 +137,7 @@ pub(super) fn forgets_state(opcode: Opcode) -> bool {
 }
 
 pub(super) fn shortens_length(opcode: Opcode) -> bool {
-    (inst::VLE8FF_V.0..=inst::VLSEG8E64FF_V.0).contains(&opcode.0)
+    opcode.is_within(inst::VLE8FF_V, inst::VLSEG8E64FF_V)
 }
 
 impl Flow {

@@ -116,7 +116,7 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
     let lanewise = || Opcode::shared().filter(|opcode| opcode.is_lanewise());
     rules.of([G_ICMP]).for_pairs(&masks, &masks, Action::Promote(Type::I1, Type::I8));
     rules
-        .of(lanewise().filter(|opcode| (G_SDIV.0..=G_BITREVERSE.0).contains(&opcode.0)))
+        .of(lanewise().filter(|opcode| opcode.is_within(G_SDIV, G_BITREVERSE)))
         .for_each(&masks, Action::Promote(Type::I1, Type::I8));
     rules.of(lanewise().filter(|&opcode| opcode != G_FREM)).lower_for(all);
 }

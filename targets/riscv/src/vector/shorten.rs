@@ -21,11 +21,11 @@ enum Demand {
 
 /// Whether a lane of the result may depend on a lane of an operand that is beyond the length.
 fn looks_ahead(opcode: Opcode) -> bool {
-    (inst::VMV_X_S.0..=inst::VCOMPRESS_VM.0).contains(&opcode.0)
+    opcode.is_within(inst::VMV_X_S, inst::VCOMPRESS_VM)
 }
 
 fn reduces(opcode: Opcode) -> bool {
-    (inst::VREDSUM_VS.0..=inst::VFWREDOSUM_VS.0).contains(&opcode.0)
+    opcode.is_within(inst::VREDSUM_VS, inst::VFWREDOSUM_VS)
 }
 
 pub(super) fn shorten_lengths(function: &mut Function) {

@@ -2,7 +2,7 @@
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Effects, Opcode, Operand, Type};
+use lanewright_mir::{Opcode, Operand, Type};
 
 use super::{
     compare, complemented, copy, every_element, everywhere, folded, repeated_bitmask, type_of,
@@ -114,10 +114,6 @@ fn immediate_row(opcode: Opcode, ty: Type, number: i64) -> Option<(Opcode, Opera
     Some((from_bytes(first).for_elements(ty), Operand::imm(number as i32)))
 }
 
-fn commutes(opcode: Opcode) -> bool {
-    opcode.shared_effects().contains(Effects::COMMUTES)
-}
-
 /// Whether a destructive instruction can overwrite `value` without a copy.
 fn is_spare(s: &Selector, value: Operand) -> bool {
     s.sole_definition(value.virt()).is_some()
@@ -148,7 +144,7 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
 
 fn binary(s: &mut Selector, opcode: Opcode, result: Operand, [x, y]: [Operand; 2]) -> Option<()> {
     let ty = type_of(s, result);
-    let orders = [[x, y], [y, x]].into_iter().take(1 + usize::from(commutes(opcode)));
+    let orders = [[x, y], [y, x]].into_iter().take(1 + usize::from(opcode.commutes()));
     for [x, y] in orders.clone() {
         let number = s.b.uniform_value(y.virt()).filter(|_| !ty.is_float());
         if let Some((row, number)) = number.and_then(|number| immediate_row(opcode, ty, number)) {
@@ -181,7 +177,7 @@ fn binary(s: &mut Selector, opcode: Opcode, result: Operand, [x, y]: [Operand; 2
         }
         (.., Some(row)) => s.emit(row, &[result, x, y]),
         _ => {
-            let [x, y] = if commutes(opcode) && !is_spare(s, x) { [y, x] } else { [x, y] };
+            let [x, y] = if opcode.commutes() && !is_spare(s, x) { [y, x] } else { [x, y] };
             let all = every_element(s, ty);
             s.emit(merging_rows(opcode)?.for_elements(ty), &[result, x, all, y]);
         }
@@ -232,7 +228,7 @@ fn choose(s: &mut Selector, result: Operand, mask: Operand, [on, off]: [Operand;
     {
         let [x, y] = [1, 2].map(|position| s.operand(inst, position));
         let is_kept = |operand: Operand| operand.virt() == off.virt();
-        if is_kept(x) || is_kept(y) && commutes(s.opcode(inst)) {
+        if is_kept(x) || is_kept(y) && s.opcode(inst).commutes() {
             let other = if is_kept(x) { y } else { x };
             return s.emit(rows.for_elements(ty), &[result, off, mask, other]);
         }

@@ -26,7 +26,7 @@ pub(crate) fn select(s: &mut Selector, root: InstId) -> Option<bool> {
     let selected = match opcode {
         _ if s.access().ty != Type::NONE => memory::select(s, opcode, &operands),
         G_ICMP | G_FCMP => compare::select(s, operands[0], root, None),
-        _ if (G_TRUNC.0..=G_UITOFP.0).contains(&opcode.0) => {
+        _ if opcode.is_within(G_TRUNC, G_UITOFP) => {
             convert::select(s, opcode, operands[0], operands[1])
         }
         _ if opcode.is_lanewise() => arithmetic::select(s, opcode, &operands),

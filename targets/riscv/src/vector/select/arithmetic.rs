@@ -50,9 +50,7 @@ fn reversed_forms(opcode: Opcode) -> Option<Forms> {
         G_SUB => Some(Forms(None, Some(VRSUB_VX), Some(VRSUB_VI))),
         G_FSUB => Some(Forms(None, Some(VFRSUB_VF), None)),
         G_FDIV => Some(Forms(None, Some(VFRDIV_VF), None)),
-        _ if opcode == G_PTR_ADD || opcode.shared_effects().contains(Effects::COMMUTES) => {
-            binary_forms(opcode)
-        }
+        _ if opcode == G_PTR_ADD || opcode.commutes() => binary_forms(opcode),
         _ => None,
     }
 }
