@@ -73,7 +73,7 @@ impl Target for RiscV {
     }
 
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {
-        if name == "vlenb" && b.function.features.has(feature::ZVE32X) {
+        if name == "vlenb" && b.has(feature::ZVE32X) {
             return Some(b.value(crate::inst::CSRR_VLENB, XLEN_INT, []));
         }
         let register = self.named(name)?;

@@ -26,7 +26,8 @@ pub use op::{Op, Results};
 pub(crate) use registers::Parts;
 
 use lanewright_mir::{
-    BlockId, Function, InstFlags, InstId, Location, MemAccess, Opcode, Operand, Type, VirtReg,
+    BlockId, Features, Function, InstFlags, InstId, Location, MemAccess, Opcode, Operand, Type,
+    VirtReg,
 };
 use smallvec::SmallVec;
 
@@ -68,6 +69,11 @@ impl<'a> Builder<'a> {
     ) -> Self {
         steps.clear();
         Self { function, context, steps, location: Location::default(), flags: InstFlags::empty() }
+    }
+
+    #[inline]
+    pub fn has(&self, features: Features) -> bool {
+        self.function.features.has(features)
     }
 
     #[inline]

@@ -12,13 +12,19 @@ use super::Selector;
 impl Selector<'_> {
     #[inline]
     pub fn has(&self, features: Features) -> bool {
-        self.b.function.features.has(features)
+        self.b.has(features)
+    }
+
+    /// The type of a register operand.
+    #[inline]
+    pub fn type_of(&self, operand: Operand) -> Type {
+        self.b.type_of(operand.virt())
     }
 
     /// The type of a register operand as rules see it, packed.
     #[inline]
     pub fn raw_type(&self, operand: Operand) -> u32 {
-        self.b.type_of(operand.virt()).without_pointers().raw()
+        self.type_of(operand).without_pointers().raw()
     }
 
     #[inline]
@@ -30,7 +36,7 @@ impl Selector<'_> {
     #[inline]
     pub fn extended_value(&self, value: Operand, signed: bool) -> Option<i64> {
         let number = self.b.uniform_value(value.virt())?;
-        let unused = 64u32.saturating_sub(self.b.type_of(value.virt()).lane_bits());
+        let unused = 64u32.saturating_sub(self.type_of(value).lane_bits());
         Some(if signed { number } else { ((number as u64) << unused >> unused) as i64 })
     }
 

@@ -57,12 +57,12 @@ pub(super) fn read_modify_write(b: &mut Builder, op: &Op) -> Result<VirtReg> {
     if let Some(routine) = outlined(b, op, stem) {
         return b.runtime_function(&routine, op.a, &[value, address]);
     }
-    let (row, count) = if b.function.features.has(feature::LSE) { (single, 1) } else { exclusive };
+    let (row, count) = if b.has(feature::LSE) { (single, 1) } else { exclusive };
     Ok(access(b, op, sibling(row, lane_scale(op.a)), (op.a, count), &[address, value])[0])
 }
 
 pub(super) fn compare_exchange(b: &mut Builder, op: &Op) -> Result<Results> {
-    let ([address, expected, new], has_lse) = (op.take(), b.function.features.has(feature::LSE));
+    let ([address, expected, new], has_lse) = (op.take(), b.has(feature::LSE));
     let old = if let Some(routine) = outlined(b, op, "cas") {
         b.runtime_function(&routine, op.a, &[expected, new, address])?
     } else if op.a == Type::I128 {

@@ -106,7 +106,7 @@ fn memory(rules: &mut Legality) {
 }
 
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
-    if b.function.features.has(feature::SVE) && sve::legalize::concerns(op) {
+    if b.has(feature::SVE) && sve::legalize::concerns(op) {
         return Ok(sve::legalize::custom(b, op));
     } else if op.a.is_vector() || op.b.is_vector() {
         return Ok(neon::legalize::custom(b, op));

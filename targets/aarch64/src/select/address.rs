@@ -84,7 +84,7 @@ fn indexed(s: &Selector, base: Operand, mut index: Operand, scale: u32) -> Addre
     }
     if let Some(cast) = s.nearby_definition(index.virt())
         && let opcode @ (G_SEXT | G_ZEXT) = s.opcode(cast)
-        && s.b.type_of(s.operand(cast, 1).virt()) == Type::I32
+        && s.type_of(s.operand(cast, 1)) == Type::I32
     {
         (index, extend) = (s.operand(cast, 1), Extend::of(Type::I32, opcode == G_SEXT));
     }

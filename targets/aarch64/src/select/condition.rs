@@ -18,7 +18,7 @@ const CHAIN: u8 = 4;
 
 fn read(s: &Selector, icmp: InstId) -> (IntPredicate, Operand, Operand, Type) {
     let (x, y) = (s.operand(icmp, 2), s.operand(icmp, 3));
-    (s.operand(icmp, 1).int_predicate(), x, y, s.b.type_of(x.virt()))
+    (s.operand(icmp, 1).int_predicate(), x, y, s.type_of(x))
 }
 
 /// The operands of the `and` that an equality compares with zero.
@@ -59,7 +59,7 @@ fn compare_floats(s: &mut Selector, fcmp: InstId) -> Condition {
     use FloatPredicate::*;
     let (predicate, x, y) =
         (s.operand(fcmp, 1).float_predicate(), s.operand(fcmp, 2), s.operand(fcmp, 3));
-    let size = lane_scale(s.b.type_of(x.virt())) - 1;
+    let size = lane_scale(s.type_of(x)) - 1;
     let signals = usize::from(s.b.function.insts[fcmp].flags.contains(InstFlags::SIGNALING));
     if s.b.floats(y.virt()) && s.b.bits_of(y.virt()).is_some_and(|bits| bits.word(0) == 0) {
         s.emit(sibling([inst::FCMP_ZERO_H, inst::FCMPE_ZERO_H][signals], size), &[x]);
@@ -137,7 +137,7 @@ pub(super) fn condition(s: &mut Selector, truth: Operand) -> Operand {
 }
 
 pub(super) fn not_negative(s: &mut Selector, value: Operand) -> Operand {
-    s.emit(sized(inst::CMPI_W, s.b.type_of(value.virt())), &[value, Operand::imm(0)]);
+    s.emit(sized(inst::CMPI_W, s.type_of(value)), &[value, Operand::imm(0)]);
     Condition::MINUS.inverted().into()
 }
 
@@ -191,7 +191,7 @@ pub(super) fn with_overflow(s: &mut Selector, root: InstId) -> bool {
     let &[result, overflowed, x, y] = s.b.function.operands_of(root) else { return false };
     let row = if matches!(s.opcode(root), G_SADDO | G_UADDO) { inst::ADDS_W } else { inst::SUBS_W };
     let condition = Condition::of_overflow(s.opcode(root));
-    s.emit(sized(row, s.b.type_of(x.virt())), &[result, x, y, Shift::NONE]);
+    s.emit(sized(row, s.type_of(x)), &[result, x, y, Shift::NONE]);
     s.emit(inst::CSET_W, &[overflowed, condition.into()]);
     true
 }

@@ -59,7 +59,7 @@ pub(super) fn last_bit(
     length: Operand,
 ) -> Operand {
     let end = first.small_imm() + length.small_imm();
-    Operand::imm(end.min(s.b.type_of(value.virt()).lane_bits() as i32) - 1)
+    Operand::imm(end.min(s.type_of(value).lane_bits() as i32) - 1)
 }
 
 /// The last bit of a word that is still in the register after a shift to the left.
@@ -69,7 +69,7 @@ pub(super) fn last_kept(_: &mut Selector, count: Operand) -> Operand {
 
 pub(super) fn integer_constant(s: &mut Selector, root: InstId) -> bool {
     let result = s.operand(root, 0);
-    let unused = 64 - s.b.type_of(result.virt()).lane_bits();
+    let unused = 64 - s.type_of(result).lane_bits();
     let value = (s.b.function.imm_value(s.operand(root, 1)) as u64) << unused >> unused;
     let ty = if value >> 32 == 0 { Type::I32 } else { Type::I64 };
     if value <= 0xffff {
@@ -85,8 +85,7 @@ pub(super) fn integer_constant(s: &mut Selector, root: InstId) -> bool {
 
 /// Loads `result`, which is a literal of 4, 8 or 16 bytes.
 pub(crate) fn load_from_pool(s: &mut Selector, result: Operand) {
-    let (align, bytes) =
-        (s.b.type_of(result.virt()).natural_align(), s.b.constant_bytes(result.virt()));
+    let (align, bytes) = (s.type_of(result).natural_align(), s.b.constant_bytes(result.virt()));
     let data = s.b.function.constant_data(&bytes, align);
     let data = s.b.function.add_symbol(data).into();
     s.emit(sibling(inst::CONSTANT_S, u32::from(align.log2()) - 2), &[result, data]);
@@ -94,7 +93,7 @@ pub(crate) fn load_from_pool(s: &mut Selector, result: Operand) {
 
 pub(super) fn float_constant(s: &mut Selector, root: InstId) -> bool {
     let result = s.operand(root, 0);
-    let (ty, Some(number)) = (s.b.type_of(result.virt()), s.b.bits_of(result.virt())) else {
+    let (ty, Some(number)) = (s.type_of(result), s.b.bits_of(result.virt())) else {
         return false;
     };
     let bits = number.word(0) & u64::MAX >> 64u32.saturating_sub(ty.lane_bits());

@@ -33,7 +33,7 @@ pub(crate) fn upper_bits(
 }
 
 pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
-    match s.b.type_of(value.virt()).lane_bits() {
+    match s.type_of(value).lane_bits() {
         _ if s.upper_bits(upper_bits, value.virt()) != 0 => value,
         32 => compute(s, inst::MOV_W, [value]),
         bits => compute(
@@ -47,7 +47,7 @@ pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
 /// A register that holds `value` extended to at least 32 bits.
 #[inline]
 pub(super) fn comparable(s: &mut Selector, value: Operand, signed: bool) -> Operand {
-    match (s.b.type_of(value.virt()).lane_bits(), s.extended_value(value, signed)) {
+    match (s.type_of(value).lane_bits(), s.extended_value(value, signed)) {
         (32.., _) => value,
         (_, Some(number)) => s.b.constant(Type::I32, number).into(),
         _ if !signed => zero_extended(s, value),
@@ -94,7 +94,7 @@ pub(super) fn extended(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[O
     let cast =
         s.sole_definition(value).filter(|&cast| matches!(s.opcode(cast), G_SEXT | G_ZEXT))?;
     let source = s.operand(cast, 1);
-    let ty = Some(s.b.type_of(source.virt())).filter(|&ty| ty != Type::I1)?;
+    let ty = Some(s.type_of(source)).filter(|&ty| ty != Type::I1)?;
     Some([source, Extend::of(ty, s.opcode(cast) == G_SEXT).shifted(count)])
 }
 

@@ -48,14 +48,14 @@ pub fn distance(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[Operand;
 /// Whether the shift that `root` truncates brings in only bits that are then dropped.
 pub fn shifts_within_half(s: &Selector, root: InstId) -> bool {
     let shift = s.b.function.definition(s.operand(root, 1).virt()).1;
-    let kept = s.b.type_of(s.operand(root, 0).virt()).lane_bits();
+    let kept = s.type_of(s.operand(root, 0)).lane_bits();
     s.b.uniform_value(shift[2].virt()).is_some_and(|count| count <= kept.into())
 }
 
 /// With `fits`, `value` is known to be an extension of the wanted kind, so one of any kind will do.
 fn narrow(s: &Selector, value: Operand, signed: bool, fits: bool) -> Option<Narrow> {
     if let Some(number) = s.b.uniform_value(value.virt()) {
-        let range = 1_i64 << (s.b.type_of(value.virt()).lane_bits() / 2);
+        let range = 1_i64 << (s.type_of(value).lane_bits() / 2);
         let least = if signed { -range / 2 } else { 0 };
         return (least..least + range).contains(&number).then_some(Narrow::Constant(number));
     }
@@ -75,7 +75,7 @@ impl Widening {
             G_ADD | G_SUB => Self::sum(s, root),
             G_ABS => Self::of_both(s, Kind::AbsoluteDifference, s.foldable(first.virt(), G_SUB)?),
             G_SHL => {
-                let half_width = s.b.type_of(first.virt()).lane_bits() as i32 / 2;
+                let half_width = s.type_of(first).lane_bits() as i32 / 2;
                 let [count] = distance(s, root, s.operand(root, 2).virt())
                     .filter(|[count]| count.small_imm() < half_width)?;
                 Some(Self { count: Some(count), ..Self::of_one(s, Kind::ShiftLeft, first)? })

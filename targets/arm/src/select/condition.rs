@@ -21,7 +21,7 @@ fn compare_integers(s: &mut Selector, icmp: InstId) -> Condition {
     let is_test = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) && s.is_number(y, 0);
     if let Some(and) = s.foldable(x.virt(), G_AND).filter(|_| is_test) {
         let (bits, mask) = (s.operand(and, 1), s.operand(and, 2));
-        if s.b.type_of(x.virt()).lane_bits() == 32 || immediate(s, icmp, mask.virt()).is_some() {
+        if s.type_of(x).lane_bits() == 32 || immediate(s, icmp, mask.virt()).is_some() {
             let [mask, shift] = flexible(s, icmp, mask);
             s.emit(inst::TST, &[bits, mask, shift]);
             return Condition::of_integers(predicate);
@@ -40,7 +40,7 @@ fn compare_floats(s: &mut Selector, fcmp: InstId) -> Condition {
     use FloatPredicate::*;
     let (predicate, x, y) =
         (s.operand(fcmp, 1).float_predicate(), s.operand(fcmp, 2), s.operand(fcmp, 3));
-    let ty = s.b.type_of(x.virt());
+    let ty = s.type_of(x);
     let signals = usize::from(s.b.function.insts[fcmp].flags.contains(InstFlags::SIGNALING));
     if s.b.floats(y.virt()) && s.b.bits_of(y.virt()).is_some_and(|bits| bits.word(0) == 0) {
         s.emit(sized([inst::VCMP_ZERO_S, inst::VCMPE_ZERO_S][signals], ty), &[x]);
@@ -131,7 +131,7 @@ pub(super) fn select_integer(s: &mut Selector, root: InstId) -> bool {
 pub(super) fn count_if(s: &mut Selector, root: InstId) -> bool {
     let counted = [(1, 2), (2, 1)].into_iter().find_map(|(total, one)| {
         let truth = s.operand(s.foldable(s.operand(root, one).virt(), G_ZEXT)?, 1);
-        (s.b.type_of(truth.virt()).lane_bits() == 1).then(|| (s.operand(root, total), truth))
+        (s.type_of(truth).lane_bits() == 1).then(|| (s.operand(root, total), truth))
     });
     let Some((total, truth)) = counted else { return false };
     let condition = condition(s, truth);

@@ -15,7 +15,7 @@ pub(super) fn integer_constant(s: &mut Selector, root: InstId) -> bool {
 /// A float that is no immediate comes from core registers, which is as short as loading it.
 pub(super) fn float_constant(s: &mut Selector, root: InstId) -> bool {
     let result = s.operand(root, 0);
-    let (ty, Some(number)) = (s.b.type_of(result.virt()), s.b.bits_of(result.virt())) else {
+    let (ty, Some(number)) = (s.type_of(result), s.b.bits_of(result.virt())) else {
         return false;
     };
     let bits = number.word(0) & u64::MAX >> (64 - ty.lane_bits());

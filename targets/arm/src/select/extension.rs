@@ -94,7 +94,7 @@ fn has_zeros_above(function: &Function, value: VirtReg, depth: u8) -> bool {
 }
 
 pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
-    match s.b.type_of(value.virt()).lane_bits() {
+    match s.type_of(value).lane_bits() {
         _ if has_zeros_above(s.b.function, value.virt(), DEPTH) => value,
         1 => compute(s, inst::AND, [value, Operand::NONE, Operand::imm(1)]),
         8 => compute(s, inst::UXTB, [value]),
@@ -105,7 +105,7 @@ pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
 /// A register or a constant that holds `value` extended to 32 bits.
 #[inline]
 pub(super) fn comparable(s: &mut Selector, value: Operand, signed: bool) -> Operand {
-    match (s.b.type_of(value.virt()).lane_bits(), s.extended_value(value, signed)) {
+    match (s.type_of(value).lane_bits(), s.extended_value(value, signed)) {
         (32, _) => value,
         (_, Some(number)) => s.b.constant(Type::I32, number).into(),
         _ if !signed => zero_extended(s, value),

@@ -18,6 +18,6 @@ pub(super) fn multiply_add(s: &mut Selector, root: InstId) -> bool {
     };
     let (row, result) =
         (rows[usize::from(minus_sum)][usize::from(minus_x != minus_y)], s.operand(root, 0));
-    s.emit(sized(row, s.b.type_of(result.virt())), &[result, sum, x, y]);
+    s.emit(sized(row, s.type_of(result)), &[result, sum, x, y]);
     true
 }

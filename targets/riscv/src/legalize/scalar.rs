@@ -28,7 +28,7 @@ pub(super) fn compare_exchange_in_word(b: &mut Builder, op: &Op) -> Results {
 
 /// The hardware numbers nearest, zero, down, up and away 0 to 4, and C numbers them 1, 0, 3, 2, 4.
 pub(super) fn rounding_mode(b: &mut Builder) -> VirtReg {
-    if !b.function.features.has(feature::F) {
+    if !b.has(feature::F) {
         return b.constant(Type::I32, 1);
     }
     let (mode, table) = (b.value(inst::FRRM, Type::I32, []), b.constant(Type::I32, 0x4_2301));
@@ -39,7 +39,7 @@ pub(super) fn rounding_mode(b: &mut Builder) -> VirtReg {
 
 /// The same table serves both ways.
 pub(super) fn set_rounding_mode(b: &mut Builder, op: &Op) -> Option<Results> {
-    b.function.features.has(feature::F).then(|| {
+    b.has(feature::F).then(|| {
         let (position, table) = (b.shl(op.inputs[0], 2), b.constant(Type::I32, 0x4_2301));
         let entry = b.lshr(table, position);
         let mode = b.and(entry, 7);

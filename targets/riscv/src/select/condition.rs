@@ -22,7 +22,7 @@ struct Test(Condition, Operand, Operand);
 fn read(s: &Selector, icmp: InstId) -> (IntPredicate, Operand, Operand, bool) {
     let (predicate, x, y) =
         (s.operand(icmp, 1).int_predicate(), s.operand(icmp, 2), s.operand(icmp, 3));
-    (predicate, x, y, predicate.is_signed() || s.b.type_of(x.virt()).lane_bits() >= 32)
+    (predicate, x, y, predicate.is_signed() || s.type_of(x).lane_bits() >= 32)
 }
 
 fn test_of(s: &mut Selector, icmp: InstId) -> Test {
@@ -108,7 +108,7 @@ pub(super) fn compare_integers(s: &mut Selector, root: InstId) -> bool {
 
 pub(super) fn choose(s: &mut Selector, root: InstId) -> bool {
     let &[result, truth, mut x, mut y] = s.b.function.operands_of(root) else { return false };
-    let (ty, test) = (s.b.type_of(result.virt()), test(s, truth));
+    let (ty, test) = (s.type_of(result), test(s, truth));
     if ty.is_float() || !s.has(feature::ZICOND) {
         let opcode = match ty {
             Type::F64 => inst::SELECT_D,
@@ -140,7 +140,7 @@ pub(super) fn choose(s: &mut Selector, root: InstId) -> bool {
 pub(super) fn compare_floats(s: &mut Selector, root: InstId) -> bool {
     use FloatPredicate::*;
     let &[result, predicate, x, y] = s.b.function.operands_of(root) else { return false };
-    let [equal, less, at_most] = match s.b.type_of(x.virt()) {
+    let [equal, less, at_most] = match s.type_of(x) {
         Type::F32 => [inst::FEQ_S, inst::FLT_S, inst::FLE_S],
         _ => [inst::FEQ_D, inst::FLT_D, inst::FLE_D],
     };

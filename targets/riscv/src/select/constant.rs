@@ -64,7 +64,7 @@ pub(super) fn zero(_: &mut Selector) -> Operand {
 
 /// The count that rotates `value` to the same place in the other direction.
 pub(super) fn complement(s: &mut Selector, value: Operand, count: Operand) -> Operand {
-    Operand::imm(-count.small_imm() & (s.b.type_of(value.virt()).lane_bits() as i32 - 1))
+    Operand::imm(-count.small_imm() & (s.type_of(value).lane_bits() as i32 - 1))
 }
 
 /// Instructions with their immediates. Each but the first works on the result of the one before.
@@ -99,7 +99,7 @@ fn shortest_steps(value: i64) -> Steps {
 }
 
 fn load_from_pool(s: &mut Selector, opcode: Opcode, result: Operand) {
-    let (ty, bytes) = (s.b.type_of(result.virt()), s.b.constant_bytes(result.virt()));
+    let (ty, bytes) = (s.type_of(result), s.b.constant_bytes(result.virt()));
     let memory = MemAccess { flags: MemFlags::INVARIANT, ..MemAccess::new(ty, ty.natural_align()) };
     let data = s.b.function.constant_data(&bytes, memory.align);
     let [base, offset] = relative(s, data);
@@ -130,7 +130,7 @@ pub(super) fn integer_constant(s: &mut Selector, root: InstId) -> bool {
 
 pub(super) fn float_constant(s: &mut Selector, root: InstId) -> bool {
     let (result, bits) = (s.operand(root, 0), s.b.function.imm_value(s.operand(root, 1)));
-    let (bits, copy, load) = match s.b.type_of(result.virt()) {
+    let (bits, copy, load) = match s.type_of(result) {
         Type::F64 => (bits, inst::FMV_D_X, Some(inst::FLD)),
         Type::F32 => (bits, inst::FMV_W_X, Some(inst::FLW)),
         _ => (bits | !0xffff, inst::FMV_W_X, None),

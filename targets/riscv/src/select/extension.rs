@@ -51,7 +51,7 @@ pub(crate) fn upper_bits(function: &Function, value: VirtReg, of: &dyn Fn(&Opera
 
 /// A register that holds all of the extended `value`.
 pub(super) fn extended(s: &mut Selector, value: Operand, signed: bool) -> Operand {
-    let bits = s.b.type_of(value.virt()).lane_bits();
+    let bits = s.type_of(value).lane_bits();
     match s.extended_value(value, signed) {
         Some(0) => return ZERO,
         _ if bits == XLEN => return value,

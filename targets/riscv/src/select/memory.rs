@@ -101,7 +101,7 @@ pub(super) fn compare_exchange(s: &mut Selector, root: InstId) -> bool {
     let &[old, exchanged, pointer, expected, new] = s.b.function.operands_of(root) else {
         return false;
     };
-    let opcode = match s.b.type_of(old.virt()) {
+    let opcode = match s.type_of(old) {
         Type::I32 => inst::COMPARE_EXCHANGE_W,
         _ => inst::COMPARE_EXCHANGE_D,
     };

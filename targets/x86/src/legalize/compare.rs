@@ -4,7 +4,7 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Operand, VirtReg};
 
-use super::{F32, F64, I1, I32, I64, has};
+use super::{F32, F64, I1, I32, I64};
 use crate::feature::{AVX, AVX2, SSE4_1, SSE4_2};
 use crate::inst::*;
 use crate::select::signals_wrongly;
@@ -16,7 +16,7 @@ pub(super) fn integers(b: &mut Builder, op: &Op) -> VirtReg {
     let mut inputs = op.take().map(|value| b.as_int(value));
     if matches!(predicate, Eq | Sgt) {
         let is_native =
-            op.a.element() != I64 || has(b, if predicate == Eq { SSE4_1 } else { SSE4_2 });
+            op.a.element() != I64 || b.has(if predicate == Eq { SSE4_1 } else { SSE4_2 });
         return if is_native { op.outputs[0] } else { quadwords(b, predicate == Eq, inputs) };
     }
     if matches!(predicate, Slt | Ult | Sge | Uge) {
@@ -71,9 +71,9 @@ fn quadwords(b: &mut Builder, equality: bool, inputs: [VirtReg; 2]) -> VirtReg {
 pub(super) fn floats(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     use FloatPredicate::*;
     let (join, parts) = match op.operands[1].float_predicate() {
-        predicate if !has(b, AVX) && signals_wrongly(predicate, op.flags) => return None,
-        One if !has(b, AVX) => (G_AND, [Une, Ord]),
-        Ueq if !has(b, AVX) => (G_OR, [Oeq, Uno]),
+        predicate if !b.has(AVX) && signals_wrongly(predicate, op.flags) => return None,
+        One if !b.has(AVX) => (G_AND, [Une, Ord]),
+        Ueq if !b.has(AVX) => (G_OR, [Oeq, Uno]),
         _ => return Some(op.outputs[0]),
     };
     let [x, y] = op.take().map(Operand::from);
@@ -89,8 +89,8 @@ pub(super) fn select(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let is_trivial = op.inputs[1..].iter().any(|&arm| matches!(b.uniform_value(arm), Some(0 | -1)));
     let blends = op.b.element() == I1
         || !is_trivial
-            && has(b, SSE4_1)
-            && (op.a.lane_bits() >= 32 || op.a.min_bits() == 128 || has(b, AVX2));
+            && b.has(SSE4_1)
+            && (op.a.lane_bits() >= 32 || op.a.min_bits() == 128 || b.has(AVX2));
     (op.b.is_vector() && blends).then_some(op.outputs[0])
 }
 

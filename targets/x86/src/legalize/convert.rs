@@ -5,7 +5,7 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Features, InstFlags, IntPredicate, Operand, Type, VirtReg};
 
-use super::{F16, F32, F64, I1, I8, I16, I32, I64, filling, has};
+use super::{F16, F32, F64, I1, I8, I16, I32, I64, filling};
 use crate::cpu::AVX512;
 use crate::feature::{AVX2, F16C, SSE4_1, SSSE3};
 use crate::inst::*;
@@ -93,7 +93,7 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         return truncate(b, op);
     };
     let wide = if op.a.lane_bits() > op.b.lane_bits() { op.a } else { op.b };
-    let is_inert = wide.min_bits() == 256 && op.a.is_int() && op.b.is_int() && !has(b, AVX2);
+    let is_inert = wide.min_bits() == 256 && op.a.is_int() && op.b.is_int() && !b.has(AVX2);
     if is_inert || b.context.legality.step(wide).ok()? == TypeStep::Halve {
         let [low, high] = b.unmerge(source).map(|half| b.cast(op.opcode, op.a.halved(), half));
         return Some(b.merge(low, high));
@@ -121,7 +121,7 @@ fn in_register(b: &mut Builder, vector: VirtReg) -> VirtReg {
 fn truncate(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let (mut source, to, from) = (op.inputs[0], op.a.lane_bits(), op.b.lane_bits());
     let fits = op.flags.intersects(InstFlags::NSW | InstFlags::NUW);
-    if op.b.min_bits() <= 128 && has(b, SSSE3) && !(fits && from == to * 2) {
+    if op.b.min_bits() <= 128 && b.has(SSSE3) && !(fits && from == to * 2) {
         let narrow = b.bitcast(filling(op.b, op.a.element()), source);
         return Some(
             b.permute(narrow, (0..op.a.count().min).map(|lane| (lane * from / to) as i32)),
@@ -129,7 +129,7 @@ fn truncate(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     } else if from == 64 {
         return None;
     }
-    let has_unsigned = to == 8 || has(b, SSE4_1);
+    let has_unsigned = to == 8 || b.has(SSE4_1);
     let signed = op.flags.contains(InstFlags::NSW) || !has_unsigned;
     if signed && !op.flags.contains(InstFlags::NSW) {
         let raised = b.shl(source, 16);
@@ -160,7 +160,7 @@ fn pack(b: &mut Builder, row: Opcode, vector: VirtReg) -> VirtReg {
     match narrow.min_bits() {
         128 => b.value(row, narrow, halves.map(Operand::from)),
         // The instruction works within each 128 bits, which leaves the middle quarters exchanged.
-        256 if has(b, AVX2) => {
+        256 if b.has(AVX2) => {
             let packed = b.value(row, I64.times(4), halves.map(Operand::from));
             let ordered = b.permute(packed, [0, 2, 1, 3]);
             b.bitcast(narrow, ordered)

@@ -6,7 +6,7 @@
 use lanewright_isel::{Builder, Op, Results};
 use lanewright_mir::{Operand, VirtReg};
 
-use super::{F32, I1, I8, I16, I32, I64, filling, has};
+use super::{F32, I1, I8, I16, I32, I64, filling};
 use crate::feature::SSE4_1;
 use crate::inst::*;
 
@@ -45,7 +45,7 @@ pub(super) fn extract(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let lane = constant_lane(b, index, count)?;
     let by =
         |b: &mut Builder, row, ty| b.value(row, ty, [vector.into(), Operand::imm(lane as i32)]);
-    Some(match (op.a.lane_bits(), has(b, SSE4_1) && !op.a.is_float()) {
+    Some(match (op.a.lane_bits(), b.has(SSE4_1) && !op.a.is_float()) {
         _ if op.b.min_bits() > 128 => {
             let half = b.unmerge(vector)[(lane * 2 / count) as usize];
             b.extract(half, lane % (count / 2))
@@ -80,7 +80,7 @@ pub(super) fn insert(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let by = |b: &mut Builder, row, element: VirtReg, at: u32| {
         b.value(row, op.a, [vector.into(), element.into(), Operand::imm(at as i32)])
     };
-    Some(match (op.b.lane_bits(), has(b, SSE4_1)) {
+    Some(match (op.b.lane_bits(), b.has(SSE4_1)) {
         _ if op.a.min_bits() > 128 => {
             let mut halves = b.unmerge(vector);
             let half = &mut halves[(lane * 2 / count) as usize];
@@ -142,7 +142,7 @@ pub(super) fn build(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         } else {
             b.merge(low, high)
         });
-    } else if has(b, SSE4_1) || op.b.lane_bits() == 16 {
+    } else if b.has(SSE4_1) || op.b.lane_bits() == 16 {
         return None;
     } else if op.b == I8 {
         let words = b.build_lanes(8, |b, word| {

@@ -5,7 +5,6 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Operand, VirtReg};
 
-use super::has;
 use crate::cpu::AVX512;
 use crate::forms::masked_form;
 use crate::inst::*;
@@ -30,7 +29,7 @@ fn indexed(b: &Builder, pointer: VirtReg) -> Option<(VirtReg, Operand, i32)> {
 /// Returns what is loaded.
 pub(super) fn access(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let access = MaskedAccess::of(op);
-    let (ty, in_mask_register) = (op.a, has(b, AVX512));
+    let (ty, in_mask_register) = (op.a, b.has(AVX512));
     let (base, displacement) = displaced(b, access.base);
     let (base, index, scale) = match access.indices {
         Some((indices, scale)) => (base, indices.into(), scale),

@@ -36,10 +36,6 @@ const WORDS: &[Type] = &[I32, I64];
 const HALVES: &[Type] = &[F16, Type::BFLOAT];
 const FLOATS: &[Type] = &[F32, F64];
 
-fn has(b: &Builder, features: Features) -> bool {
-    b.function.features.has(features)
-}
-
 /// The vector of `element` that is as large as `like`.
 fn filling(like: Type, element: Type) -> Type {
     element.times(like.min_bits() / element.lane_bits())

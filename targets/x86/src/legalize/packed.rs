@@ -4,7 +4,7 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Type, VirtReg};
 
-use super::{I8, I16, I32, I64, filling, has};
+use super::{I8, I16, I32, I64, filling};
 use crate::feature::SSE4_1;
 use crate::inst::*;
 
@@ -61,7 +61,7 @@ pub(super) fn multiply_halves(b: &mut Builder, op: &Op) -> VirtReg {
 /// The high halves of the products of doublewords.
 pub(super) fn high_product(b: &mut Builder, op: &Op) -> VirtReg {
     let ([x, y], count) = (op.take(), op.a.count().min as i32);
-    let signed = op.opcode == G_SMULH && has(b, SSE4_1);
+    let signed = op.opcode == G_SMULH && b.has(SSE4_1);
     let [even, odd] = products(b, if signed { PMULDQRR } else { PMULUDQRR }, [x, y]);
     let even = b.bitcast(filling(op.a, I64), even);
     let even = b.lshr(even, 32);

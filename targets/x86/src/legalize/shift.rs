@@ -4,7 +4,7 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Type, VirtReg};
 
-use super::{F32, I8, I16, I32, I64, filling, has};
+use super::{F32, I8, I16, I32, I64, filling};
 use crate::cpu::AVX512;
 use crate::feature::{AVX2, SSE4_1};
 use crate::inst::*;
@@ -12,7 +12,7 @@ use crate::inst::*;
 /// `None` leaves bytes and words to be shifted one bit of the count at a time.
 pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let ([x, count], lane) = (op.take(), op.a.element());
-    if op.opcode == G_ASHR && (lane == I8 || lane == I64 && !has(b, AVX512)) {
+    if op.opcode == G_ASHR && (lane == I8 || lane == I64 && !b.has(AVX512)) {
         // Flipping the sign bit where it lands and subtracting it there extends it.
         let sign = b.sign_bit(op.a);
         let (shifted, sign) = (b.lshr(x, count), b.lshr(sign, count));
@@ -31,8 +31,8 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
             let count = b.value(MOVDXR, I32.times(4), [scalar.into()]);
             by_one_count(b, op, count)
         }
-        (I32 | I64, ..) if has(b, AVX2) => op.outputs[0],
-        (I16, ..) if has(b, AVX512) => op.outputs[0],
+        (I32 | I64, ..) if b.has(AVX2) => op.outputs[0],
+        (I16, ..) if b.has(AVX512) => op.outputs[0],
         (I16 | I32, ..) if op.opcode == G_SHL && b.floats(count) => {
             let powers = b.build_lanes(op.a.count().min, |b, index| {
                 let known =
@@ -41,9 +41,9 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
             });
             b.mul(x, powers)
         }
-        (I8, ..) if has(b, AVX512) => in_wider_lanes(b, op, I16),
-        (I16, ..) if has(b, AVX2) => in_wider_lanes(b, op, I32),
-        (I32, ..) if op.opcode == G_SHL && has(b, SSE4_1) => {
+        (I8, ..) if b.has(AVX512) => in_wider_lanes(b, op, I16),
+        (I16, ..) if b.has(AVX2) => in_wider_lanes(b, op, I32),
+        (I32, ..) if op.opcode == G_SHL && b.has(SSE4_1) => {
             // Two to the count is a float with that exponent. At 31 the conversion overflows to
             // the very bit that is wanted.
             let exponent = b.shl(count, 23);

@@ -95,7 +95,7 @@ fn compare_floats(s: &mut Selector, inst: InstId) -> Option<Truth> {
         _ => return None,
     };
     let signals = s.b.function.insts[inst].flags.contains(InstFlags::SIGNALING);
-    match s.b.type_of(x.virt()) {
+    match s.type_of(x) {
         Type::F32 => s.emit(if signals { inst::COMISSRR } else { inst::UCOMISSRR }, &[x, y]),
         Type::F64 => s.emit(if signals { inst::COMISDRR } else { inst::UCOMISDRR }, &[x, y]),
         _ => {
@@ -182,7 +182,7 @@ pub(super) fn branch_if(s: &mut Selector, root: InstId) -> bool {
 
 pub(super) fn with_overflow(s: &mut Selector, root: InstId) -> bool {
     let &[result, overflowed, x, y] = s.b.function.operands_of(root) else { return false };
-    let (opcode, ty) = (s.opcode(root), s.b.type_of(x.virt()));
+    let (opcode, ty) = (s.opcode(root), s.type_of(x));
     let choose = |narrow, wide| if ty == Type::I32 { narrow } else { wide };
     match opcode {
         G_SADDO | G_UADDO => s.emit(choose(inst::ADD32RR, inst::ADD64RR), &[result, x, y]),

@@ -16,8 +16,7 @@ pub(super) fn immediate(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[
 
 pub(super) fn integer_constant(s: &mut Selector, root: InstId) -> bool {
     let (result, written) = (s.operand(root, 0), s.operand(root, 1));
-    let (value, narrow) =
-        (s.b.function.imm_value(written), s.b.type_of(result.virt()).lane_bits() <= 32);
+    let (value, narrow) = (s.b.function.imm_value(written), s.type_of(result).lane_bits() <= 32);
     match value {
         // Unlike `xor`, a move can be hoisted or made again anywhere. The peephole pass shortens it.
         0 if !s.flags_are_live() && !s.b.context.optimize => s.emit(inst::MOV32R0, &[result]),
@@ -70,6 +69,6 @@ pub(super) fn pooled_constant(s: &mut Selector, root: InstId) -> bool {
 
 /// A value of the same type as `like` with only its sign bit set.
 pub(super) fn sign_bits(s: &mut Selector, like: Operand) -> Operand {
-    let ty = s.b.type_of(like.virt());
+    let ty = s.type_of(like);
     s.b.sign_bit(ty).into()
 }

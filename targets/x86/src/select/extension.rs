@@ -25,7 +25,7 @@ pub(super) fn is_extended(s: &Selector, root: InstId) -> bool {
 
 /// The value takes the class of the wide one, so that no move or spill of it drops the zeros.
 pub(super) fn as_extended(s: &mut Selector, root: InstId) -> bool {
-    let (wide, value) = (s.b.type_of(s.operand(root, 0).virt()), s.operand(root, 1));
+    let (wide, value) = (s.type_of(s.operand(root, 0)), s.operand(root, 1));
     if wide == Type::I64 {
         let info = &mut s.b.function.registers[value.virt()];
         (info.class, info.bank) = s.b.context.legality.home(wide);

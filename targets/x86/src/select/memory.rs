@@ -35,7 +35,7 @@ pub(super) fn compare_exchange(s: &mut Selector, root: InstId) -> bool {
     let Some([base, index, scale, displacement]) = address(s, root, pointer.virt()) else {
         return false;
     };
-    let opcode = match s.b.type_of(old.virt()).lane_bits() {
+    let opcode = match s.type_of(old).lane_bits() {
         8 => inst::LOCK_CMPXCHG8MR,
         16 => inst::LOCK_CMPXCHG16MR,
         32 => inst::LOCK_CMPXCHG32MR,

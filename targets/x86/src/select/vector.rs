@@ -39,7 +39,7 @@ pub(super) fn loads_addend(s: &Selector, root: InstId) -> bool {
 pub(super) fn compare_integer_lanes(s: &mut Selector, root: InstId) -> bool {
     use IntPredicate::*;
     let &[result, predicate, x, y] = s.b.function.operands_of(root) else { return false };
-    let (predicate, size) = (predicate.int_predicate(), size(s.b.type_of(x.virt())));
+    let (predicate, size) = (predicate.int_predicate(), size(s.type_of(x)));
     if s.has(AVX512) {
         let rows = match predicate.is_signed() {
             true => [VPCMPBKRRI_X, VPCMPWKRRI_X, VPCMPDKRRI_X, VPCMPQKRRI_X],
@@ -107,7 +107,7 @@ pub(super) fn compare_float_lanes(s: &mut Selector, root: InstId) -> bool {
     let flags = s.b.function.insts[root].flags;
     let code = if signals_wrongly(predicate.float_predicate(), flags) { code + 16 } else { code };
     let rows = if s.has(AVX512) { [VCMPPSKRRI_X, VCMPPDKRRI_X] } else { [CMPPSRRI, CMPPDRRI] };
-    s.emit(rows[size(s.b.type_of(x.virt())) - 2], &[result, x, y, Operand::imm(code as i32)]);
+    s.emit(rows[size(s.type_of(x)) - 2], &[result, x, y, Operand::imm(code as i32)]);
     true
 }
 
@@ -116,7 +116,7 @@ pub(super) fn splat(s: &mut Selector, root: InstId) -> bool {
     if s.b.is_literal(scalar.virt()) {
         return pooled_constant(s, root);
     }
-    let (ty, is_loaded) = (s.b.type_of(scalar.virt()), s.foldable(scalar.virt(), G_LOAD).is_some());
+    let (ty, is_loaded) = (s.type_of(scalar), s.foldable(scalar.virt(), G_LOAD).is_some());
     let (size, bytes) = (size(ty), Type::I8.times(16));
     if s.has(AVX512) && !ty.is_float() && !is_loaded {
         s.emit(
@@ -151,7 +151,7 @@ pub(super) fn splat(s: &mut Selector, root: InstId) -> bool {
 
 pub(super) fn mask_constant(s: &mut Selector, root: InstId) -> bool {
     let result = s.operand(root, 0);
-    let count = s.b.type_of(result.virt()).count().min;
+    let count = s.type_of(result).count().min;
     let is_set = |&lane: &u32| {
         s.b.known_lane(result.virt(), lane).and_then(|lane| s.b.uniform_value(lane)) == Some(-1)
     };
@@ -196,13 +196,13 @@ pub(super) fn store_from_vector(s: &mut Selector, root: InstId) -> bool {
     let bits = s.b.type_of(value).min_bits();
     let narrowing = origin(s, value).and_then(|inst| {
         let &(_, store, ratio) = NARROWING.iter().find(|row| row.0 == s.opcode(inst))?;
-        let source = s.b.type_of(s.operand(inst, 1).virt()).min_bits();
+        let source = s.type_of(s.operand(inst, 1)).min_bits();
         (source == bits * ratio && s.has(features_of(store))).then_some((store, inst))
     });
     let moved_lane = origin(s, value)
         .filter(|&inst| bits == 32 && matches!(s.opcode(inst), PSHUFDRRI | VPERMILPSRRI_X));
-    if let Some(inst) = moved_lane
-        .filter(|&inst| s.has(SSE4_1) && s.b.type_of(s.operand(inst, 1).virt()).min_bits() == 128)
+    if let Some(inst) =
+        moved_lane.filter(|&inst| s.has(SSE4_1) && s.type_of(s.operand(inst, 1)).min_bits() == 128)
     {
         let lane = [s.operand(inst, 1), Operand::imm(s.operand(inst, 2).small_imm() & 3)];
         let Some(address) = address(s, root, pointer) else { return false };

@@ -31,7 +31,7 @@ pub(super) fn compute(s: &mut Selector, value: Operand) {
 }
 
 fn pop_result(s: &mut Selector, root: InstId) -> bool {
-    let (slot, ty) = (s.scratch_slot(), s.b.type_of(s.operand(root, 0).virt()));
+    let (slot, ty) = (s.scratch_slot(), s.type_of(s.operand(root, 0)));
     let value = x87::pop(&mut s.b, slot, ty);
     s.copy_to_result(root, value.into());
     true

@@ -21,17 +21,17 @@ fn lane(s: &Selector, inst: InstId) -> Operand {
 fn in_vector(s: &Selector, scalar: Operand) -> Option<[Operand; 2]> {
     match s.foldable(scalar.virt(), G_EXTRACT_VECTOR_ELT) {
         Some(inst) if is_fixed(s, inst) => Some([s.operand(inst, 1), lane(s, inst)]),
-        _ => s.b.type_of(scalar.virt()).is_float().then_some([scalar, FIRST]),
+        _ => s.type_of(scalar).is_float().then_some([scalar, FIRST]),
     }
 }
 
 fn is_fixed(s: &Selector, extraction: InstId) -> bool {
-    !s.b.type_of(s.operand(extraction, 1).virt()).is_scalable()
+    !s.type_of(s.operand(extraction, 1)).is_scalable()
 }
 
 pub(crate) fn splat(s: &mut Selector, root: InstId) -> bool {
     let (result, scalar) = (s.operand(root, 0), s.operand(root, 1));
-    let ty = s.b.type_of(result.virt());
+    let ty = s.type_of(result);
     if s.b.is_literal(scalar.virt()) {
         return vector_constant(s, root);
     } else if let Some(load) = s.fold_plain_load(scalar.virt()) {
@@ -46,7 +46,7 @@ pub(crate) fn splat(s: &mut Selector, root: InstId) -> bool {
 
 pub(crate) fn insert(s: &mut Selector, root: InstId) -> bool {
     let ([result, vector, scalar], to) = ([0, 1, 2].map(|at| s.operand(root, at)), lane(s, root));
-    let scale = lane_scale(s.b.type_of(scalar.virt()));
+    let scale = lane_scale(s.type_of(scalar));
     let starts = to == FIRST && s.b.is_undefined(vector.virt());
     match (s.fold_plain_load(scalar.virt()), in_vector(s, scalar), starts) {
         (Some(load), _, true) => {
@@ -70,7 +70,7 @@ pub(crate) fn insert(s: &mut Selector, root: InstId) -> bool {
 
 pub(crate) fn extract(s: &mut Selector, root: InstId) -> bool {
     let (result, vector, from) = (s.operand(root, 0), s.operand(root, 1), lane(s, root));
-    match s.b.type_of(result.virt()) {
+    match s.type_of(result) {
         ty if !ty.is_float() => {
             s.emit(sibling(inst::UMOV_B, lane_scale(ty)), &[result, vector, from])
         }
@@ -89,7 +89,7 @@ pub(crate) fn stores_lane(s: &Selector, root: InstId) -> bool {
 
 pub(crate) fn store_lane(s: &mut Selector, root: InstId) -> bool {
     let (scalar, pointer) = (s.operand(root, 0), s.operand(root, 1));
-    let scale = lane_scale(s.b.type_of(scalar.virt()));
+    let scale = lane_scale(s.type_of(scalar));
     let Some([vector, from]) = in_vector(s, scalar) else { return false };
     if from != FIRST {
         s.emit(sibling(inst::ST1_LANE_B, scale), &[vector, from, pointer]);

@@ -30,7 +30,7 @@ pub(crate) fn one_lane(s: &mut Selector, _: InstId, value: VirtReg) -> Option<[O
 
 /// The vectors whose even and odd lanes `root` adds.
 fn paired(s: &Selector, root: InstId) -> Option<[Operand; 2]> {
-    let ty = s.b.type_of(s.operand(root, 0).virt());
+    let ty = s.type_of(s.operand(root, 0));
     let [x, y] = [1, 2].map(|at| s.sole_definition(s.operand(root, at).virt()));
     let [(first, these), (second, those)] =
         [x?, y?].map(|inst| (s.opcode(inst), s.b.function.operands_of(inst)));
@@ -45,7 +45,7 @@ pub(crate) fn adds_pairs(s: &Selector, root: InstId) -> bool {
 
 pub(crate) fn pairwise(s: &mut Selector, root: InstId) -> bool {
     let (result, Some([x, y])) = (s.operand(root, 0), paired(s, root)) else { return false };
-    let row = match (s.opcode(root), s.b.type_of(result.virt())) {
+    let row = match (s.opcode(root), s.type_of(result)) {
         (G_FADD, ty) => arranged_from_halves(inst::FADDP_4H, ty),
         (_, ty) => arranged(inst::ADDP_8B, ty),
     };

@@ -28,7 +28,7 @@ fn half(s: &Selector, value: Operand) -> Half {
         Some((inst::LANE_D, &[_, whole, lane])) if lane == Operand::imm(1) => {
             Half::Upper(whole, value)
         }
-        Some((G_RESIZE_VECTOR, &[_, whole])) if !s.b.type_of(whole.virt()).is_scalable() => {
+        Some((G_RESIZE_VECTOR, &[_, whole])) if !s.type_of(whole).is_scalable() => {
             Half::Lower(whole)
         }
         _ => Half::Lower(value),
@@ -47,7 +47,7 @@ fn emit(
 ) -> bool {
     let result = s.operand(root, 0);
     let is_upper = halves.iter().all(|half| !matches!(half, Half::Lower(_)));
-    let lane = Type::int(s.b.type_of(result.virt()).lane_bits() / 2);
+    let lane = Type::int(s.type_of(result).lane_bits() / 2);
     let ty = filling(if is_upper { 128 } else { 64 }, lane);
     let halves = halves.iter().map(|&half| match half {
         Half::Upper(whole, _) if is_upper => whole,
@@ -72,7 +72,7 @@ pub(crate) fn lengthen(s: &mut Selector, root: InstId) -> bool {
             Some(Operand::imm(0)),
         );
     }
-    let ty = s.b.type_of(s.operand(root, 1).virt());
+    let ty = s.type_of(s.operand(root, 1));
     let (ty, source) = match source {
         Half::Upper(whole, _) => (filling(128, ty), whole),
         Half::Lower(register) => (ty, register),

@@ -4,9 +4,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Opcode, Operand, Type};
 
-use super::{
-    compare, complemented, copy, every_element, everywhere, folded, repeated_bitmask, type_of,
-};
+use super::{compare, complemented, copy, every_element, everywhere, folded, repeated_bitmask};
 use crate::feature;
 use crate::inst::*;
 use crate::sve::{Family, from_bytes, from_halves, from_words, is_mask, is_packed};
@@ -121,7 +119,7 @@ fn is_spare(s: &Selector, value: Operand) -> bool {
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
     s.by_caller();
-    let (result, ty) = (operands[0], type_of(s, operands[0]));
+    let (result, ty) = (operands[0], s.type_of(operands[0]));
     match (opcode, &operands[1..]) {
         (G_SELECT, &[mask, on, off]) => choose(s, result, mask, [on, off]),
         (_, &[x, y]) if is_mask(ty) => logic(s, opcode, result, [x, y])?,
@@ -143,7 +141,7 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
 }
 
 fn binary(s: &mut Selector, opcode: Opcode, result: Operand, [x, y]: [Operand; 2]) -> Option<()> {
-    let ty = type_of(s, result);
+    let ty = s.type_of(result);
     let orders = [[x, y], [y, x]].into_iter().take(1 + usize::from(opcode.commutes()));
     for [x, y] in orders.clone() {
         let number = s.b.uniform_value(y.virt()).filter(|_| !ty.is_float());
@@ -193,7 +191,7 @@ fn multiply_add(
     [x, y]: [Operand; 2],
     sum: Operand,
 ) {
-    let ty = type_of(s, result);
+    let ty = s.type_of(result);
     let ([x, y], all) = (if is_spare(s, x) { [x, y] } else { [y, x] }, every_element(s, ty));
     if is_spare(s, x) && !is_spare(s, sum) {
         s.emit(into_factor.for_elements(ty), &[result, x, all, y, sum]);
@@ -203,7 +201,7 @@ fn multiply_add(
 }
 
 fn choose(s: &mut Selector, result: Operand, mask: Operand, [on, off]: [Operand; 2]) {
-    let ty = type_of(s, result);
+    let ty = s.type_of(result);
     if is_mask(ty) {
         return s.emit(P_SEL, &[result, mask, on, off]);
     }

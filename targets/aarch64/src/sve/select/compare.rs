@@ -4,7 +4,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::G_ICMP;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Operand, Type};
 
-use super::{every_element, type_of};
+use super::every_element;
 use crate::inst::*;
 use crate::sve::{from_bytes, from_halves};
 
@@ -17,7 +17,7 @@ pub(super) fn select(
 ) -> Option<()> {
     s.by_caller();
     let [predicate, x, y] = [1, 2, 3].map(|position| s.operand(comparison, position));
-    let under = under.unwrap_or_else(|| every_element(s, type_of(s, x)));
+    let under = under.unwrap_or_else(|| every_element(s, s.type_of(x)));
     if s.opcode(comparison) == G_ICMP {
         integers(s, [result, under], predicate.int_predicate(), [x, y]);
     } else {
@@ -36,7 +36,7 @@ fn integers(
     [x, y]: [Operand; 2],
 ) {
     use IntPredicate::*;
-    let ty = type_of(s, x);
+    let ty = s.type_of(x);
     for (predicate, x, y) in [(predicate, x, y), (predicate.swapped(), y, x)] {
         let (row, range) = match predicate {
             Eq => (P_CMPEQI_B, -16..16),
@@ -77,7 +77,7 @@ fn floats(
     signals: Option<bool>,
 ) {
     use FloatPredicate::*;
-    let ty = type_of(s, x);
+    let ty = s.type_of(x);
     let test = |s: &mut Selector, predicate, signals| {
         let holds = Operand::from(s.b.register(ty.with_element(Type::I1)));
         floats(s, [holds, under], predicate, [x, y], signals);

@@ -5,7 +5,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Opcode, Operand, Type};
 
-use super::{copy, every_element, everywhere, memory, type_of};
+use super::{copy, every_element, everywhere, memory};
 use crate::inst::*;
 use crate::sve::{container, from_bytes, from_halves, is_mask, is_packed};
 
@@ -24,7 +24,7 @@ fn row(first: Opcode, widths: &[(u32, u32)], to: Type, from: Type) -> Option<Opc
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, result: Operand, x: Operand) -> Option<()> {
     s.by_caller();
-    let (to, from) = (type_of(s, result), type_of(s, x));
+    let (to, from) = (s.type_of(result), s.type_of(x));
     let (first, widths) = match opcode {
         G_ZEXT | G_SEXT | G_ANYEXT if is_mask(from) => {
             let number = Operand::imm(if opcode == G_SEXT { -1 } else { 1 });
@@ -52,7 +52,7 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, result: Operand, x: Opera
 pub(super) fn uncast(s: &Selector, value: Operand) -> Operand {
     match s.nearby_definition(value.virt()).map(|inst| (s.opcode(inst), inst)) {
         Some((G_TRUNC | G_ANYEXT, inst))
-            if !is_mask(type_of(s, value)) && !is_mask(type_of(s, s.operand(inst, 1))) =>
+            if !is_mask(s.type_of(value)) && !is_mask(s.type_of(s.operand(inst, 1))) =>
         {
             s.operand(inst, 1)
         }
@@ -62,13 +62,13 @@ pub(super) fn uncast(s: &Selector, value: Operand) -> Operand {
 
 /// Fills the containers. Loading and unpacking do that with zeros anyway.
 fn extend(s: &mut Selector, signed: bool, result: Operand, x: Operand) -> Option<()> {
-    let from = type_of(s, x);
+    let from = s.type_of(x);
     match s.b.function.definition(x.virt()) {
         (G_LOAD | G_VP_LOAD | G_VP_GATHER | G_GATHER, _) if !signed => copy(s, result, x),
         (opcode @ (G_LOAD | G_VP_LOAD), _) if s.foldable(x.virt(), opcode).is_some() => {
             memory::load_signed(s, result, s.b.function.registers[x.virt()].def)?;
         }
-        (G_UNMERGE_VALUES, &[low, _, whole]) if is_packed(type_of(s, whole)) => {
+        (G_UNMERGE_VALUES, &[low, _, whole]) if is_packed(s.type_of(whole)) => {
             if signed {
                 let half = if low.virt() == x.virt() { Z_SUNPKLO_H } else { Z_SUNPKHI_H };
                 s.emit(from_halves(half).for_containers(from), &[result, whole]);

@@ -52,7 +52,7 @@ pub(super) fn select(s: &mut Selector, root: InstId) -> Option<()> {
         return None;
     }
     let result = s.operand(root, 0);
-    (s.b.type_of(result.virt()).without_pointers() == Type::I64).then_some(())?;
+    (s.type_of(result).without_pointers() == Type::I64).then_some(())?;
     if matches!(opcode, G_ADD | G_PTR_ADD) {
         let (x, y) = (s.operand(root, 1), s.operand(root, 2));
         let (x, factor) =

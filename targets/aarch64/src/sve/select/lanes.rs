@@ -7,14 +7,14 @@ use lanewright_mir::{Opcode, Operand, Type, VirtReg};
 
 use super::convert::uncast;
 use super::counts::linear;
-use super::{copy, folded, repeated_bitmask, type_of};
+use super::{copy, folded, repeated_bitmask};
 use crate::inst::*;
 use crate::reg::XZR;
 use crate::sve::{below, from_bytes, from_halves, from_words, is_mask};
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
     s.by_caller();
-    let (result, ty) = (operands[0], type_of(s, operands[0]));
+    let (result, ty) = (operands[0], s.type_of(operands[0]));
     let sized = |data, mask| from_bytes(if is_mask(ty) { mask } else { data }).for_containers(ty);
     match (opcode, &operands[1..]) {
         (G_BITCAST | G_RESIZE_VECTOR, &[x]) => copy(s, result, x),
@@ -60,7 +60,7 @@ fn or_zero(s: &Selector, value: Operand) -> Operand {
 }
 
 fn lane_mask(s: &mut Selector, result: Operand, base: Operand, end: Operand) {
-    let ty = type_of(s, result);
+    let ty = s.type_of(result);
     // The patterns 1 to 8 stand for that many lanes and 9 for sixteen, if there are as many.
     let pattern = match s.b.uniform_value(end.virt()) {
         Some(count) if !s.is_number(base, 0) || count > ty.count().min.into() => None,
@@ -77,7 +77,7 @@ fn lane_mask(s: &mut Selector, result: Operand, base: Operand, end: Operand) {
 }
 
 fn splat_truth(s: &mut Selector, result: Operand, truth: VirtReg) {
-    let ty = type_of(s, result);
+    let ty = s.type_of(result);
     match s.b.uniform_value(truth) {
         Some(-1) => s.emit(from_bytes(P_TRUE_B).for_containers(ty), &[result]),
         _ if s.b.is_literal(truth) => s.emit(P_FALSE, &[result]),
@@ -90,7 +90,7 @@ fn splat_truth(s: &mut Selector, result: Operand, truth: VirtReg) {
 
 /// Filling every element of a register also fills the first of every container.
 fn splat(s: &mut Selector, result: Operand, scalar: Operand) {
-    let ty = type_of(s, scalar);
+    let ty = s.type_of(scalar);
     let Some(bits) = s.b.bits_of(scalar.virt()).map(|bits| bits.word(0)) else {
         let rows = if ty.is_float() { from_halves(Z_DUPV_H) } else { from_bytes(Z_DUP_B) };
         return s.emit(rows.for_elements(ty), &[result, scalar]);
@@ -109,7 +109,7 @@ fn splat(s: &mut Selector, result: Operand, scalar: Operand) {
 }
 
 fn extract(s: &mut Selector, result: Operand, vector: Operand, index: Operand) {
-    let ty = type_of(s, vector);
+    let ty = s.type_of(vector);
     match (s.is_number(index, 0), ty.is_float()) {
         (true, true) => copy(s, result, vector),
         (true, false) => s.emit(FMOV_X_D, &[result, vector]),
@@ -138,7 +138,7 @@ fn from_lane(s: &mut Selector, ty: Type, start: Operand) -> VirtReg {
 
 /// The lanes of `x` that are `kept`, followed by those of `y`.
 fn splice(s: &mut Selector, result: Operand, kept: VirtReg, [x, y]: [Operand; 2]) {
-    let row = from_bytes(Z_SPLICE_B).for_containers(type_of(s, result));
+    let row = from_bytes(Z_SPLICE_B).for_containers(s.type_of(result));
     s.emit(row, &[result, x, kept.into(), y]);
 }
 
@@ -148,7 +148,7 @@ fn slide_up(
     [x, part]: [Operand; 2],
     [start, end]: [Operand; 2],
 ) {
-    let ty = type_of(s, result);
+    let ty = s.type_of(result);
     if !s.b.is_whole_length(end.virt()) {
         let (whole, inside) = (s.b.whole_length(), below(&mut s.b, ty, end.virt()));
         let moved = s.b.slide_up(x.virt(), part.virt(), [start.virt(), whole]);

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::convert::uncast;
 use super::counts::multiple;
-use super::{everywhere, type_of};
+use super::everywhere;
 use crate::class;
 use crate::inst::*;
 use crate::sve::{container, from_bytes, governing, is_mask};
@@ -20,12 +20,12 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
     s.by_caller();
     let data = operands[0];
     match (opcode, operands) {
-        (G_LOAD | G_STORE, &[_, address]) if is_mask(type_of(s, data)) => {
+        (G_LOAD | G_STORE, &[_, address]) if is_mask(s.type_of(data)) => {
             s.emit(if data.is_def() { P_LDR } else { P_STR }, &[data, address, Operand::imm(0)]);
         }
         (G_LOAD | G_STORE | G_VP_LOAD | G_VP_STORE, _) => contiguous(s, data, operands, false)?,
         (G_VP_GATHER | G_VP_SCATTER, &[_, base, offsets, mask, length]) => {
-            let size = lane_scale(type_of(s, data));
+            let size = lane_scale(s.type_of(data));
             let indices = unscaled(s, offsets, size).filter(|_| size > 0);
             let under = predicate(s, mask, length);
             indexed(s, [data, under, base, indices.unwrap_or(offsets)], indices.is_some());
@@ -65,7 +65,7 @@ fn unscaled(s: &Selector, offset: Operand, size: u32) -> Option<Operand> {
 
 /// `operands` are those of a generic access, whose first says what is in memory.
 fn contiguous(s: &mut Selector, data: Operand, operands: &[Operand], signed: bool) -> Option<()> {
-    let (ty, pointer) = (type_of(s, operands[0]), operands[1]);
+    let (ty, pointer) = (s.type_of(operands[0]), operands[1]);
     let (size, wide) = (lane_scale(ty), lane_scale(container(ty)));
     let under = match operands[2..] {
         [mask, length] => predicate(s, mask, length),
@@ -92,7 +92,7 @@ fn contiguous(s: &mut Selector, data: Operand, operands: &[Operand], signed: boo
 
 /// `operands` are the data, the predicate, the base, and the offsets or else the indices.
 fn indexed(s: &mut Selector, operands: [Operand; 4], has_indices: bool) {
-    let ty = type_of(s, operands[0]);
+    let ty = s.type_of(operands[0]);
     let rows = match (operands[0].is_def(), has_indices) {
         (true, false) => [Z_LD1_GATHER_B_D, Z_LD1_GATHER_SXTW_B_S],
         (true, true) => [Z_LD1_GATHER_INDEX_H_D, Z_LD1_GATHER_SXTW_INDEX_H_S],
@@ -111,7 +111,7 @@ fn structures(
 ) -> Option<()> {
     let (loads, kind) = (fields[0].is_def(), fields.len().checked_sub(2)?);
     let rows = if loads { [Z_LD2B, Z_LD3B, Z_LD4B] } else { [Z_ST2B, Z_ST3B, Z_ST4B] };
-    let row = from_bytes(*rows.get(kind)?).for_elements(type_of(s, fields[0]));
+    let row = from_bytes(*rows.get(kind)?).for_elements(s.type_of(fields[0]));
     s.emit(row, &[fields, &[under, address]].concat());
     s.mark_members(fields.len(), SEQUENCES[kind]);
     Some(())

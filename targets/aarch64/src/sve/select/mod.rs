@@ -35,10 +35,6 @@ pub(crate) fn select(s: &mut Selector, root: InstId) -> Option<bool> {
     Some(selected.is_some())
 }
 
-fn type_of(s: &Selector, operand: Operand) -> Type {
-    s.b.type_of(operand.virt())
-}
-
 fn everywhere(s: &mut Selector) -> Operand {
     super::everywhere(&mut s.b).into()
 }

@@ -9,7 +9,7 @@ use crate::inst::*;
 
 pub(crate) fn vector_constant(s: &mut Selector, root: InstId) -> bool {
     let result = s.operand(root, 0);
-    let (ty, bytes) = (s.b.type_of(result.virt()), s.b.constant_bytes(result.virt()));
+    let (ty, bytes) = (s.type_of(result), s.b.constant_bytes(result.virt()));
     let (bits, lanes) = (repeated_bits(&bytes), |width| filling(ty.min_bits(), Type::int(width)));
     let of_any_lanes = |first| arranged(first, bytes_of(ty));
     let repeating =

@@ -14,8 +14,7 @@ use crate::neon::{LOWER, UPPER, for_lanes, is_full, lane_in_half};
 /// The half and the lane in it that `extraction` reads.
 fn source(s: &Selector, extraction: InstId) -> [Operand; 3] {
     let vector = s.operand(extraction, 1);
-    let [whole, which, lane] =
-        lane_in_half(vector, s.b.type_of(vector.virt()), lane(s, extraction));
+    let [whole, which, lane] = lane_in_half(vector, s.type_of(vector), lane(s, extraction));
     let [whole, which] = if is_full(&s.b, vector) { [whole, which] } else { half(s, vector) };
     [whole, which, lane]
 }
@@ -30,7 +29,7 @@ fn join(s: &mut Selector, result: Operand, lower: Operand, upper: Operand) {
     let [upper, which] = half(s, upper);
     let started = match half(s, lower) {
         [whole, LOWER] if is_full(&s.b, whole) => whole,
-        _ => s.b.value(COPY, s.b.type_of(result.virt()), [lower]).into(),
+        _ => s.b.value(COPY, s.type_of(result), [lower]).into(),
     };
     s.emit(SET_HALF, &[result, started, UPPER, upper, which]);
 }
@@ -47,7 +46,7 @@ pub(crate) fn join_halves(s: &mut Selector, root: InstId) -> bool {
 
 pub(crate) fn splat(s: &mut Selector, root: InstId) -> bool {
     let (result, scalar) = (s.operand(root, 0), s.operand(root, 1));
-    let (ty, is_full) = (s.b.type_of(result.virt()), is_full(&s.b, result));
+    let (ty, is_full) = (s.type_of(result), is_full(&s.b, result));
     if s.b.is_literal(scalar.virt()) {
         return vector_constant(s, root);
     } else if ty.lane_bits() == 64 {
@@ -67,7 +66,7 @@ pub(crate) fn splat(s: &mut Selector, root: InstId) -> bool {
 
 pub(crate) fn insert(s: &mut Selector, root: InstId) -> bool {
     let ([result, vector, scalar], lane) = ([0, 1, 2].map(|at| s.operand(root, at)), lane(s, root));
-    let ty = s.b.type_of(scalar.virt());
+    let ty = s.type_of(scalar);
     let [_, which, to] = lane_in_half(vector, ty, lane);
     if ty == Type::F64 && lane == 0 && s.b.is_undefined(vector.virt()) {
         s.copy_to_result(root, scalar);
@@ -85,7 +84,7 @@ pub(crate) fn insert(s: &mut Selector, root: InstId) -> bool {
 
 pub(crate) fn extract(s: &mut Selector, root: InstId) -> bool {
     let (result, [vector, which, from]) = (s.operand(root, 0), source(s, root));
-    match s.b.type_of(result.virt()) {
+    match s.type_of(result) {
         Type::F64 if which == LOWER => s.copy_to_result(root, vector),
         Type::F64 => s.emit(GET_HALF, &[result, vector, which]),
         Type::F32 => {
@@ -106,7 +105,7 @@ pub(crate) fn stores_lane(s: &Selector, root: InstId) -> bool {
 pub(crate) fn store_lane(s: &mut Selector, root: InstId) -> bool {
     let (scalar, pointer) = (s.operand(root, 0), s.operand(root, 1));
     let Some([vector, which, from]) = in_vector(s, scalar) else { return false };
-    s.emit(for_lanes(VST1_LANE_B, s.b.type_of(scalar.virt())), &[vector, which, from, pointer]);
+    s.emit(for_lanes(VST1_LANE_B, s.type_of(scalar)), &[vector, which, from, pointer]);
     true
 }
 

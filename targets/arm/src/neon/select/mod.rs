@@ -64,7 +64,7 @@ pub(crate) fn pairwise(s: &mut Selector, root: InstId) -> bool {
     }
     let row = match s.opcode(root) {
         G_FADD => inst::VPADDF_2S,
-        _ => for_lanes(inst::VPADD_8B, s.b.type_of(result.virt())),
+        _ => for_lanes(inst::VPADD_8B, s.type_of(result)),
     };
     let ([x, of_x], [y, of_y]) = (half(s, x), half(s, y));
     s.emit(row, &[result, x, of_x, y, of_y]);

@@ -31,7 +31,7 @@ pub(crate) fn widening(s: &mut Selector, root: InstId) -> bool {
         Kind::ShiftLeft => VSHLLS_8B,
     };
     let result = s.operand(root, 0);
-    let ty = filling(64, Type::int(s.b.type_of(result.virt()).lane_bits() / 2));
+    let ty = filling(64, Type::int(s.type_of(result).lane_bits() / 2));
     let halves = narrow.into_iter().flat_map(|each| match each {
         Narrow::Register(register) => half(s, register),
         Narrow::Constant(number) => [s.b.constant(ty, number).into(), LOWER],

@@ -4,7 +4,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Opcode, Operand};
 
-use super::{Forms, SIGNED, UNSIGNED, compute, emit, setting_of, splat, three, two, type_of};
+use super::{Forms, SIGNED, UNSIGNED, compute, emit, setting_of, splat, three, two};
 use crate::inst::*;
 use crate::vector::legalize::is_only_stored;
 
@@ -57,7 +57,7 @@ fn reversed_forms(opcode: Opcode) -> Option<Forms> {
 
 pub(super) fn select(s: &mut Selector, root: InstId, operands: &[Operand]) -> Option<()> {
     let (opcode, result) = (s.opcode(root), operands[0]);
-    let (ty, setting) = (type_of(s, result), setting_of(s, result));
+    let (ty, setting) = (s.type_of(result), setting_of(s, result));
     match (opcode, &operands[1..]) {
         (G_ICMP, &[predicate, x, y]) => {
             compare_integers(s, result, predicate.int_predicate(), [x, y])?
@@ -69,10 +69,8 @@ pub(super) fn select(s: &mut Selector, root: InstId, operands: &[Operand]) -> Op
         (_, &[x, y]) if ty.lane_bits() == 1 => {
             let (row, y) = match opcode {
                 G_XOR if s.is_number(y, -1) => (VMNAND_MM, x),
-                G_AND | G_MUL => match s.foldable(y.virt(), G_XOR) {
-                    Some(not) if s.is_number(s.operand(not, 2), -1) => {
-                        (VMANDN_MM, s.operand(not, 1))
-                    }
+                G_AND | G_MUL => match s.without_negation(y) {
+                    (original, true) => (VMANDN_MM, original),
                     _ => (VMAND_MM, y),
                 },
                 G_OR => (VMOR_MM, y),
@@ -82,7 +80,7 @@ pub(super) fn select(s: &mut Selector, root: InstId, operands: &[Operand]) -> Op
         }
         (G_SELECT, &[mask, on, off]) => {
             let forms = match ty.is_float() {
-                true if is_only_stored(s.b.function.features, type_of(s, result)) => {
+                true if is_only_stored(s.b.function.features, s.type_of(result)) => {
                     Forms(Some(VMERGE_VVM), None, None)
                 }
                 true => two(VMERGE_VVM, VFMERGE_VFM),
@@ -134,7 +132,7 @@ fn accumulate(s: &mut Selector, forms: Forms, [result, sum, x, y]: [Operand; 4])
 /// A conversion runs under the setting of its narrower side, except for an integer extension.
 fn convert(s: &mut Selector, opcode: Opcode, result: Operand, x: Operand) -> Option<()> {
     let step =
-        type_of(s, result).lane_bits().ilog2() as i32 - type_of(s, x).lane_bits().ilog2() as i32;
+        s.type_of(result).lane_bits().ilog2() as i32 - s.type_of(x).lane_bits().ilog2() as i32;
     let narrow = setting_of(s, if step < 0 { result } else { x });
     let rows = match opcode {
         G_ZEXT | G_ANYEXT | G_SEXT => {
@@ -216,7 +214,7 @@ fn compare_floats(
     let is_quiet = matches!(predicate, Oeq | Une | Ord | Uno);
     let is_unsuited =
         flags.contains(InstFlags::STRICT) && is_quiet == flags.contains(InstFlags::SIGNALING);
-    let (ty, setting) = (type_of(s, result), setting_of(s, result));
+    let (ty, setting) = (s.type_of(result), setting_of(s, result));
     let forms = |predicate| match predicate {
         Oeq => Some(two(VMFEQ_VV, VMFEQ_VF)),
         Une => Some(two(VMFNE_VV, VMFNE_VF)),
@@ -237,7 +235,7 @@ fn compare_floats(
         One | Olt | Ole | Ogt | Oge if is_unsuited => {
             let [ordered, holds] = [ty; 2].map(|ty| Operand::from(s.b.register(ty)));
             compare_floats(s, ordered, Ord, [x, y], flags)?;
-            let zero = s.b.constant(type_of(s, x), 0);
+            let zero = s.b.constant(s.type_of(x), 0);
             let numbers = [x, y].map(|x| s.b.select(ordered.virt(), x.virt(), zero).into());
             compare_floats(s, holds, predicate, numbers, flags | InstFlags::SIGNALING)?;
             emit(s, VMAND_MM, &[result, ordered, holds], setting);

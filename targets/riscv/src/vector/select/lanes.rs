@@ -6,7 +6,7 @@ use lanewright_mir::{MemAccess, MemFlags, Opcode, Operand, Type, VirtReg};
 use lanewright_support::ElementCount;
 
 use super::{
-    Forms, SIGNED, UNSIGNED, compute, emit, emit_with, limited, scalar_operand, setting_of, type_of,
+    Forms, SIGNED, UNSIGNED, compute, emit, emit_with, limited, scalar_operand, setting_of,
 };
 use crate::inst::*;
 use crate::vector::legalize::is_only_stored;
@@ -18,10 +18,10 @@ const MOVE: Forms = Forms(Some(VMV_V_V), Some(VMV_V_X), Some(VMV_V_I));
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
     let result = operands[0];
-    let ty = type_of(s, result);
+    let ty = s.type_of(result);
     match (opcode, &operands[1..]) {
-        (G_BITCAST, &[x]) if ty.is_vector() != type_of(s, x).is_vector() => {
-            let scalar = if ty.is_vector() { type_of(s, x) } else { ty };
+        (G_BITCAST, &[x]) if ty.is_vector() != s.type_of(x).is_vector() => {
+            let scalar = if ty.is_vector() { s.type_of(x) } else { ty };
             let row = if ty.is_vector() { VMV_S_X } else { VMV_X_S };
             emit(s, row, &[result, x], one_lane(s, scalar));
         }
@@ -33,7 +33,7 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
             let setting = Setting { length: Length::Count(1), ..setting_of(s, vector) };
             if !s.is_number(index, 0) {
                 let (row, index) = SLIDE_DOWN.of_scalar(s, index.virt(), UNSIGNED)?;
-                vector = compute(s, row, type_of(s, vector), &[vector, index], setting);
+                vector = compute(s, row, s.type_of(vector), &[vector, index], setting);
             }
             if is_only_stored(s.b.function.features, ty) {
                 let bits = compute(s, VMV_X_S, ty.as_int(), &[vector], setting);
@@ -62,7 +62,7 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
             }
         }
         (G_PERMUTE, &[vector, indices]) => {
-            let is_same = type_of(s, indices).lane_bits() == ty.lane_bits();
+            let is_same = s.type_of(indices).lane_bits() == ty.lane_bits();
             let row = if is_same { VRGATHER_VV } else { VRGATHEREI16_VV };
             emit(s, row, operands, setting_of(s, vector));
         }
@@ -157,7 +157,7 @@ fn splat(s: &mut Selector, result: Operand, scalar: VirtReg) -> Option<()> {
 
 /// A constant is loaded. Any other vector has its lanes slid in from the top.
 fn build(s: &mut Selector, result: Operand, lanes: &[Operand]) {
-    let (ty, setting) = (type_of(s, result), setting_of(s, result));
+    let (ty, setting) = (s.type_of(result), setting_of(s, result));
     if lanes.iter().all(|lane| s.b.is_literal(lane.virt())) {
         let bit = |byte: u8, lane: &Operand| byte << 1 | u8::from(s.is_number(*lane, -1));
         let bytes = match ty.lane_bits() {
@@ -184,7 +184,7 @@ fn build(s: &mut Selector, result: Operand, lanes: &[Operand]) {
 }
 
 fn insert(s: &mut Selector, [result, vector, element, index]: [Operand; 4]) -> Option<()> {
-    let (ty, whole) = (type_of(s, result), setting_of(s, result));
+    let (ty, whole) = (s.type_of(result), setting_of(s, result));
     if s.is_number(index, 0) {
         let (row, element) = by_bank(s, [VMV_S_X, VFMV_S_F], element);
         match s.b.is_undefined(vector.virt()) {

@@ -5,7 +5,7 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{Opcode, Operand};
 use smallvec::SmallVec;
 
-use super::{emit, emit_with, limited, scalar_operand, setting_of, type_of};
+use super::{emit, emit_with, limited, scalar_operand, setting_of};
 use crate::inst::*;
 use crate::vector::frame::{WHOLE_LOADS, WHOLE_STORES};
 use crate::vector::segments::{access_row, tuple_class};
@@ -14,7 +14,7 @@ use crate::vector::setting::{Length, Setting, VectorType};
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
     let (data, loads) = (operands[0], operands[0].is_def());
     let pick = |load, store| if loads { load } else { store };
-    let bits = type_of(s, data).lane_bits();
+    let bits = s.type_of(data).lane_bits();
     let (inputs, mask, setting) = match *operands {
         [_, _] => (operands, None, setting_of(s, data)),
         [ref inputs @ .., mask, length] => (inputs, Some(mask), limited(s, data, length)),
@@ -31,7 +31,7 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
         G_VP_STRIDED_LOAD | G_VP_STRIDED_STORE => (pick(VLSE8_V, VSSE8_V), 1, bits),
         G_VP_GATHER | G_VP_SCATTER => {
             inputs[1] = scalar_operand(s, inputs[1].virt());
-            (pick(VLUXEI8_V, VSOXEI8_V), 1, type_of(s, inputs[2]).lane_bits())
+            (pick(VLUXEI8_V, VSOXEI8_V), 1, s.type_of(inputs[2]).lane_bits())
         }
         _ => (pick(VLE8_V, VSE8_V), inputs.len() - 1, bits),
     };
@@ -44,7 +44,7 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
 
 /// Elements that are not aligned are moved as bytes.
 fn unit_stride(s: &mut Selector, [data, address]: [Operand; 2], mut setting: Setting) {
-    let (ty, loads, vtype) = (type_of(s, data), data.is_def(), setting.vtype);
+    let (ty, loads, vtype) = (s.type_of(data), data.is_def(), setting.vtype);
     let size = ty.lane_bits() / 8;
     if size == 0 {
         return emit(s, if loads { VLM_V } else { VSM_V }, &[data, address], setting);

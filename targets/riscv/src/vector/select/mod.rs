@@ -41,13 +41,9 @@ pub(crate) fn select(s: &mut Selector, root: InstId) -> bool {
     selected.is_some()
 }
 
-fn type_of(s: &Selector, operand: Operand) -> Type {
-    s.b.type_of(operand.virt())
-}
-
 /// For all lanes of `vector`.
 fn setting_of(s: &Selector, vector: Operand) -> Setting {
-    Setting::of(s.b.function.features, type_of(s, vector))
+    Setting::of(s.b.function.features, s.type_of(vector))
 }
 
 /// For the lanes of `vector` below `length`.

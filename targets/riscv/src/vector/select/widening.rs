@@ -6,7 +6,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{InstFlags, Opcode, Operand, Type, VirtReg};
 
-use super::{Forms, UNSIGNED, emit, scalar_operand, setting_of, splat, three, two, type_of};
+use super::{Forms, UNSIGNED, emit, scalar_operand, setting_of, splat, three, two};
 use crate::inst::*;
 use crate::vector::legalize::is_only_stored;
 use crate::vector::setting::Setting;
@@ -129,7 +129,7 @@ fn both_narrow(
     first: &[Operand],
     [x, y]: [Operand; 2],
 ) -> Option<()> {
-    let half = half_of(s, type_of(s, first[0]))?;
+    let half = half_of(s, s.type_of(first[0]))?;
     let (extensions, forms, x, y) = rows.iter().find_map(|&(extensions, forms)| {
         let Narrow::Vector(x) = narrow(s, x, extensions[0], half)? else { return None };
         Some((extensions, forms, x, narrow(s, y, extensions[1], half)?))
@@ -152,7 +152,7 @@ fn second_narrow(
     rows: [(Opcode, Opcode); 3],
     [result, x, y]: [Operand; 3],
 ) -> Option<()> {
-    let half = half_of(s, type_of(s, result)).filter(|_| splat(s, x).is_none())?;
+    let half = half_of(s, s.type_of(result)).filter(|_| splat(s, x).is_none())?;
     let (row, y) = rows.into_iter().find_map(|(extension, row)| {
         let Narrow::Vector(y) = narrow(s, y, extension, half)? else { return None };
         (s.b.type_of(y) == half).then_some((row, y.into()))
@@ -169,10 +169,10 @@ fn shift_and_narrow(s: &mut Selector, result: Operand, shifted: Operand) -> Opti
     let (shift, forms) = rows
         .into_iter()
         .find_map(|(opcode, forms)| Some((s.foldable(shifted.virt(), opcode)?, forms)))?;
-    let ([x, count], half) = ([1, 2].map(|at| s.operand(shift, at)), type_of(s, result));
+    let ([x, count], half) = ([1, 2].map(|at| s.operand(shift, at)), s.type_of(result));
     let (row, count) = match (splat(s, count), s.b.function.definition(count.virt())) {
         (Some(scalar), _) => forms.of_scalar(s, scalar, UNSIGNED)?,
-        (_, (G_ZEXT | G_SEXT, &[_, narrow])) if type_of(s, narrow) == half => (forms.0?, narrow),
+        (_, (G_ZEXT | G_SEXT, &[_, narrow])) if s.type_of(narrow) == half => (forms.0?, narrow),
         _ => return None,
     };
     emit(s, row, &[result, x, count], setting_of(s, result));

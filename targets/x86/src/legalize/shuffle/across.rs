@@ -9,7 +9,6 @@ use super::{Shuffle, selector};
 use crate::cpu::AVX512;
 use crate::feature::{AVX2, AVX512VBMI, SSSE3};
 use crate::inst::*;
-use crate::legalize::has;
 
 impl Shuffle {
     /// A shuffle whose upper half is not wanted, if half-width instructions do it as cheaply.
@@ -18,8 +17,8 @@ impl Shuffle {
         if self.ty.min_bits() == 128 || self.moves().any(|(_, to)| to >= half) {
             return None;
         }
-        let has_table = has(b, AVX512) && self.lane_bits() > 8
-            || has(b, AVX2) && self.is_unary() && self.lane_bits() >= 32;
+        let has_table = b.has(AVX512) && self.lane_bits() > 8
+            || b.has(AVX2) && self.is_unary() && self.lane_bits() >= 32;
         let is_simple = self.moves().all(|(from, _)| from % self.count() < half)
             || self.moves().all(|(from, to)| from == half + to);
         (is_simple || !has_table).then(|| self.in_halves(b))
@@ -46,7 +45,7 @@ impl Shuffle {
         });
         match chunks[..] {
             _ if joins_low_halves => Some(self.in_halves(b)),
-            [low, high] if !(has(b, AVX512) || self.is_unary() && has(b, AVX2)) => {
+            [low, high] if !(b.has(AVX512) || self.is_unary() && b.has(AVX2)) => {
                 let control = Operand::imm(low.max(0) | high.max(0) << 4);
                 Some(self.emit(
                     b,
@@ -70,12 +69,12 @@ impl Shuffle {
             self.sources.iter().position(is_zero).map(|zero| 1 - zero as i32)
         };
         if let Some(only) = only.filter(|_| {
-            self.stays_in_chunks() && !self.is_blend() && has(b, SSSE3) && self.has_integers(b)
+            self.stays_in_chunks() && !self.is_blend() && b.has(SSSE3) && self.has_integers(b)
         }) {
             return Some(self.look_up_bytes(b, only));
         }
-        let has_any = has(b, AVX512) && (bits > 8 || has(b, AVX512VBMI));
-        if !(has_any || has(b, AVX2) && self.is_unary() && bits >= 32)
+        let has_any = b.has(AVX512) && (bits > 8 || b.has(AVX512VBMI));
+        if !(has_any || b.has(AVX2) && self.is_unary() && bits >= 32)
             || self.is_blend() && !(has_any && bits >= 32)
         {
             return None;
@@ -103,7 +102,7 @@ impl Shuffle {
     pub(super) fn across_chunks(&self, b: &mut Builder) -> Option<VirtReg> {
         if self.ty.min_bits() != 256
             || self.stays_in_chunks()
-            || self.lane_bits() < 32 && !has(b, AVX2)
+            || self.lane_bits() < 32 && !b.has(AVX2)
         {
             return None;
         }
@@ -112,7 +111,7 @@ impl Shuffle {
         }
         if let Some(result) = self.then_quadwords(b).or_else(|| self.then_chunks(b)) {
             return Some(result);
-        } else if !has(b, AVX2) {
+        } else if !b.has(AVX2) {
             return None;
         } else if !self.is_unary() {
             return Some(self.permute_and_blend(b));
@@ -166,7 +165,7 @@ impl Shuffle {
     /// Makes each quadword of the result in the chunk that it draws on, and then moves it.
     fn then_quadwords(&self, b: &mut Builder) -> Option<VirtReg> {
         let run = Some(self.mask.len() / 4)
-            .filter(|&run| has(b, AVX2) && (run > 1 || !self.is_unary()))?;
+            .filter(|&run| b.has(AVX2) && (run > 1 || !self.is_unary()))?;
         let (mut first, mut second): (Mask, [i32; 4]) = (smallvec![-1; self.mask.len()], [-1; 4]);
         let mut filled = [0; 2];
         for (lanes, place) in self.mask.chunks(run).zip(&mut second) {

@@ -10,7 +10,6 @@ use lanewright_isel::legalize::shuffle::{Mask, normalized, widened};
 use lanewright_isel::{Builder, Op};
 use lanewright_mir::{Opcode, Operand, Type, VirtReg};
 
-use super::has;
 use crate::cpu::AVX512;
 use crate::feature::{AVX2, SSE4_1};
 use crate::inst::*;
@@ -81,7 +80,7 @@ impl Shuffle {
 
     /// Whether integer instructions reach this width.
     fn has_integers(&self, b: &Builder) -> bool {
-        self.ty.min_bits() == 128 || has(b, AVX2)
+        self.ty.min_bits() == 128 || b.has(AVX2)
     }
 
     fn emit<const N: usize>(
@@ -120,13 +119,13 @@ impl Shuffle {
 
     fn broadcast(&self, b: &mut Builder) -> Option<VirtReg> {
         let rows = [VPBROADCASTBRR_X, VPBROADCASTWRR_X, VPBROADCASTDRR_X, VPBROADCASTQRR_X];
-        (has(b, AVX2) && self.moves().all(|(from, _)| from == 0)).then(|| {
+        (b.has(AVX2) && self.moves().all(|(from, _)| from == 0)).then(|| {
             self.emit(b, rows[self.lane_bits().ilog2() as usize - 3], [self.sources[0].into()])
         })
     }
 
     fn immediate_blend(&self, b: &mut Builder) -> Option<VirtReg> {
-        if !self.is_blend() || !has(b, SSE4_1) || has(b, AVX512) {
+        if !self.is_blend() || !b.has(SSE4_1) || b.has(AVX512) {
             return None;
         }
         let (row, mask) = match self.lane_bits() {

@@ -7,7 +7,7 @@ use lanewright_mir::{Operand, VirtReg};
 use super::{Shuffle, selector};
 use crate::feature::{AVX, SSE4_1, SSSE3};
 use crate::inst::*;
-use crate::legalize::{I8, I16, I32, filling, has};
+use crate::legalize::{I8, I16, I32, filling};
 
 impl Shuffle {
     pub(super) fn chunk_lanes(&self) -> i32 {
@@ -45,7 +45,7 @@ impl Shuffle {
         let doublewords = (count <= 4).then(|| narrowed(&mask, 4 / count));
         match doublewords {
             Some(lanes) if self.is_unary() => {
-                let row = if as_floats && has(b, AVX) { VPERMILPSRRI_X } else { PSHUFDRRI };
+                let row = if as_floats && b.has(AVX) { VPERMILPSRRI_X } else { PSHUFDRRI };
                 return Some(self.emit(b, row, [source, selector(lanes)]));
             }
             None if !integers => return None,
@@ -87,7 +87,7 @@ impl Shuffle {
         let distance = (from - to).rem_euclid(count);
         let ([low, high], bytes) =
             (self.matching(mask, |to| to + distance)?, distance * lane_bytes);
-        if has(b, SSSE3) {
+        if b.has(SSSE3) {
             return Some(self.emit(b, PALIGNRRRI, [high, low, Operand::imm(bytes)]));
         }
         let low = self.emit(b, PSRLDQRI, [low, Operand::imm(bytes)]);
@@ -156,7 +156,7 @@ impl Shuffle {
         } else if let Some(packed) = mask.and_then(|mask| self.pack(b, &mask)) {
             return Some(packed);
         }
-        Some(match (has(b, SSSE3), self.is_unary(), self.lane_bits()) {
+        Some(match (b.has(SSSE3), self.is_unary(), self.lane_bits()) {
             (true, ..) => {
                 let [x, y] = [0, 1].map(|source| {
                     let bytes = self.look_up_bytes(b, source);
@@ -178,7 +178,7 @@ impl Shuffle {
         let bits = self.lane_bits();
         let (wide, unsigned) = (
             filling(self.ty, if bits == 8 { I16 } else { I32 }),
-            bits == 8 || !odd && has(b, SSE4_1),
+            bits == 8 || !odd && b.has(SSE4_1),
         );
         let extended = sources.map(|source| {
             let lanes = b.bitcast(wide, source.virt());
