@@ -165,4 +165,9 @@ impl Builder<'_> {
         }
         bytes
     }
+
+    /// Whether `register` is a constant that [`constant_bytes`](Self::constant_bytes) gives as zeros.
+    pub fn has_zero_bytes(&self, register: VirtReg) -> bool {
+        self.floats(register) && self.constant_bytes(register).iter().all(|&byte| byte == 0)
+    }
 }

@@ -22,6 +22,15 @@ impl Builder<'_> {
         }
     }
 
+    /// The scalar in every lane of `vector`, if that is a splat.
+    #[inline]
+    pub fn splat_source(&self, vector: VirtReg) -> Option<VirtReg> {
+        match self.function.definition(vector) {
+            (G_SPLAT_VECTOR, &[_, scalar]) => Some(scalar.virt()),
+            _ => None,
+        }
+    }
+
     pub fn build_vector(&mut self, lanes: &[VirtReg]) -> VirtReg {
         let ty = self.type_of(lanes[0]).times(lanes.len() as u32);
         let mut operands: Operands = smallvec![Operand::NONE];

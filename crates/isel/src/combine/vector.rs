@@ -295,8 +295,8 @@ pub(super) fn common_base(b: &mut Builder, op: &Op) -> Option<Results> {
     if let Some((_, inner)) = displacement {
         [bases, indices] = inner;
     }
-    let (G_SPLAT_VECTOR, &[_, base]) = b.function.definition(bases) else { return None };
-    let base = b.offset(base.virt(), displacement.map_or(0, |displacement| displacement.0));
+    let base = b.splat_source(bases)?;
+    let base = b.offset(base, displacement.map_or(0, |displacement| displacement.0));
 
     let mut scale = 1;
     if let Some([unscaled, count]) = binary(b, G_SHL, indices)

@@ -43,8 +43,7 @@ pub(super) fn access(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let shape = access
         .indices
         .map_or(0, |(indices, _)| usize::from(b.type_of(indices).lane_bits() == 64) * 2 + long);
-    let zeroes = b.is_undefined(access.data)
-        || b.floats(access.data) && b.constant_bytes(access.data).iter().all(|&byte| byte == 0);
+    let zeroes = b.is_undefined(access.data) || b.has_zero_bytes(access.data);
     let (result, spent) = (b.register(ty), b.register(b.type_of(mask)));
     let old = if zeroes { b.constant(ty, 0) } else { access.data };
     let [loaded, spent, old, lanes, data] =

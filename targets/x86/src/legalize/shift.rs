@@ -18,11 +18,7 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         let (shifted, sign) = (b.lshr(x, count), b.lshr(sign, count));
         return Some(b.apply_sign(shifted, sign));
     }
-    let splat = match b.function.definition(count) {
-        (G_SPLAT_VECTOR, &[_, scalar]) => Some(scalar.virt()),
-        _ => None,
-    };
-    Some(match (lane, b.uniform_value(count), splat) {
+    Some(match (lane, b.uniform_value(count), b.splat_source(count)) {
         (I8, Some(1), _) if op.opcode == G_SHL => b.add(x, x),
         (I8, _, Some(scalar)) => bytes_as_words(b, op, scalar),
         (_, Some(_), _) => op.outputs[0],

@@ -92,7 +92,7 @@ fn in_memory(s: &mut Selector, value: VirtReg, form: MemoryForm) -> Option<(Addr
             let constant =
                 Some(s.operand(source, 0).virt()).filter(|&constant| s.b.floats(constant))?;
             let ty = s.b.type_of(constant);
-            let is_cheap = s.b.constant_bytes(constant).iter().all(|&byte| byte == 0);
+            let is_cheap = s.b.has_zero_bytes(constant);
             (!is_cheap && ty.lane_bits() > 1 && suits(MemAccess::new(ty, ty.natural_align())))
                 .then(|| (pool(s, constant), s.access()))
         }

@@ -4,7 +4,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Opcode, Operand};
 
-use super::{Forms, SIGNED, UNSIGNED, compute, emit, setting_of, splat, three, two};
+use super::{Forms, SIGNED, UNSIGNED, compute, emit, setting_of, three, two};
 use crate::inst::*;
 use crate::vector::legalize::is_only_stored;
 
@@ -105,7 +105,7 @@ pub(super) fn select(s: &mut Selector, root: InstId, operands: &[Operand]) -> Op
 fn binary(s: &mut Selector, opcode: Opcode, result: Operand, [x, y]: [Operand; 2]) -> Option<()> {
     for (sum, other) in [(x, y), (y, x)] {
         if opcode == G_ADD
-            && splat(s, sum).is_none()
+            && s.b.splat_source(sum.virt()).is_none()
             && let Some(product) = s.foldable(other.virt(), G_MUL)
         {
             let operands = [result, sum, s.operand(product, 1), s.operand(product, 2)];
@@ -113,17 +113,18 @@ fn binary(s: &mut Selector, opcode: Opcode, result: Operand, [x, y]: [Operand; 2
         }
     }
     let range = if matches!(opcode, G_SHL | G_LSHR | G_ASHR) { UNSIGNED } else { SIGNED };
-    let (forms, x, y) = match reversed_forms(opcode).filter(|_| splat(s, x).is_some()) {
-        Some(reversed) => (reversed, y, x),
-        None => (binary_forms(opcode)?, x, y),
-    };
+    let (forms, x, y) =
+        match reversed_forms(opcode).filter(|_| s.b.splat_source(x.virt()).is_some()) {
+            Some(reversed) => (reversed, y, x),
+            None => (binary_forms(opcode)?, x, y),
+        };
     let (row, y) = forms.choose(s, y, range)?;
     emit(s, row, &[result, x, y], setting_of(s, result));
     Some(())
 }
 
 fn accumulate(s: &mut Selector, forms: Forms, [result, sum, x, y]: [Operand; 4]) -> Option<()> {
-    let (x, y) = if splat(s, x).is_some() { (y, x) } else { (x, y) };
+    let (x, y) = if s.b.splat_source(x.virt()).is_some() { (y, x) } else { (x, y) };
     let (row, y) = forms.choose(s, y, SIGNED)?;
     emit(s, row, &[result, sum, x, y], setting_of(s, result));
     Some(())
@@ -172,9 +173,9 @@ fn compare(
     [x, y]: [Operand; 2],
 ) -> Option<()> {
     let attempts = [(forms, x, y), (swapped, y, x)];
-    let with_scalar = attempts
-        .iter()
-        .find_map(|&(forms, x, y)| Some((x, forms.of_scalar(s, splat(s, y)?, SIGNED)?)));
+    let with_scalar = attempts.iter().find_map(|&(forms, x, y)| {
+        Some((x, forms.of_scalar(s, s.b.splat_source(y.virt())?, SIGNED)?))
+    });
     let plain = || attempts.iter().find_map(|&(forms, x, y)| Some((x, (forms.0?, y))));
     let (x, (row, y)) = with_scalar.or_else(plain)?;
     emit(s, row, &[result, x, y], setting_of(s, x));

@@ -11,7 +11,6 @@ mod widening;
 use std::ops::RangeInclusive;
 
 use lanewright_isel::select::Selector;
-use lanewright_mir::opcode::*;
 use lanewright_mir::{InstId, Opcode, Operand, Type, VirtReg};
 use smallvec::SmallVec;
 
@@ -94,14 +93,6 @@ fn compute(
     result
 }
 
-/// The scalar in every lane of `vector`, wherever that was made.
-fn splat(s: &Selector, vector: Operand) -> Option<VirtReg> {
-    match s.b.function.definition(vector.virt()) {
-        (G_SPLAT_VECTOR, &[_, scalar]) => Some(scalar.virt()),
-        _ => None,
-    }
-}
-
 fn scalar_operand(s: &Selector, scalar: VirtReg) -> Operand {
     if s.b.uniform_value(scalar) == Some(0) { reg::ZERO.into() } else { scalar.into() }
 }
@@ -140,7 +131,8 @@ impl Forms {
         last: Operand,
         range: RangeInclusive<i64>,
     ) -> Option<(Opcode, Operand)> {
-        let scalar = splat(s, last).and_then(|scalar| self.of_scalar(s, scalar, range));
+        let scalar =
+            s.b.splat_source(last.virt()).and_then(|scalar| self.of_scalar(s, scalar, range));
         scalar.or(self.0.map(|opcode| (opcode, last)))
     }
 }

@@ -6,7 +6,7 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{InstFlags, Opcode, Operand, Type, VirtReg};
 
-use super::{Forms, UNSIGNED, emit, scalar_operand, setting_of, splat, three, two};
+use super::{Forms, UNSIGNED, emit, scalar_operand, setting_of, three, two};
 use crate::inst::*;
 use crate::vector::legalize::is_only_stored;
 use crate::vector::setting::Setting;
@@ -94,7 +94,7 @@ fn narrow(s: &Selector, wide: Operand, extension: Opcode, half: Type) -> Option<
         let (found, &[_, source]) = s.b.function.definition(value) else { return None };
         (found == extension && !inst.flags.contains(InstFlags::STRICT)).then(|| source.virt())
     };
-    let Some(scalar) = splat(s, wide) else {
+    let Some(scalar) = s.b.splat_source(wide.virt()) else {
         let vector = source(wide.virt()).filter(|&vector| s.b.type_of(vector).lane_bits() > 1)?;
         // An extension by more than a step is done again by less, so the original must go.
         let is_worthwhile = match s.b.type_of(vector) == half {
@@ -152,7 +152,7 @@ fn second_narrow(
     rows: [(Opcode, Opcode); 3],
     [result, x, y]: [Operand; 3],
 ) -> Option<()> {
-    let half = half_of(s, s.type_of(result)).filter(|_| splat(s, x).is_none())?;
+    let half = half_of(s, s.type_of(result)).filter(|_| s.b.splat_source(x.virt()).is_none())?;
     let (row, y) = rows.into_iter().find_map(|(extension, row)| {
         let Narrow::Vector(y) = narrow(s, y, extension, half)? else { return None };
         (s.b.type_of(y) == half).then_some((row, y.into()))
@@ -170,7 +170,8 @@ fn shift_and_narrow(s: &mut Selector, result: Operand, shifted: Operand) -> Opti
         .into_iter()
         .find_map(|(opcode, forms)| Some((s.foldable(shifted.virt(), opcode)?, forms)))?;
     let ([x, count], half) = ([1, 2].map(|at| s.operand(shift, at)), s.type_of(result));
-    let (row, count) = match (splat(s, count), s.b.function.definition(count.virt())) {
+    let (row, count) = match (s.b.splat_source(count.virt()), s.b.function.definition(count.virt()))
+    {
         (Some(scalar), _) => forms.of_scalar(s, scalar, UNSIGNED)?,
         (_, (G_ZEXT | G_SEXT, &[_, narrow])) if s.type_of(narrow) == half => (forms.0?, narrow),
         _ => return None,

@@ -60,9 +60,7 @@ impl Shuffle {
     /// One instruction that takes its indices from a register or an immediate.
     pub(super) fn by_table(&self, b: &mut Builder) -> Option<VirtReg> {
         let (bits, source) = (self.lane_bits(), Operand::from(self.sources[0]));
-        let is_zero = |source: &VirtReg| {
-            b.floats(*source) && b.constant_bytes(*source).iter().all(|&byte| byte == 0)
-        };
+        let is_zero = |&source: &VirtReg| b.has_zero_bytes(source);
         let only = if self.is_unary() {
             Some(0)
         } else {
