@@ -7,6 +7,8 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
 use lanewright_support::{Align, ByteSize, Span};
 
+use crate::Operand;
+
 /// An index into [`RegisterFile::registers`], whose first entry is `NONE`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PhysReg(pub u16);
@@ -167,6 +169,13 @@ impl RegisterFile {
     #[inline]
     pub fn register(&self, register: PhysReg) -> &'static RegInfo {
         &self.registers[register.index()]
+    }
+
+    /// The number by which instructions name the register of an allocated operand.
+    #[inline]
+    pub fn encoding_of(&self, operand: Operand) -> u8 {
+        let register = operand.as_phys().expect("registers are allocated before they are emitted");
+        self.register(register).encoding
     }
 
     #[inline]

@@ -9,8 +9,7 @@ use crate::MACHINE;
 
 #[inline]
 pub(crate) fn register_number(operand: Operand) -> u32 {
-    let register = operand.as_phys().expect("registers are allocated before they are emitted");
-    MACHINE.registers.register(register).encoding.into()
+    MACHINE.registers.encoding_of(operand).into()
 }
 
 /// Whether `add` or `sub` can hold `value`: twelve bits, perhaps shifted by twelve.

@@ -9,8 +9,7 @@ pub(crate) type Flexible = [Operand; 2];
 
 #[inline]
 pub(crate) fn register_number(operand: Operand) -> u32 {
-    let register = operand.as_phys().expect("registers are allocated before they are emitted");
-    MACHINE.registers.register(register).encoding.into()
+    MACHINE.registers.encoding_of(operand).into()
 }
 
 /// The twelve bits that make `value` by rotating a byte, with the least rotation that does.

@@ -6,8 +6,7 @@ use crate::MACHINE;
 
 #[inline]
 pub(crate) fn register_number(operand: Operand) -> u32 {
-    let register = operand.as_phys().expect("registers are allocated before they are emitted");
-    MACHINE.registers.register(register).encoding.into()
+    MACHINE.registers.encoding_of(operand).into()
 }
 
 #[inline]

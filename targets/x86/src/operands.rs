@@ -12,8 +12,7 @@ pub const SEGMENT_GS: i32 = 32;
 /// The number of a register, whichever of its aliases the operand holds.
 #[inline]
 pub(crate) fn register_number(operand: Operand) -> u8 {
-    let register = operand.as_phys().expect("registers are allocated before they are emitted");
-    MACHINE.registers.register(register).encoding
+    MACHINE.registers.encoding_of(operand)
 }
 
 /// The width that the name of a vector register gives it, or zero for any other register.
