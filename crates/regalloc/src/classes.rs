@@ -100,6 +100,12 @@ impl Classes {
         self.views[usize::from(class.0)][self.lowest_unit(register)]
     }
 
+    /// The units that a value of `class` takes up if it is pinned to `pin`.
+    #[inline]
+    pub(crate) fn footprint(&self, class: RegClass, pin: PhysReg) -> UnitSet {
+        self.units(pin) | self.units(self.view(class, pin))
+    }
+
     #[inline]
     pub(crate) fn same_family(&self, a: RegClass, b: RegClass) -> bool {
         self.families[usize::from(a.0)] == self.families[usize::from(b.0)]

@@ -141,10 +141,9 @@ impl Allocator {
         Ok(())
     }
 
-    /// The units that a request takes up if it is pinned to `pin`.
     #[inline]
     pub(super) fn footprint(&self, request: &Request, pin: PhysReg) -> UnitSet {
-        self.classes.units(pin) | self.classes.units(self.classes.view(request.class, pin))
+        self.classes.footprint(request.class, pin)
     }
 
     fn settle_pins(&mut self, function: &Function, demands: &mut Demands) -> Result {

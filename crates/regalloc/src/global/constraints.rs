@@ -203,10 +203,6 @@ impl Scan<'_> {
         defs.next().map_or(Ok(()), |_| Err(Declined))
     }
 
-    fn footprint(&self, request: &Request, pin: PhysReg) -> UnitSet {
-        self.classes.units(pin) | self.classes.units(self.classes.view(request.class, pin))
-    }
-
     /// Whether no single interval could satisfy `request`, whose partner is among `others`.
     fn needs_pin(&self, request: &Request, others: &[Request]) -> bool {
         let disagrees =
@@ -233,13 +229,14 @@ impl Scan<'_> {
                 continue;
             }
             let all = self.defs.iter().chain(&self.uses);
-            let taken = all.fold(named | self.reserved, |t, r| t | self.footprint(r, r.pin));
+            let taken =
+                all.fold(named | self.reserved, |t, r| t | self.classes.footprint(r.class, r.pin));
             let fits = |request: &Request, pin: PhysReg| {
                 let closed = if request.operand.is_def() { taken | clobbered } else { taken };
                 [request].into_iter().chain(request.partner.map(|other| &others[other])).all(|r| {
                     r.pin == PhysReg::NONE
                         && classes.view(r.class, pin) != PhysReg::NONE
-                        && !self.footprint(r, pin).meets(closed)
+                        && !self.classes.footprint(r.class, pin).meets(closed)
                 })
             };
             let chosen = self.sequences.and_then(|choices| choices.get(&request.index));
@@ -273,7 +270,7 @@ impl Scan<'_> {
         let pinned = |request: &&Request| request.pin != PhysReg::NONE;
         let view = |request: &Request| self.classes.view(request.class, request.pin);
         for def in self.defs.iter().filter(pinned) {
-            let units = self.footprint(def, def.pin);
+            let units = self.classes.footprint(def.class, def.pin);
             if view(def) == PhysReg::NONE || units.meets(defs | self.reserved) {
                 return Err(Declined);
             }
@@ -283,7 +280,7 @@ impl Scan<'_> {
             }
         }
         for (index, request) in self.uses.iter().enumerate().filter(|(_, each)| pinned(each)) {
-            let units = self.footprint(request, request.pin);
+            let units = self.classes.footprint(request.class, request.pin);
             let overwritten = if request.partner.is_some() { UnitSet::EMPTY } else { early };
             let repeats = |other: &Request| {
                 other.value == request.value
