@@ -44,17 +44,17 @@ pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
     }
 }
 
-/// A register that holds `value` extended to at least 32 bits.
-#[inline]
-pub(super) fn comparable(s: &mut Selector, value: Operand, signed: bool) -> Operand {
-    match (s.type_of(value).lane_bits(), s.extended_value(value, signed)) {
-        (32.., _) => value,
-        (_, Some(number)) => s.b.constant(Type::I32, number).into(),
-        _ if !signed => zero_extended(s, value),
-        (8, _) => compute(s, inst::SXTB_W, [value]),
-        (16, _) => compute(s, inst::SXTH_W, [value]),
+fn sign_extended(s: &mut Selector, value: Operand) -> Operand {
+    match s.type_of(value).lane_bits() {
+        8 => compute(s, inst::SXTB_W, [value]),
+        16 => compute(s, inst::SXTH_W, [value]),
         _ => compute(s, inst::SBFM_W, [value, Operand::imm(0), Operand::imm(0)]),
     }
+}
+
+#[inline]
+pub(super) fn comparable(s: &mut Selector, value: Operand, signed: bool) -> Operand {
+    lanewright_arm_family::comparable(s, value, signed, zero_extended, sign_extended)
 }
 
 /// The opcode, the operand and the count of a shift by a constant that can be folded.

@@ -5,7 +5,7 @@
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Function, InstId, Operand, Type, VirtReg};
+use lanewright_mir::{Function, InstId, Operand, VirtReg};
 
 use super::compute;
 use crate::inst;
@@ -102,15 +102,15 @@ pub(super) fn zero_extended(s: &mut Selector, value: Operand) -> Operand {
     }
 }
 
-/// A register or a constant that holds `value` extended to 32 bits.
-#[inline]
-pub(super) fn comparable(s: &mut Selector, value: Operand, signed: bool) -> Operand {
-    match (s.type_of(value).lane_bits(), s.extended_value(value, signed)) {
-        (32, _) => value,
-        (_, Some(number)) => s.b.constant(Type::I32, number).into(),
-        _ if !signed => zero_extended(s, value),
-        (8, _) => compute(s, inst::SXTB, [value]),
-        (16, _) => compute(s, inst::SXTH, [value]),
+fn sign_extended(s: &mut Selector, value: Operand) -> Operand {
+    match s.type_of(value).lane_bits() {
+        8 => compute(s, inst::SXTB, [value]),
+        16 => compute(s, inst::SXTH, [value]),
         _ => compute(s, inst::SBFX, [value, Operand::imm(0), Operand::imm(1)]),
     }
+}
+
+#[inline]
+pub(super) fn comparable(s: &mut Selector, value: Operand, signed: bool) -> Operand {
+    lanewright_arm_family::comparable(s, value, signed, zero_extended, sign_extended)
 }
