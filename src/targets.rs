@@ -77,10 +77,10 @@ pub(crate) const TARGETS: &[Target] = &[
         code_models: &[CodeModel::Small, CodeModel::Medium, CodeModel::Large],
         abis: &["lp64", "lp64f", "lp64d"],
         default_cpu: lanewright_riscv::cpu::DEFAULT,
-        features_of: lanewright_riscv::cpu::features_of,
+        features_of: |cpu| lanewright_riscv::cpu::PROCESSORS.features_of(cpu),
         switch_features: lanewright_riscv::cpu::switch_features,
-        cpu_names: lanewright_riscv::cpu::cpu_names,
-        feature_names: lanewright_riscv::cpu::feature_names,
+        cpu_names: || lanewright_riscv::cpu::PROCESSORS.cpu_names(),
+        feature_names: || lanewright_riscv::cpu::PROCESSORS.feature_names(),
         hooks: &lanewright_riscv::RiscV,
         #[cfg(feature = "command")]
         rules: lanewright_riscv::SELECTION_RULES,

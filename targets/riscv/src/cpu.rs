@@ -1,6 +1,6 @@
 //! Processors, extensions and ABIs, by LLVM's names.
 
-use lanewright_mir::{Features, Unsupported};
+use lanewright_mir::{Features, Processors, Unsupported};
 
 use crate::XLEN;
 use crate::feature::*;
@@ -34,132 +34,101 @@ const CPUS: &[(Features, &str)] = &[
     (RVA23, "sifive-p870 sifive-x390 spacemit-x60 tt-ascalon-d8 xiangshan-kunminghu"),
 ];
 
-/// An extension that code generation uses, what it implies, its name, and its version if that
-/// belongs in the ISA string. They are in the order of that string.
 #[rustfmt::skip]
-const EXTENSIONS: &[(Features, Features, &str, &str)] = &[
-    (M, NONE, "m", "2p0"),
-    (A, NONE, "a", "2p1"),
-    (F, NONE, "f", "2p2"),
-    (D, F, "d", "2p2"),
-    (C, NONE, "c", "2p0"),
-    (V, VECTORS, "v", "1p0"),
-    (ZICOND, NONE, "zicond", "1p0"),
-    (ZICSR, NONE, "zicsr", "2p0"),
-    (ZMMUL, NONE, "zmmul", "1p0"),
-    (ZFHMIN, F, "zfhmin", "1p0"),
-    (ZCA, NONE, "zca", "1p0"),
-    (ZCD, ZCA.with(D).with(F), "zcd", "1p0"),
-    (ZBA, NONE, "zba", "1p0"),
-    (ZBB, NONE, "zbb", "1p0"),
-    (ZBS, NONE, "zbs", "1p0"),
-    (ZVBB, INTEGER_VECTORS.with(ZVKB), "zvbb", "1p0"),
-    (ZVBC, LONG_VECTORS, "zvbc", "1p0"),
-    (ZVE32F, FLOAT_VECTORS, "zve32f", "1p0"),
-    (ZVE32X, INTEGER_VECTORS, "zve32x", "1p0"),
-    (ZVE64D, DOUBLE_VECTORS, "zve64d", "1p0"),
-    (ZVE64F, FLOAT_VECTORS.with(LONG_VECTORS), "zve64f", "1p0"),
-    (ZVE64X, LONG_VECTORS, "zve64x", "1p0"),
-    (ZVFBFMIN, FLOAT_VECTORS, "zvfbfmin", "1p0"),
-    (ZVFBFWMA, FLOAT_VECTORS.with(ZVFBFMIN), "zvfbfwma", "1p0"),
-    (ZVFH, FLOAT_VECTORS.with(ZFHMIN), "zvfh", "1p0"),
-    (ZVFHMIN, FLOAT_VECTORS, "zvfhmin", "1p0"),
-    (ZVKB, INTEGER_VECTORS, "zvkb", "1p0"),
-    (ZVL128B, ZVL64B.with(ZVL32B), "zvl128b", "1p0"),
-    (ZVL32B, NONE, "zvl32b", "1p0"),
-    (ZVL64B, ZVL32B, "zvl64b", "1p0"),
-    (UNALIGNED_SCALAR_MEM, NONE, "unaligned-scalar-mem", ""),
+const FEATURES: &[(Features, Features, &str)] = &[
+    // Those that code generation uses, in the order of the ISA string.
+    (M, NONE, "m"),
+    (A, NONE, "a"),
+    (F, NONE, "f"),
+    (D, F, "d"),
+    (C, NONE, "c"),
+    (V, VECTORS, "v"),
+    (ZICOND, NONE, "zicond"),
+    (ZICSR, NONE, "zicsr"),
+    (ZMMUL, NONE, "zmmul"),
+    (ZFHMIN, F, "zfhmin"),
+    (ZCA, NONE, "zca"),
+    (ZCD, ZCA.with(D).with(F), "zcd"),
+    (ZBA, NONE, "zba"),
+    (ZBB, NONE, "zbb"),
+    (ZBS, NONE, "zbs"),
+    (ZVBB, INTEGER_VECTORS.with(ZVKB), "zvbb"),
+    (ZVBC, LONG_VECTORS, "zvbc"),
+    (ZVE32F, FLOAT_VECTORS, "zve32f"),
+    (ZVE32X, INTEGER_VECTORS, "zve32x"),
+    (ZVE64D, DOUBLE_VECTORS, "zve64d"),
+    (ZVE64F, FLOAT_VECTORS.with(LONG_VECTORS), "zve64f"),
+    (ZVE64X, LONG_VECTORS, "zve64x"),
+    (ZVFBFMIN, FLOAT_VECTORS, "zvfbfmin"),
+    (ZVFBFWMA, FLOAT_VECTORS.with(ZVFBFMIN), "zvfbfwma"),
+    (ZVFH, FLOAT_VECTORS.with(ZFHMIN), "zvfh"),
+    (ZVFHMIN, FLOAT_VECTORS, "zvfhmin"),
+    (ZVKB, INTEGER_VECTORS, "zvkb"),
+    (ZVL128B, ZVL64B.with(ZVL32B), "zvl128b"),
+    (ZVL32B, NONE, "zvl32b"),
+    (ZVL64B, ZVL32B, "zvl64b"),
+    (UNALIGNED_SCALAR_MEM, NONE, "unaligned-scalar-mem"),
+    // Those that only matter for what they imply.
+    (NONE, B, "b"),
+    (NONE, F, "zfa zfbfmin"),
+    (NONE, ZVL128B.with(ZVL64B).with(ZVL32B),
+        "zvl256b zvl512b zvl1024b zvl2048b zvl4096b zvl8192b zvl16384b zvl32768b zvl65536b"),
+    (NONE, F.with(D), "q"),
+    (NONE, F.with(ZFHMIN), "zfh"),
+    (NONE, GC, "rva20u64"),
+    (NONE, RVA22, "rva22u64"),
+    (NONE, RVA23.with(ZVBB).with(ZVKB), "rva23u64"),
+    (NONE, GC.with(B).with(ZICOND), "rvb23u64"),
+    (NONE, NONE, "\
+        64bit forced-atomics h i no-trailing-seq-cst-fence relax save-restore unaligned-vector-mem \
+        za128rs za64rs zaamo zabha zacas zalasr zalrsc zama16b zawrs zbc zbkb zbkc zbkx zcb zce zcf \
+        zclsd zcmop zcmp zcmt zic64b zicbom zicbop zicboz ziccamoa ziccamoc ziccif zicclsm ziccrse \
+        zicntr zifencei zihintntl zihintpause zihpm zilsd zimop zk zkn zknd zkne zknh zkr zks zksed \
+        zksh zkt ztso zvkg zvkn zvknc zvkned zvkng zvknha zvknhb \
+        zvks zvksc zvksed zvksg zvksh zvkt \
+        auipc-addi-fusion conditional-cmv-fusion ld-add-fusion lui-addi-fusion no-default-unroll \
+        no-sink-splat-operands optimized-zero-stride-load prefer-w-inst use-postra-scheduler \
+        xtheadba xtheadbb xtheadbs xtheadcmo xtheadcondmov xtheadfmemidx xtheadmac xtheadmemidx \
+        xtheadmempair xtheadsync xventanacondops"),
 ];
 
-/// Names that only matter for the extensions that they imply.
-const SUPERSETS: &[(Features, &str)] = &[
-    (B, "b"),
-    (F, "zfa zfbfmin"),
-    (
-        ZVL128B.with(ZVL64B).with(ZVL32B),
-        "zvl256b zvl512b zvl1024b zvl2048b zvl4096b zvl8192b zvl16384b zvl32768b zvl65536b",
-    ),
-    (F.with(D), "q"),
-    (F.with(ZFHMIN), "zfh"),
-    (GC, "rva20u64"),
-    (RVA22, "rva22u64"),
-    (RVA23.with(ZVBB).with(ZVKB), "rva23u64"),
-    (GC.with(B).with(ZICOND), "rvb23u64"),
-];
-
-/// Names that change nothing.
-const IGNORED: &str = "\
-    64bit forced-atomics h i no-trailing-seq-cst-fence relax save-restore unaligned-vector-mem \
-    za128rs za64rs zaamo zabha zacas zalasr zalrsc zama16b zawrs zbc zbkb zbkc zbkx zcb zce zcf \
-    zclsd zcmop zcmp zcmt zic64b zicbom zicbop zicboz ziccamoa ziccamoc ziccif zicclsm ziccrse \
-    zicntr zifencei zihintntl zihintpause zihpm zilsd zimop zk zkn zknd zkne zknh zkr zks zksed \
-    zksh zkt ztso zvkg zvkn zvknc zvkned zvkng zvknha zvknhb \
-    zvks zvksc zvksed zvksg zvksh zvkt \
-    auipc-addi-fusion conditional-cmv-fusion ld-add-fusion lui-addi-fusion no-default-unroll \
-    no-sink-splat-operands optimized-zero-stride-load prefer-w-inst use-postra-scheduler \
-    xtheadba xtheadbb xtheadbs xtheadcmo xtheadcondmov xtheadfmemidx xtheadmac xtheadmemidx \
-    xtheadmempair xtheadsync xventanacondops";
-
-/// Features that change the registers or promise protection, so that ignoring them would be wrong.
 const REFUSED: &str = "\
     32bit e experimental-zicfilp experimental-zicfiss tagged-globals zdinx zfinx zhinx zhinxmin";
+
+pub static PROCESSORS: Processors = Processors { cpus: CPUS, features: FEATURES, refused: REFUSED };
 
 /// Each ABI with the extensions that it needs.
 const ABIS: [(&str, Features, Features); 3] =
     [("lp64d", ABI_SINGLE.with(ABI_DOUBLE), D), ("lp64f", ABI_SINGLE, F), ("lp64", NONE, NONE)];
 
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|each| each == name)
+/// The first refused feature that stays switched on. Any register may be named as reserved.
+fn first_refused<'a>(switches: &[(&'a str, bool)]) -> Option<&'a str> {
+    let is_refused =
+        |name: &str| name.starts_with("reserve-x") || REFUSED.split(' ').any(|each| each == name);
+    switches.iter().enumerate().find_map(|(position, &(name, on))| {
+        let is_last = || switches[position + 1..].iter().all(|later| later.0 != name);
+        (on && is_refused(name) && is_last()).then_some(name)
+    })
 }
 
-pub fn cpu_names() -> Vec<&'static str> {
-    CPUS.iter().flat_map(|(_, names)| names.split(' ')).collect()
-}
-
-pub fn feature_names() -> Vec<&'static str> {
-    let lists = EXTENSIONS.iter().map(|row| row.2).chain(SUPERSETS.iter().map(|row| row.1));
-    lists.chain([IGNORED, REFUSED]).flat_map(|names| names.split(' ')).collect()
-}
-
-/// The features of a processor, or `None` if there is none of that name.
-pub fn features_of(cpu: &str) -> Option<Features> {
-    CPUS.iter().find(|(_, names)| lists(names, cpu)).map(|&(features, _)| features)
-}
-
-/// Applies switches in order. Switching a feature on brings what it implies, and switching it off
-/// takes away what implies it. An unknown name changes nothing. Unless a switch names the ABI, it
-/// is the one that uses all the floating-point registers that there are.
+/// Unless a switch names the ABI, it is the one that uses all the floating-point registers that
+/// there are.
 pub fn switch_features(
-    mut features: Features,
+    features: Features,
     switches: &[(&str, bool)],
 ) -> Result<Features, Unsupported> {
-    let (mut refused, mut abi) = (Vec::new(), None);
-    for &(name, on) in switches {
-        refused.retain(|&each| each != name);
-        match EXTENSIONS.iter().find(|row| row.2 == name) {
-            Some(&(own, implied, ..)) if on => features = features.with(own).with(implied),
-            Some(&(own, ..)) => {
-                let dependents = EXTENSIONS.iter().filter(|row| row.1.has(own));
-                features.0 &= !dependents.fold(own, |all, row| all.with(row.0)).0;
-            }
-            None if !on => {}
-            None if lists(REFUSED, name) || name.starts_with("reserve-x") => refused.push(name),
-            None => {
-                let superset = SUPERSETS.iter().find(|row| lists(row.1, name));
-                features = features.with(superset.map_or(NONE, |row| row.0));
-                abi = ABIS.iter().find(|row| row.0 == name).or(abi);
-            }
-        }
-    }
-    if let Some(name) = refused.first() {
+    if let Some(name) = first_refused(switches) {
         return Err(Unsupported::new(format_args!("code with the feature {name}")));
     }
+    let mut features = PROCESSORS.switch(features, switches)?;
     // Older front ends switch these parts off while they mean the whole.
     for (whole, part) in [(M, ZMMUL), (F, ZICSR), (C, ZCA), (C.with(D), ZCD), (ZVFH, ZVFHMIN)] {
         features = features.with(if features.has(whole) { part } else { NONE });
     }
+    let switched_on = switches.iter().filter(|switch| switch.1);
+    let named = switched_on.rev().find_map(|switch| ABIS.iter().find(|row| row.0 == switch.0));
     let widest = || ABIS.iter().find(|row| features.has(row.2));
-    match abi.or_else(widest).expect("lp64 needs nothing") {
+    match named.or_else(widest).expect("lp64 needs nothing") {
         &(name, _, needed) if !features.has(needed) => Err(Unsupported::new(format_args!(
             "the ABI {name} without its floating-point registers"
         ))),
@@ -175,10 +144,20 @@ pub fn switch_features(
 /// binutils 2.40 does not know their names.
 pub(crate) fn isa_string(features: Features) -> String {
     let implied = |own| features.has(C) && (own == ZCA || own == ZCD);
-    let listed =
-        EXTENSIONS.iter().filter(|row| features.has(row.0) && !row.3.is_empty() && !implied(row.0));
-    listed
-        .fold(format!("rv{XLEN}i2p1"), |isa, (.., name, version)| format!("{isa}_{name}{version}"))
+    let present = FEATURES.iter().filter(|row| features.has(row.0) && !implied(row.0));
+    let listed = present.filter_map(|&(own, _, name)| Some((name, version(own)?)));
+    listed.fold(format!("rv{XLEN}i2p1"), |isa, (name, version)| format!("{isa}_{name}{version}"))
+}
+
+/// `None` for a feature that is no extension.
+fn version(feature: Features) -> Option<&'static str> {
+    match feature {
+        NONE | UNALIGNED_SCALAR_MEM => None,
+        M | C | ZICSR => Some("2p0"),
+        A => Some("2p1"),
+        F | D => Some("2p2"),
+        _ => Some("1p0"),
+    }
 }
 
 #[cfg(test)]
