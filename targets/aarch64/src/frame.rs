@@ -77,7 +77,7 @@ impl lanewright_frame::Target for AArch64 {
         };
         let registers = [to, from].map(|operand| operand.as_phys().expect("it is allocated"));
         let is_short = registers.iter().any(|register| (D0.0..=D31.0).contains(&register.0));
-        if let Some(opcode) = sve::frame::move_opcode(registers) {
+        if let Some(opcode) = sve::moves::move_opcode(registers) {
             function.insts[copy].opcode = opcode;
             return;
         }
@@ -207,7 +207,7 @@ impl lanewright_frame::Target for AArch64 {
 
     fn finish(&self, function: &mut Function) {
         if function.flags.contains(FunctionFlags::SCALABLE) {
-            sve::frame::prefix_moves(function);
+            sve::moves::prefix_moves(function);
         }
         if function.features.has(feature::GUARD_BRANCHES) {
             lanewright_frame::mark_jump_targets(function, &MACHINE, inst::BTI_J);

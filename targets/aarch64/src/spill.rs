@@ -27,7 +27,7 @@ impl lanewright_regalloc::Target for AArch64 {
         register: PhysReg,
         slot: SlotId,
     ) -> InstId {
-        if let Some(id) = sve::frame::transfer(function, location, (class, register), slot, true) {
+        if let Some(id) = sve::moves::transfer(function, location, (class, register), slot, true) {
             return id;
         }
         let (store, _, ty) = transfer(class);
@@ -43,7 +43,7 @@ impl lanewright_regalloc::Target for AArch64 {
         register: PhysReg,
         slot: SlotId,
     ) -> InstId {
-        if let Some(id) = sve::frame::transfer(function, location, (class, register), slot, false) {
+        if let Some(id) = sve::moves::transfer(function, location, (class, register), slot, false) {
             return id;
         }
         let (_, load, ty) = transfer(class);

@@ -65,7 +65,7 @@ impl lanewright_frame::Target for RiscV {
 
     fn lower_copy(&self, function: &mut Function, copy: InstId) {
         if function.flags.contains(FunctionFlags::SCALABLE)
-            && let Some(opcode) = vector::frame::move_opcode(function.operands_of(copy))
+            && let Some(opcode) = vector::moves::move_opcode(function.operands_of(copy))
         {
             function.insts[copy].opcode = opcode;
             return;
@@ -114,7 +114,7 @@ impl lanewright_frame::Target for RiscV {
 
     fn finish(&self, function: &mut Function) {
         if function.flags.contains(FunctionFlags::SCALABLE) {
-            vector::frame::guard_moves(function);
+            vector::moves::guard_moves(function);
         }
     }
 

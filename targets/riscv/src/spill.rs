@@ -15,7 +15,7 @@ pub(crate) fn transfer(class: RegClass) -> (Opcode, Opcode, MemAccess) {
         class::FPR32 => (inst::FSW, inst::FLW, Type::F32),
         class::FPR64 => (inst::FSD, inst::FLD, Type::F64),
         _ => {
-            let (store, load) = crate::vector::frame::transfer(class);
+            let (store, load) = crate::vector::moves::transfer(class);
             return (store, load, MemAccess::NONE);
         }
     };

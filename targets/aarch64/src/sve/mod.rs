@@ -8,6 +8,7 @@ pub(crate) mod abi;
 mod fixed;
 pub(crate) mod frame;
 pub(crate) mod legalize;
+pub(crate) mod moves;
 mod reduce;
 pub(crate) mod select;
 

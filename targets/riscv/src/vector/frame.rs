@@ -1,36 +1,15 @@
-//! Vector registers in frames and in moves.
+//! Scalable slots.
 //!
-//! Scalable slots are measured in `vlenb`, so they work even where `vscale` is no whole number.
+//! They are measured in `vlenb`, so they work even where `vscale` is no whole number.
 //! Their addresses are computed in t6 with the help of t5, which such functions reserve.
 
-use lanewright_mir::{Effects, Function, InstId, Location, Opcode, Operand, PhysReg, RegClass};
+use lanewright_mir::{Function, InstId, Location, Opcode, Operand, PhysReg};
 
-use super::setting::{BLOCK_BITS, GROUPS, Kept, VectorType};
+use super::moves::{WHOLE_LOADS, WHOLE_STORES};
+use super::setting::BLOCK_BITS;
 use crate::operands::{fits_immediate, split_immediate};
 use crate::reg::{SP, T5, T6, ZERO};
-use crate::{MACHINE, class, inst};
-
-pub(crate) const WHOLE_LOADS: [Opcode; 4] =
-    [inst::VL1R_V, inst::VL2R_V, inst::VL4R_V, inst::VL8R_V];
-pub(crate) const WHOLE_STORES: [Opcode; 4] =
-    [inst::VS1R_V, inst::VS2R_V, inst::VS4R_V, inst::VS8R_V];
-const WHOLE_MOVES: [Opcode; 4] = [inst::VMV1R_V, inst::VMV2R_V, inst::VMV4R_V, inst::VMV8R_V];
-
-/// The store and the load for a group of `class`.
-pub(crate) fn transfer(class: RegClass) -> (Opcode, Opcode) {
-    let size = GROUPS.iter().position(|&group| group == class).unwrap_or(0);
-    (WHOLE_STORES[size], WHOLE_LOADS[size])
-}
-
-/// The instruction for a copy between these registers, if they are vector registers.
-pub(crate) fn move_opcode(operands: &[Operand]) -> Option<Opcode> {
-    let registers = &MACHINE.registers;
-    let size = |operand: &Operand| {
-        let units = registers.units(operand.as_phys()?) & registers.class(class::VR).units;
-        units.0.count_ones().checked_ilog2()
-    };
-    Some(WHOLE_MOVES[size(&operands[0])?.min(size(&operands[1])?) as usize])
-}
+use crate::{MACHINE, inst};
 
 struct Writer<'a> {
     function: &'a mut Function,
@@ -97,47 +76,4 @@ pub(crate) fn reach_slots(function: &mut Function, addresses: &[(usize, u64)]) {
     lanewright_frame::lower_addresses(function, addresses, |function, inst, at, depth, out| {
         Writer { function, location: inst.location, out }.lower_address(inst.opcode, at, depth);
     });
-}
-
-/// A move of whole registers traps if `vtype` is illegal, as it may be on entry and after a call.
-/// Nothing relies on the state where it may be so, and any setting will do there.
-pub(crate) fn guard_moves(function: &mut Function) {
-    let after = |function: &Function, is_doubtful: bool, id: InstId| match function.insts[id].opcode
-    {
-        inst::VSETVLI | inst::VSETIVLI => false,
-        opcode if WHOLE_MOVES.contains(&opcode) => false,
-        opcode => is_doubtful || MACHINE.effects(opcode).contains(Effects::CALL),
-    };
-    let mut doubtful = vec![false; function.block_count()];
-    doubtful[function.layout[0].index()] = true;
-    let mut pending = function.layout.clone();
-    while let Some(block) = pending.pop() {
-        let insts = function.block(block).insts.iter();
-        if insts.fold(doubtful[block.index()], |state, &id| after(function, state, id)) {
-            let successors = function.block(block).successors.iter();
-            pending.extend(
-                successors.filter(|next| !std::mem::replace(&mut doubtful[next.index()], true)),
-            );
-        }
-    }
-    let any = VectorType { element_bits: 8, ratio: 8, kept: Kept::NOTHING }.encode();
-    for position in 0..function.layout.len() {
-        let (block, mut insts) = (function.layout[position], Vec::new());
-        let mut is_doubtful = doubtful[block.index()];
-        for id in std::mem::take(&mut function.block_mut(block).insts) {
-            let inst = function.insts[id];
-            if is_doubtful && WHOLE_MOVES.contains(&inst.opcode) {
-                let mut writer = Writer { function, location: inst.location, out: &mut insts };
-                writer.add(inst::VSETIVLI, &[ZERO.into(), Operand::imm(1), any]);
-                if let (Some(notes), Some(&guard)) = (&mut function.notes, insts.last()) {
-                    let reason = "Makes vtype legal for a move of whole registers, which would trap \
-                                  on what the caller or a call may have left.";
-                    notes.push((guard, lanewright_mir::Note::Configures(reason.into())));
-                }
-            }
-            is_doubtful = after(function, is_doubtful, id);
-            insts.push(id);
-        }
-        function.block_mut(block).insts = insts;
-    }
 }

@@ -6,6 +6,7 @@ mod convert;
 mod fixed;
 pub(crate) mod frame;
 pub(crate) mod legalize;
+pub(crate) mod moves;
 mod reasons;
 pub(crate) mod segments;
 pub(crate) mod select;

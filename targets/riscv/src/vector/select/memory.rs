@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{emit, emit_with, limited, scalar_operand, setting_of};
 use crate::inst::*;
-use crate::vector::frame::{WHOLE_LOADS, WHOLE_STORES};
+use crate::vector::moves::{WHOLE_LOADS, WHOLE_STORES};
 use crate::vector::segments::{access_row, tuple_class};
 use crate::vector::setting::{Length, Setting, VectorType};
 
