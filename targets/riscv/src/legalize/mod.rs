@@ -41,7 +41,7 @@ pub(crate) fn legality(features: Features) -> Legality {
     if features.has(feature::D) {
         held.push(Type::F64);
     }
-    let vectors = vector::legalize::held_types(features);
+    let vectors = vector::legalize::held(features);
     held.extend(&vectors);
     let class_of = |ty: Type| {
         if ty.is_vector() { vector::setting::class_of(features, ty) } else { class_of(ty) }

@@ -4,8 +4,7 @@ use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{FloatPredicate, InstFlags, Opcode, Operand, Type, VirtReg};
 
-use super::legalize::is_only_stored;
-use super::setting::Setting;
+use super::setting::{Setting, is_only_stored};
 use crate::inst;
 
 pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {

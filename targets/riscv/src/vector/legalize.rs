@@ -8,12 +8,12 @@ use lanewright_mir::{Features, IntPredicate, Opcode, Type, Unsupported};
 use lanewright_support::ElementCount;
 use smallvec::smallvec;
 
-use super::setting::{BLOCK_BITS, VectorType, least_length, widest_element};
+use super::setting::{BLOCK_BITS, VectorType, is_only_stored, least_length, widest_element};
 use super::{convert, fixed};
 use crate::{XLEN_INT, feature};
 
 /// Every group from the smallest fraction to eight registers, of each element and of masks.
-pub(crate) fn held_types(features: Features) -> Vec<Type> {
+pub(crate) fn held(features: Features) -> Vec<Type> {
     let elements = [
         (Type::I1, feature::ZVE32X),
         (Type::I8, feature::ZVE32X),
@@ -40,78 +40,41 @@ pub(crate) fn held_types(features: Features) -> Vec<Type> {
     held
 }
 
-/// Whether the lanes of `ty` are floats that the vector unit only moves and converts.
-pub(crate) fn is_only_stored(features: Features, ty: Type) -> bool {
-    ty.element() == Type::BFLOAT || ty.element() == Type::HALF && !features.has(feature::ZVFH)
+/// The held types by kind.
+struct Types<'a> {
+    all: &'a [Type],
+    masks: &'a [Type],
+    /// All but the masks.
+    data: &'a [Type],
+    ints: &'a [Type],
+    /// Those with arithmetic.
+    floats: &'a [Type],
+    /// The integers and those floats.
+    numbers: &'a [Type],
+}
+
+fn those(all: &[Type], test: impl Fn(Type) -> bool) -> Vec<Type> {
+    all.iter().copied().filter(|&ty| test(ty)).collect()
 }
 
 pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) {
-    let those = |test: &dyn Fn(Type) -> bool| -> Vec<Type> {
-        all.iter().copied().filter(|&ty| test(ty)).collect()
-    };
-    let (masks, data) = (those(&|ty| ty.lane_bits() == 1), those(&|ty| ty.lane_bits() > 1));
-    let ints = those(&|ty| ty.is_int() && ty.lane_bits() > 1);
-    let floats = those(&|ty| ty.is_float() && !is_only_stored(features, ty));
+    let (masks, data) = (those(all, |ty| ty.lane_bits() == 1), those(all, |ty| ty.lane_bits() > 1));
+    let ints = those(&data, Type::is_int);
+    let floats = those(&data, |ty| ty.is_float() && !is_only_stored(features, ty));
     let numbers = [&ints[..], &floats].concat();
+    let types =
+        Types { all, masks: &masks, data: &data, ints: &ints, floats: &floats, numbers: &numbers };
 
     // LLVM has no fixed vectors where VLEN may be 32.
     rules.vector_passing = match least_length(features) < BLOCK_BITS {
         true => VectorPassing::Scalars,
         false => VectorPassing::LanesAsVectors,
     };
-    rules.of([G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR]).legal_for(&ints).legal_for(&masks);
-    rules
-        .of([G_SDIV, G_UDIV, G_SREM, G_UREM, G_SHL, G_LSHR, G_ASHR, G_PTR_ADD, G_STEP_VECTOR])
-        .and([G_SMIN, G_SMAX, G_UMIN, G_UMAX, G_SADDSAT, G_UADDSAT, G_SSUBSAT, G_USUBSAT])
-        .legal_for(&ints);
-    // The embedded profiles have no high product of 64-bit elements.
-    let has_high =
-        |ty: Type| ints.contains(&ty) && (ty.lane_bits() < 64 || features.has(feature::V));
-    rules.of([G_SMULH, G_UMULH]).legal_for(&those(&has_high));
-    rules
-        .of([G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FSQRT, G_FMA, G_FMULADD, G_FNEG, G_FABS])
-        .and([G_FCOPYSIGN, G_FMINNUM, G_FMAXNUM, G_FMINIMUMNUM, G_FMAXIMUMNUM])
-        .legal_for(&floats);
-    rules
-        .of([G_FFLOOR, G_FCEIL, G_FTRUNC, G_FRINT, G_FNEARBYINT, G_FROUND, G_FROUNDEVEN])
-        .custom_for(&floats);
-    rules.of([G_ABS]).custom_for(&ints);
-    rules.of([G_ICMP, G_FCMP]).legal_for_pairs(&masks, &numbers);
-    rules.of([G_SELECT]).legal_for_pairs(&data, &masks).custom_for(all);
+    arithmetic(rules, features, &types);
     conversions(rules, features, all);
-
-    rules
-        .of([G_SPLAT_VECTOR, G_BUILD_VECTOR, G_INSERT_VECTOR_ELT])
-        .and([G_VP_MERGE, G_SLIDE_UP, G_SLIDE_DOWN, G_COMPRESS])
-        .legal_for(&data);
-    rules.of([G_RESIZE_VECTOR]).legal_for_pairs(all, all);
-    let scalars = [Type::I8, Type::I16, Type::I32, Type::I64, Type::HALF, Type::F32, Type::F64];
-    let reductions = Opcode::shared().filter(|opcode| opcode.is_reduction());
-    rules.of(reductions).legal_for_pairs(&scalars, &numbers);
-    rules
-        .of([G_EXTRACT_VECTOR_ELT])
-        .legal_for_pairs(&scalars, &data)
-        .legal_for_pairs(&[Type::BFLOAT], &data);
-    rules.of([G_COUNT_ACTIVE, G_FIRST_ACTIVE]).legal_for_pairs(&[XLEN_INT], &masks);
-    rules.of([G_COUNT_BEFORE]).legal_for_pairs(&ints, &masks);
-    for &ty in &data {
-        let indices = ty.with_element(Type::int(ty.lane_bits().max(16)));
-        rules.of([G_PERMUTE]).legal_for_pairs(&[ty], &[ty.as_int(), indices]);
-    }
-    rules.of([G_VECTOR_LENGTH, G_VSCALE_TIMES]).custom_for(&[XLEN_INT]);
-
-    // A fixed mask of less than a byte is stored with zeros after it.
-    rules.of([G_LOAD, G_STORE]).legal_for(&those(&|ty| ty.is_scalable() || ty.min_bits() >= 8));
-    rules.of([G_VP_LOAD, G_VP_STORE]).legal_for(all);
-    rules.of([G_VP_STRIDED_LOAD, G_VP_STRIDED_STORE]).legal_for(&data);
-    rules.of([G_VP_GATHER, G_VP_SCATTER]).legal_for_pairs(&data, &ints);
-    for fields in 2..=8 {
-        let fits =
-            |ty: Type| ty.lane_bits() > 1 && fields << VectorType::of(features, ty).group() <= 8;
-        let opcodes = [Opcode::segment_load(fields), Opcode::segment_store(fields)];
-        rules.of(opcodes.into_iter().flatten()).legal_for(&those(&fits)).halve_for(&data);
-    }
-    fixed::add_rules(rules, features, &those(&|ty| !ty.is_scalable()));
+    rearrangements(rules, &types);
+    memory(rules, features, &types);
+    fixed::add_rules(rules, features, &those(all, |ty| !ty.is_scalable()));
 
     let lanewise = || Opcode::shared().filter(|opcode| opcode.is_lanewise());
     rules.of([G_ICMP]).for_pairs(&masks, &masks, Action::Promote(Type::I1, Type::I8));
@@ -121,14 +84,35 @@ pub(crate) fn add_rules(rules: &mut Legality, features: Features, all: &[Type]) 
     rules.of(lanewise().filter(|&opcode| opcode != G_FREM)).lower_for(all);
 }
 
+fn arithmetic(rules: &mut Legality, features: Features, types: &Types) {
+    let &Types { all, masks, data, ints, floats, numbers } = types;
+    rules.of([G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR]).legal_for(ints).legal_for(masks);
+    rules
+        .of([G_SDIV, G_UDIV, G_SREM, G_UREM, G_SHL, G_LSHR, G_ASHR, G_PTR_ADD, G_STEP_VECTOR])
+        .and([G_SMIN, G_SMAX, G_UMIN, G_UMAX, G_SADDSAT, G_UADDSAT, G_SSUBSAT, G_USUBSAT])
+        .legal_for(ints);
+    // The embedded profiles have no high product of 64-bit elements.
+    let has_high = |ty: Type| ty.lane_bits() < 64 || features.has(feature::V);
+    rules.of([G_SMULH, G_UMULH]).legal_for(&those(ints, has_high));
+    rules
+        .of([G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FSQRT, G_FMA, G_FMULADD, G_FNEG, G_FABS])
+        .and([G_FCOPYSIGN, G_FMINNUM, G_FMAXNUM, G_FMINIMUMNUM, G_FMAXIMUMNUM])
+        .legal_for(floats);
+    rules
+        .of([G_FFLOOR, G_FCEIL, G_FTRUNC, G_FRINT, G_FNEARBYINT, G_FROUND, G_FROUNDEVEN])
+        .custom_for(floats);
+    rules.of([G_ABS]).custom_for(ints);
+    rules.of([G_ICMP, G_FCMP]).legal_for_pairs(masks, numbers);
+    rules.of([G_SELECT]).legal_for_pairs(data, masks).custom_for(all);
+}
+
 fn conversions(rules: &mut Legality, features: Features, all: &[Type]) {
     let mut casts = rules.of([G_BITCAST]);
     for &ty in all {
-        let is_same = |other: &Type| {
+        let is_same = |other: Type| {
             other.store_size() == ty.store_size() && other.min_bits() == ty.min_bits()
         };
-        casts =
-            casts.legal_for_pairs(&[ty], &all.iter().copied().filter(is_same).collect::<Vec<_>>());
+        casts = casts.legal_for_pairs(&[ty], &those(all, is_same));
     }
     for &to in all.iter().filter(|ty| ty.lane_bits() > 1) {
         for &from in all.iter().filter(|from| from.count() == to.count() && from.lane_bits() > 1) {
@@ -152,6 +136,43 @@ fn conversions(rules: &mut Legality, features: Features, all: &[Type]) {
         .of([G_TRUNC, G_ZEXT, G_SEXT, G_ANYEXT, G_FPEXT, G_FPTRUNC])
         .and([G_SITOFP, G_UITOFP, G_FPTOSI, G_FPTOUI])
         .custom_for(all);
+}
+
+fn rearrangements(rules: &mut Legality, types: &Types) {
+    let &Types { all, masks, data, ints, numbers, .. } = types;
+    rules
+        .of([G_SPLAT_VECTOR, G_BUILD_VECTOR, G_INSERT_VECTOR_ELT])
+        .and([G_VP_MERGE, G_SLIDE_UP, G_SLIDE_DOWN, G_COMPRESS])
+        .legal_for(data);
+    rules.of([G_RESIZE_VECTOR]).legal_for_pairs(all, all);
+    let scalars = [Type::I8, Type::I16, Type::I32, Type::I64, Type::HALF, Type::F32, Type::F64];
+    let reductions = Opcode::shared().filter(|opcode| opcode.is_reduction());
+    rules.of(reductions).legal_for_pairs(&scalars, numbers);
+    rules
+        .of([G_EXTRACT_VECTOR_ELT])
+        .legal_for_pairs(&scalars, data)
+        .legal_for_pairs(&[Type::BFLOAT], data);
+    rules.of([G_COUNT_ACTIVE, G_FIRST_ACTIVE]).legal_for_pairs(&[XLEN_INT], masks);
+    rules.of([G_COUNT_BEFORE]).legal_for_pairs(ints, masks);
+    for &ty in data {
+        let indices = ty.with_element(Type::int(ty.lane_bits().max(16)));
+        rules.of([G_PERMUTE]).legal_for_pairs(&[ty], &[ty.as_int(), indices]);
+    }
+    rules.of([G_VECTOR_LENGTH, G_VSCALE_TIMES]).custom_for(&[XLEN_INT]);
+}
+
+fn memory(rules: &mut Legality, features: Features, types: &Types) {
+    let &Types { all, data, ints, .. } = types;
+    // A fixed mask of less than a byte is stored with zeros after it.
+    rules.of([G_LOAD, G_STORE]).legal_for(&those(all, |ty| ty.is_scalable() || ty.min_bits() >= 8));
+    rules.of([G_VP_LOAD, G_VP_STORE]).legal_for(all);
+    rules.of([G_VP_STRIDED_LOAD, G_VP_STRIDED_STORE]).legal_for(data);
+    rules.of([G_VP_GATHER, G_VP_SCATTER]).legal_for_pairs(data, ints);
+    for fields in 2..=8 {
+        let fits = |ty: Type| fields << VectorType::of(features, ty).group() <= 8;
+        let opcodes = [Opcode::segment_load(fields), Opcode::segment_store(fields)];
+        rules.of(opcodes.into_iter().flatten()).legal_for(&those(data, fits)).halve_for(data);
+    }
 }
 
 pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {

@@ -23,6 +23,11 @@ pub(crate) fn least_length(features: Features) -> u32 {
     promised.into_iter().find(|&(wanted, _)| features.has(wanted)).map_or(32, |(_, bits)| bits)
 }
 
+/// Whether the lanes of `ty` are floats that the vector unit only moves and converts.
+pub(crate) fn is_only_stored(features: Features, ty: Type) -> bool {
+    ty.element() == Type::BFLOAT || ty.element() == Type::HALF && !features.has(feature::ZVFH)
+}
+
 /// The lanes that an instruction leaves as they were. Any others are agnostic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Kept(pub i32);

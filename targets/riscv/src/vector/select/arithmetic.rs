@@ -6,7 +6,7 @@ use lanewright_mir::{FloatPredicate, InstFlags, InstId, IntPredicate, Opcode, Op
 
 use super::{Forms, SIGNED, UNSIGNED, compute, emit, setting_of, three, two};
 use crate::inst::*;
-use crate::vector::legalize::is_only_stored;
+use crate::vector::setting::is_only_stored;
 
 fn binary_forms(opcode: Opcode) -> Option<Forms> {
     Some(match opcode {

@@ -9,8 +9,7 @@ use super::{
     Forms, SIGNED, UNSIGNED, compute, emit, emit_with, limited, scalar_operand, setting_of,
 };
 use crate::inst::*;
-use crate::vector::legalize::is_only_stored;
-use crate::vector::setting::{BLOCK_BITS, Length, Setting};
+use crate::vector::setting::{BLOCK_BITS, Length, Setting, is_only_stored};
 
 const SLIDE_UP: Forms = Forms(None, Some(VSLIDEUP_VX), Some(VSLIDEUP_VI));
 const SLIDE_DOWN: Forms = Forms(None, Some(VSLIDEDOWN_VX), Some(VSLIDEDOWN_VI));

@@ -8,8 +8,7 @@ use lanewright_mir::{InstFlags, Opcode, Operand, Type, VirtReg};
 
 use super::{Forms, UNSIGNED, emit, scalar_operand, setting_of, three, two};
 use crate::inst::*;
-use crate::vector::legalize::is_only_stored;
-use crate::vector::setting::Setting;
+use crate::vector::setting::{Setting, is_only_stored};
 
 /// An operand that is the extension of one of half the width.
 #[derive(Clone, Copy)]
