@@ -5,15 +5,14 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{MemAccess, MemFlags, Opcode, Operand, Type, VirtReg};
 use lanewright_support::ElementCount;
 
-use super::{
-    Forms, SIGNED, UNSIGNED, compute, emit, emit_with, limited, scalar_operand, setting_of,
-};
+use super::forms::{Forms, SIGNED, UNSIGNED, scalar_or_immediate, three};
+use super::{compute, emit, emit_with, limited, scalar_operand, setting_of};
 use crate::inst::*;
 use crate::vector::setting::{BLOCK_BITS, Length, Setting, is_only_stored};
 
-const SLIDE_UP: Forms = Forms(None, Some(VSLIDEUP_VX), Some(VSLIDEUP_VI));
-const SLIDE_DOWN: Forms = Forms(None, Some(VSLIDEDOWN_VX), Some(VSLIDEDOWN_VI));
-const MOVE: Forms = Forms(Some(VMV_V_V), Some(VMV_V_X), Some(VMV_V_I));
+const SLIDE_UP: Forms = scalar_or_immediate(VSLIDEUP_VX, VSLIDEUP_VI);
+const SLIDE_DOWN: Forms = scalar_or_immediate(VSLIDEDOWN_VX, VSLIDEDOWN_VI);
+const MOVE: Forms = three(VMV_V_V, VMV_V_X, VMV_V_I);
 
 pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> Option<()> {
     let result = operands[0];

@@ -4,11 +4,12 @@
 //! that is a splat becomes a scalar register or an immediate wherever a row takes one.
 
 mod arithmetic;
+mod compare;
+mod convert;
+mod forms;
 mod lanes;
 mod memory;
 mod widening;
-
-use std::ops::RangeInclusive;
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::{InstId, Opcode, Operand, Type, VirtReg};
@@ -95,44 +96,4 @@ fn compute(
 
 fn scalar_operand(s: &Selector, scalar: VirtReg) -> Operand {
     if s.b.uniform_value(scalar) == Some(0) { reg::ZERO.into() } else { scalar.into() }
-}
-
-/// The rows of one operation, by its last operand: a vector, a scalar or an immediate.
-#[derive(Clone, Copy)]
-struct Forms(Option<Opcode>, Option<Opcode>, Option<Opcode>);
-
-const fn two(vector: Opcode, scalar: Opcode) -> Forms {
-    Forms(Some(vector), Some(scalar), None)
-}
-
-const fn three(vector: Opcode, scalar: Opcode, immediate: Opcode) -> Forms {
-    Forms(Some(vector), Some(scalar), Some(immediate))
-}
-
-const SIGNED: RangeInclusive<i64> = -16..=15;
-const UNSIGNED: RangeInclusive<i64> = 0..=31;
-
-impl Forms {
-    /// The row and the operand that stand for a splat of `scalar`.
-    fn of_scalar(
-        self,
-        s: &Selector,
-        scalar: VirtReg,
-        range: RangeInclusive<i64>,
-    ) -> Option<(Opcode, Operand)> {
-        let small = s.b.uniform_value(scalar).filter(|number| range.contains(number));
-        let immediate = self.2.zip(small.map(|number| Operand::imm(number as i32)));
-        immediate.or(self.1.map(|opcode| (opcode, scalar_operand(s, scalar))))
-    }
-
-    fn choose(
-        self,
-        s: &Selector,
-        last: Operand,
-        range: RangeInclusive<i64>,
-    ) -> Option<(Opcode, Operand)> {
-        let scalar =
-            s.b.splat_source(last.virt()).and_then(|scalar| self.of_scalar(s, scalar, range));
-        scalar.or(self.0.map(|opcode| (opcode, last)))
-    }
 }

@@ -6,7 +6,8 @@ use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{InstFlags, Opcode, Operand, Type, VirtReg};
 
-use super::{Forms, UNSIGNED, emit, scalar_operand, setting_of, three, two};
+use super::forms::{Forms, UNSIGNED, three, two};
+use super::{emit, scalar_operand, setting_of};
 use crate::inst::*;
 use crate::vector::setting::{Setting, is_only_stored};
 
@@ -135,11 +136,11 @@ fn both_narrow(
     })?;
     let x = s.b.cast(extensions[0], half, x).into();
     let (row, y) = match y {
-        Narrow::Vector(y) => (forms.0?, s.b.cast(extensions[1], half, y).into()),
-        Narrow::Scalar(y) => (forms.1?, y.into()),
+        Narrow::Vector(y) => (forms.vector?, s.b.cast(extensions[1], half, y).into()),
+        Narrow::Scalar(y) => (forms.scalar?, y.into()),
         Narrow::Number(number) => {
             let y = s.b.constant(half.element(), number);
-            (forms.1?, scalar_operand(s, y))
+            (forms.scalar?, scalar_operand(s, y))
         }
     };
     emit(s, row, &[first, &[x, y]].concat(), Setting::of(s.b.function.features, half));
@@ -172,7 +173,9 @@ fn shift_and_narrow(s: &mut Selector, result: Operand, shifted: Operand) -> Opti
     let (row, count) = match (s.b.splat_source(count.virt()), s.b.function.definition(count.virt()))
     {
         (Some(scalar), _) => forms.of_scalar(s, scalar, UNSIGNED)?,
-        (_, (G_ZEXT | G_SEXT, &[_, narrow])) if s.type_of(narrow) == half => (forms.0?, narrow),
+        (_, (G_ZEXT | G_SEXT, &[_, narrow])) if s.type_of(narrow) == half => {
+            (forms.vector?, narrow)
+        }
         _ => return None,
     };
     emit(s, row, &[result, x, count], setting_of(s, result));
