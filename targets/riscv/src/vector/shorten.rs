@@ -4,7 +4,7 @@
 //! forth around the arithmetic between them.
 
 use lanewright_mir::opcode::{COPY, PHI};
-use lanewright_mir::{BlockId, Effects, Function, InstFlags, Opcode, Role, VirtReg};
+use lanewright_mir::{BlockId, Effects, Function, InstFlags, InstId, Opcode, Role, VirtReg};
 use lanewright_support::IdVec;
 
 use super::setting::{Kept, Length, Setting};
@@ -28,10 +28,21 @@ fn reduces(opcode: Opcode) -> bool {
     opcode.is_within(inst::VREDSUM_VS, inst::VFWREDOSUM_VS)
 }
 
-pub(super) fn shorten_lengths(function: &mut Function) {
+/// Whether a shorter length changes only the lanes beyond it, in the instruction's one result.
+fn may_skip_lanes(function: &Function, id: InstId) -> bool {
+    let inst = &function.insts[id];
+    !looks_ahead(inst.opcode)
+        && !reduces(inst.opcode)
+        && !inst.flags.contains(InstFlags::STRICT)
+        && !MACHINE.effects(inst.opcode).intersects(Effects::OBSERVABLE)
+        && inst.memory.is_plain()
+        && !function.operands_of(id)[1].is_def()
+}
+
+/// The backward sweep would meet these uses after their definitions.
+fn demands_of_phis(function: &Function) -> IdVec<VirtReg, Demand> {
     let mut demands = IdVec::<VirtReg, Demand>::default();
     demands.reset(function.registers.len(), Demand::None);
-    // The backward sweep would meet these uses after their definitions.
     for &block in &function.layout {
         let insts = function.block(block).insts.iter();
         for &phi in insts.take_while(|&&inst| function.insts[inst].opcode == PHI) {
@@ -39,6 +50,11 @@ pub(super) fn shorten_lengths(function: &mut Function) {
             values.for_each(|value| demands[value] = Demand::All);
         }
     }
+    demands
+}
+
+pub(super) fn shorten_lengths(function: &mut Function) {
+    let mut demands = demands_of_phis(function);
     // For each register that the sweep has seen the definition of, its block.
     let mut defined_later = IdVec::<VirtReg, BlockId>::default();
     defined_later.reset(function.registers.len(), BlockId::NONE);
@@ -55,11 +71,7 @@ pub(super) fn shorten_lengths(function: &mut Function) {
             if let (Some(setting), Demand::Below(length, ratio, user)) = (&mut setting, wanted)
                 && (setting.length, setting.vtype.ratio, user) == (Length::Whole, ratio, block)
                 && !matches!(length, Length::In(register) if defined_later[register] == block)
-                && !(looks_ahead(inst.opcode) || reduces(inst.opcode))
-                && !inst.flags.contains(InstFlags::STRICT)
-                && !MACHINE.effects(inst.opcode).intersects(Effects::OBSERVABLE)
-                && inst.memory.is_plain()
-                && !function.operands_of(id)[1].is_def()
+                && may_skip_lanes(function, id)
             {
                 setting.length = length;
                 setting.write(function, id);

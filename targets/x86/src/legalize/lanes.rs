@@ -99,18 +99,14 @@ pub(super) fn insert(b: &mut Builder, op: &Op) -> Option<VirtReg> {
             by(b, PINSRWRRI, word, lane)
         }
         (_, true) if op.b == F32 => by(b, INSERTPSRRI, element, lane << 4),
-        (bits, true) if !op.b.is_float() => by(
-            b,
-            if bits == 8 {
-                PINSRBRRI
-            } else if bits == 32 {
-                PINSRDRRI
-            } else {
-                PINSRQRRI
-            },
-            element,
-            lane,
-        ),
+        (bits, true) if !op.b.is_float() => {
+            let row = match bits {
+                8 => PINSRBRRI,
+                32 => PINSRDRRI,
+                _ => PINSRQRRI,
+            };
+            by(b, row, element, lane)
+        }
         (8, _) => {
             let words = b.bitcast(filling(op.a, I16), vector);
             let (old, new) = (b.extract(words, lane / 2), b.zext(I16, element));

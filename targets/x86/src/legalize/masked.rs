@@ -26,17 +26,21 @@ fn indexed(b: &Builder, pointer: VirtReg) -> Option<(VirtReg, Operand, i32)> {
     Some((base.virt(), index, 1 << count))
 }
 
-/// Returns what is loaded.
-pub(super) fn access(b: &mut Builder, op: &Op) -> Option<VirtReg> {
-    let access = MaskedAccess::of(op);
-    let (ty, in_mask_register) = (op.a, b.has(AVX512));
+fn address(b: &Builder, access: &MaskedAccess) -> [Operand; 4] {
     let (base, displacement) = displaced(b, access.base);
     let (base, index, scale) = match access.indices {
         Some((indices, scale)) => (base, indices.into(), scale),
         None => indexed(b, base).unwrap_or((base, Operand::NONE, 1)),
     };
     let scale = Operand::imm(scale + i32::from(access.memory.space));
-    let address = [base.into(), index, scale, Operand::imm(displacement)];
+    [base.into(), index, scale, Operand::imm(displacement)]
+}
+
+/// Returns what is loaded.
+pub(super) fn access(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    let access = MaskedAccess::of(op);
+    let (ty, in_mask_register) = (op.a, b.has(AVX512));
+    let address = address(b, &access);
     let mask = if in_mask_register { access.mask } else { b.sext(ty.as_int(), access.mask) };
     let (size, long) = (ty.lane_bits().ilog2() as usize - 3, usize::from(ty.lane_bits() == 64));
     // Gathers and scatters have a row for each width of index and of data.

@@ -27,7 +27,7 @@ impl Shapes {
 
     /// Those that registers hold, which is also where floating-point instructions reach.
     fn held(self, elements: &[Type]) -> Vec<Type> {
-        self.with(Features::default(), AVX, elements)
+        self.with(ANY, AVX, elements)
     }
 
     /// Those on which an integer instruction of `needed` works.

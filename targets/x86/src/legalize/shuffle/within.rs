@@ -191,12 +191,10 @@ impl Shuffle {
                 }
             })
         });
-        let row = if bits == 8 {
-            PACKUSWBRR
-        } else if unsigned {
-            PACKUSDWRR
-        } else {
-            PACKSSDWRR
+        let row = match (bits, unsigned) {
+            (8, _) => PACKUSWBRR,
+            (_, true) => PACKUSDWRR,
+            (_, false) => PACKSSDWRR,
         };
         Some(self.emit(b, row, extended))
     }
@@ -204,40 +202,7 @@ impl Shuffle {
     /// Any order of one source's words with SSE2: bring each half the two doublewords that it draws
     /// on, then order each half. If it draws on more, do the two halves of the source in turn.
     fn words(&self, b: &mut Builder) -> VirtReg {
-        let mut brought = [-1; 4];
-        for (from, to) in self.moves() {
-            let places = &mut brought[to as usize / 4 * 2..][..2];
-            let preferred = if places[from as usize / 2 % 2] < 0 && !places.contains(&(from / 2)) {
-                Some(from as usize / 2 % 2)
-            } else {
-                None
-            };
-            let Some(place) = places
-                .iter()
-                .position(|&have| have == from / 2)
-                .or(preferred)
-                .or(places.iter().position(|&have| have < 0))
-            else {
-                let [low, high] = [0, 1].map(|half| {
-                    self.again(
-                        b,
-                        self.sources,
-                        self.mask
-                            .iter()
-                            .map(|&from| if from >= 0 && from / 4 == half { from } else { -1 }),
-                    )
-                });
-                return self.again(
-                    b,
-                    [low, high],
-                    self.mask
-                        .iter()
-                        .zip(0..)
-                        .map(|(&from, to)| if from < 0 { -1 } else { from / 4 * 8 + to }),
-                );
-            };
-            places[place] = from / 2;
-        }
+        let Some(brought) = self.doublewords_to_bring() else { return self.words_by_halves(b) };
         let gathered = self.again(b, self.sources, brought);
         (0..2).fold(gathered, |words, half| {
             let place = |(&from, to): (&i32, i32)| match brought[half * 2..][..2]
@@ -250,6 +215,30 @@ impl Shuffle {
             };
             self.again(b, [words; 2], self.mask.iter().zip(0..).map(place))
         })
+    }
+
+    /// For each half of the result, the two doublewords that its words are in. `None` if they are
+    /// in more.
+    fn doublewords_to_bring(&self) -> Option<[i32; 4]> {
+        let mut brought = [-1; 4];
+        for (from, to) in self.moves() {
+            let (places, wanted) = (&mut brought[to as usize / 4 * 2..][..2], from / 2);
+            if !places.contains(&wanted) {
+                let own = wanted as usize % 2;
+                let place = [own, 1 - own].into_iter().find(|&place| places[place] < 0)?;
+                places[place] = wanted;
+            }
+        }
+        Some(brought)
+    }
+
+    fn words_by_halves(&self, b: &mut Builder) -> VirtReg {
+        let placed = [0, 1].map(|half| {
+            let own = |&from: &i32| if from >= 0 && from / 4 == half { from } else { -1 };
+            self.again(b, self.sources, self.mask.iter().map(own))
+        });
+        let blend = |(&from, to): (&i32, i32)| if from < 0 { -1 } else { from / 4 * 8 + to };
+        self.again(b, placed, self.mask.iter().zip(0..).map(blend))
     }
 
     /// Any order of one source's bytes with SSE2: widen them, shuffle words, and pack those.
