@@ -6,11 +6,12 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use lanewright_reader::is_bitcode;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSymbol};
 
-use crate::backend::{Backend, is_bitcode};
-use crate::child::{Outcome, cannot};
+use crate::backend::Backend;
+use crate::failure::{Outcome, cannot};
 
 const HEADER_SIZE: usize = 60;
 

@@ -3,50 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use lanewright::command::{Extras, unknown};
-use lanewright::{FileType, Options, RelocationModel};
+use lanewright::command::unknown;
+use lanewright::{FileType, RelocationModel};
 
-use crate::files::Destination;
 use crate::flags::{Effect, FLAGS, Flag, choose};
-
-#[derive(Clone, Copy, Default)]
-pub enum Action {
-    #[default]
-    Compile,
-    Assemble,
-    Explain,
-    Help,
-    HelpHidden,
-    Manual,
-    Version,
-    ListCpus,
-    /// The processors and features of every target.
-    ListTargets,
-    ListRegisters,
-    ListIntrinsics,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum OutputKind {
-    File(FileType),
-    /// An object that is not written.
-    Null,
-}
-
-#[derive(Default)]
-pub struct Invocation {
-    pub action: Action,
-    /// `None` is standard input.
-    pub input: Option<PathBuf>,
-    pub output: Option<PathBuf>,
-    pub output_kind: Option<OutputKind>,
-    pub options: Options,
-    pub extras: Extras<'static>,
-    /// Those to explain.
-    pub functions: Vec<String>,
-    /// The flags that bear on the code, each as one word, for an explanation to repeat.
-    pub compile_flags: Vec<String>,
-}
+use crate::invocation::{Action, Invocation, OutputKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Defaults {
@@ -108,16 +69,8 @@ impl Invocation {
     ) -> Result<(), String> {
         let (word, name, value) = split(word)?;
         let Some(Flag(_, _, effect)) = FLAGS.iter().find(|flag| flag.0 == name) else {
-            let known: Vec<_> = FLAGS
-                .iter()
-                .filter(|flag| flag.0.len() > 1)
-                .map(|flag| format!("-{}", flag.0))
-                .collect();
-            return Err(unknown(
-                "flag",
-                &format!("-{name}"),
-                &known.iter().map(String::as_str).collect::<Vec<_>>(),
-            ));
+            let known = FLAGS.iter().map(|flag| flag.0).filter(|name| name.len() > 1);
+            return Err(unknown_flag(&format!("-{name}"), known));
         };
         let mut required = || {
             value
@@ -131,10 +84,10 @@ impl Invocation {
                 let value = required()?;
                 apply(self, &value.to_string_lossy())?;
                 let joint = if name.len() == 1 { "" } else { "=" };
-                self.repeat(name, format_args!("-{name}{joint}{}", value.display()));
+                self.note_flag(name, format_args!("-{name}{joint}{}", value.display()));
             }
             Effect::Switch(apply) => {
-                self.repeat(name, format_args!("{word}"));
+                self.note_flag(name, format_args!("{word}"));
                 let choices = [("true", true), ("false", false), ("1", true), ("0", false)];
                 apply(
                     self,
@@ -145,41 +98,18 @@ impl Invocation {
         Ok(())
     }
 
-    fn repeat(&mut self, name: &str, word: std::fmt::Arguments) {
+    /// An explanation repeats the flags that bear on the code.
+    fn note_flag(&mut self, name: &str, word: std::fmt::Arguments) {
         if matches!(self.action, Action::Explain) && name != "function" {
             self.compile_flags.push(word.to_string());
         }
     }
+}
 
-    fn lists_encodings(&self) -> bool {
-        matches!(self.action, Action::Assemble) && self.options.file_type == FileType::Assembly
-    }
-
-    /// Where the output goes, if anywhere. By default that is beside the input.
-    pub fn destination(&self) -> Option<Destination> {
-        if self.output_kind == Some(OutputKind::Null) {
-            return None;
-        }
-        Some(match (&self.output, &self.input) {
-            (Some(path), _) if path.as_os_str() != "-" => Destination::File(path.clone()),
-            (None, _) if self.lists_encodings() => Destination::StandardOutput,
-            (None, Some(input)) => {
-                let extension = match self.options.file_type {
-                    _ if self.extras.stop.is_some() => "mir",
-                    FileType::Assembly => "s",
-                    FileType::Object => "o",
-                };
-                let known = input.extension().is_some_and(|old| {
-                    old != extension && (old == "ll" || old == "bc" || old == "mir" || old == "s")
-                });
-                let mut name =
-                    if known { input.with_extension("") } else { input.clone() }.into_os_string();
-                name.extend([".".as_ref(), OsStr::new(extension)]);
-                Destination::File(name.into())
-            }
-            _ => Destination::StandardOutput,
-        })
-    }
+/// The names that are `known` have no dash.
+pub fn unknown_flag<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.map(|name| format!("-{name}")).collect();
+    unknown("flag", word, &known.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
 /// A flag as text, its name, and the value that is joined to it, as in `-mcpu=native`, `-O2` and `-j8`.

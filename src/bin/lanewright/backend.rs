@@ -3,18 +3,15 @@
 use lanewright::Options;
 use lanewright::command::{self, CoreSource, Extras};
 
-use crate::child::Outcome;
+use crate::cores;
+use crate::diagnostics::warn;
+use crate::failure::Outcome;
 use crate::object_cache::ObjectCache;
-use crate::{cores, warn};
 
 pub struct Backend {
     pub options: Options,
     pub cache: Option<ObjectCache>,
     cores: Option<CoreSource<'static>>,
-}
-
-pub fn is_bitcode(bytes: &[u8]) -> bool {
-    lanewright_reader::is_bitcode(bytes)
 }
 
 impl Backend {

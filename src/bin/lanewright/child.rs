@@ -8,39 +8,7 @@ use std::process::{Command, ExitStatus};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::{complain, diagnostics};
-
-pub enum Failure {
-    Message(String),
-    /// The exit status of a program that has said what is wrong.
-    Reported(i32),
-}
-
-pub type Outcome<T = ()> = Result<T, Failure>;
-
-impl From<String> for Failure {
-    fn from(message: String) -> Self {
-        Self::Message(message)
-    }
-}
-
-impl Failure {
-    /// Prints what has not been said yet, and returns the exit status.
-    pub fn report(self) -> i32 {
-        match self {
-            Self::Message(message) => {
-                complain(&diagnostics::plain(&message));
-                1
-            }
-            Self::Reported(status) => status,
-        }
-    }
-}
-
-/// For `map_err`: says what could not be done to which file or program.
-pub fn cannot(verb: &str, object: impl AsRef<OsStr>) -> impl FnOnce(io::Error) -> Failure {
-    move |error| format!("cannot {verb} {}: {error}", object.as_ref().display()).into()
-}
+use crate::failure::{Failure, Outcome, cannot};
 
 pub fn scratch_directory() -> Outcome<TempDir> {
     TempDir::with_prefix("lanewright-").map_err(cannot("write in", std::env::temp_dir()))

@@ -1,11 +1,24 @@
 //! Errors as the user sees them: with the file, the line, the column and the source line.
 
-use std::io::{IsTerminal, stderr};
+use std::io::{IsTerminal, Write as _, stderr};
+use std::process;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use lanewright::{Error, ErrorKind, Position};
+use lanewright::{Error, Position};
 
-use crate::internal_error;
+/// Writes to standard error, whose own failure cannot be reported anywhere.
+pub fn complain(text: &str) {
+    let _ = stderr().write_all(text.as_bytes());
+}
+
+pub fn warn(message: &str) {
+    complain(&format!("lanewright: warning: {message}\n"));
+}
+
+pub fn fail(message: &str) -> ! {
+    complain(&plain(message));
+    process::exit(1)
+}
 
 pub fn plain(message: &str) -> String {
     show(Group::with_title(Level::ERROR.primary_title(message)))
@@ -25,12 +38,7 @@ pub fn remark(remark: &Error, name: &str) -> String {
 }
 
 /// `name` is that of the file that `input` came from.
-pub fn render(error: &Error, name: &str, input: &[u8]) -> String {
-    let note = (error.kind() == ErrorKind::Internal).then(internal_error::how_to_repeat);
-    located(error, name, input) + &note.unwrap_or_default()
-}
-
-fn located(error: &Error, name: &str, input: &[u8]) -> String {
+pub fn located(error: &Error, name: &str, input: &[u8]) -> String {
     let (offset, line) = match error.position() {
         Some(&Position::Text { offset, line, .. }) => (offset, line),
         Some(_) => return plain(&format!("{name}: {error}")),

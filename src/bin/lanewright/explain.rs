@@ -5,8 +5,10 @@ use std::process;
 
 use lanewright::command::{self, Extras, Subjects};
 
-use crate::arguments::Invocation;
-use crate::{complain, cores, diagnostics, fail, llc};
+use crate::cores;
+use crate::diagnostics::fail;
+use crate::invocation::Invocation;
+use crate::source::Source;
 
 pub fn main(invocation: &Invocation) -> ! {
     let Extras { start, stop, print_after, time, statistics, pressure, .. } = &invocation.extras;
@@ -25,16 +27,14 @@ pub fn main(invocation: &Invocation) -> ! {
         (names, _) => Subjects::Named(names),
     };
     let extras = Extras { cores: cores::source(), ..invocation.extras.clone() };
-    let (name, input) = llc::read(invocation);
-    let outcome = command::explain(&input, &invocation.options, &extras, subjects);
-    let (mut explanation, warnings) = outcome.unwrap_or_else(|error| {
-        complain(&diagnostics::render(&error, &name, &input));
-        process::exit(1)
-    });
-    warnings.iter().for_each(|warning| complain(&format!("{name}: warning: {warning}\n")));
-    (explanation.input, explanation.flags) = (name.into(), invocation.compile_flags.join(" "));
+    let source = Source::read(invocation.input.as_deref());
+    let outcome = command::explain(&source.bytes, &invocation.options, &extras, subjects);
+    let (mut explanation, warnings) = outcome.unwrap_or_else(|error| source.reject(&error));
+    source.warn(&warnings);
+    (explanation.input, explanation.flags) =
+        (source.name.into(), invocation.compile_flags.join(" "));
     if invocation.output.is_some() {
-        llc::finish(invocation, explanation.page().as_bytes())
+        invocation.finish(explanation.page().as_bytes())
     }
     // Whoever closed the pipe has read all that they wanted.
     let _ = io::stdout().write_all(explanation.summary().as_bytes());

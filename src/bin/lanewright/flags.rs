@@ -3,7 +3,7 @@
 use lanewright::command::{CODE_MODELS, pass_names, unknown};
 use lanewright::{FileType, FramePointer, OptLevel, RegisterAllocator, RelocationModel};
 
-use crate::arguments::{Action, Invocation, OutputKind};
+use crate::invocation::{Action, Invocation, OutputKind};
 
 type Outcome = Result<(), String>;
 

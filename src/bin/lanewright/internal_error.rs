@@ -5,7 +5,8 @@ use std::{env, panic};
 
 use lanewright::command::whereabouts;
 
-use crate::{child, complain, diagnostics};
+use crate::child;
+use crate::diagnostics::{self, complain};
 
 pub fn report_panics() {
     panic::set_hook(Box::new(|panic| {

@@ -6,8 +6,10 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::backend::{Backend, is_bitcode};
-use crate::child::{Outcome, cannot};
+use lanewright_reader::is_bitcode;
+
+use crate::backend::Backend;
+use crate::failure::{Outcome, cannot};
 use crate::{archive, files};
 
 /// The arguments of a linker or of its driver, with a compiled copy in `scratch` for each object or

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use lanewright::{Options, command};
 
-use crate::fail;
+use crate::diagnostics::fail;
 
 pub fn targets() -> String {
     let list = |name: &&str| {

@@ -3,13 +3,15 @@
 use std::ffi::OsString;
 use std::fmt::Write as _;
 use std::io::{self, Write as _};
-use std::process;
 use std::time::Duration;
 
 use lanewright::command::{self, Extras, Report};
 
-use crate::arguments::{self, Action, Defaults, Invocation};
-use crate::{complain, cores, diagnostics, explain, fail, files, help, listings};
+use crate::arguments::{self, Defaults};
+use crate::diagnostics::{self, complain, fail};
+use crate::invocation::{Action, Invocation};
+use crate::source::Source;
+use crate::{cores, explain, help, listings};
 
 pub fn main(words: Vec<OsString>, defaults: Defaults) {
     let invocation = arguments::parse(words, defaults).unwrap_or_else(|message| fail(&message));
@@ -32,56 +34,25 @@ pub fn main(words: Vec<OsString>, defaults: Defaults) {
 
 fn compile(invocation: &Invocation) -> ! {
     let extras = Extras { cores: cores::source(), ..invocation.extras.clone() };
-    let (name, input) = read(invocation);
+    let source = Source::read(invocation.input.as_deref());
     // Exiting from inside leaves all the memory to the kernel, which is much the quickest.
-    command::compile(
-        &input,
-        &invocation.options,
-        &extras,
-        |Report { output, dumps, remarks, warnings, times }| {
-            complain(&dumps);
-            remarks.iter().for_each(|remark| complain(&diagnostics::remark(remark, &name)));
-            warnings.iter().for_each(|warning| complain(&format!("{name}: warning: {warning}\n")));
-            let bytes = output.unwrap_or_else(|error| {
-                complain(&diagnostics::render(&error, &name, &input));
-                process::exit(1)
-            });
-            if extras.time {
-                complain(&time_table(&times));
-            }
-            finish(invocation, &bytes)
-        },
-    )
+    command::compile(&source.bytes, &invocation.options, &extras, |report| {
+        let Report { output, dumps, remarks, warnings, times } = report;
+        complain(&dumps);
+        remarks.iter().for_each(|remark| complain(&diagnostics::remark(remark, &source.name)));
+        source.warn(&warnings);
+        let bytes = output.unwrap_or_else(|error| source.reject(&error));
+        if extras.time {
+            complain(&time_table(&times));
+        }
+        invocation.finish(&bytes)
+    })
 }
 
 fn assemble(invocation: &Invocation) -> ! {
-    let (name, input) = read(invocation);
-    let bytes = command::assemble(&input, &invocation.options).unwrap_or_else(|error| {
-        complain(&diagnostics::render(&error, &name, &input));
-        process::exit(1)
-    });
-    finish(invocation, &bytes)
-}
-
-/// The input's name and its bytes.
-pub fn read(
-    invocation: &Invocation,
-) -> (std::borrow::Cow<'_, str>, impl std::ops::Deref<Target = [u8]>) {
-    let name = invocation.input.as_ref().map_or("<stdin>".into(), |path| path.to_string_lossy());
-    let input = files::read(invocation.input.as_deref())
-        .unwrap_or_else(|error| fail(&format!("cannot read {name}: {error}")));
-    (name, input)
-}
-
-pub fn finish(invocation: &Invocation, bytes: &[u8]) -> ! {
-    if let Some(destination) = invocation.destination() {
-        match files::write(&destination, bytes) {
-            Ok(()) => {}
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(1),
-            Err(error) => fail(&format!("cannot write {destination}: {error}")),
-        }
-    }
-    process::exit(0)
+    let source = Source::read(invocation.input.as_deref());
+    let output = command::assemble(&source.bytes, &invocation.options);
+    invocation.finish(&output.unwrap_or_else(|error| source.reject(&error)))
 }
 
 fn time_table(times: &[(&str, Duration)]) -> String {

@@ -10,24 +10,26 @@ mod child;
 mod cores;
 mod diagnostics;
 mod explain;
+mod failure;
 mod files;
 mod flags;
 mod help;
 mod internal_error;
+mod invocation;
 mod link_inputs;
 mod listings;
 mod llc;
 mod object_cache;
 mod run;
 mod signals;
+mod source;
 
-use std::io::{self, Write as _};
 use std::path::PathBuf;
 use std::{env, process};
 
 use arguments::Defaults;
 use cc::Language;
-use child::Failure;
+use failure::Failure;
 
 fn main() {
     internal_error::report_panics();
@@ -53,18 +55,4 @@ fn main() {
         _ => return llc::main(words, Defaults::Own),
     };
     process::exit(outcome.map_or_else(Failure::report, |()| 0))
-}
-
-/// Writes to standard error, whose own failure cannot be reported anywhere.
-fn complain(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
-}
-
-fn warn(message: &str) {
-    complain(&format!("lanewright: warning: {message}\n"));
-}
-
-fn fail(message: &str) -> ! {
-    complain(&diagnostics::plain(message));
-    process::exit(1)
 }

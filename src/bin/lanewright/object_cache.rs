@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 use std::{env, fs};
 
-use crate::child::Outcome;
+use crate::failure::Outcome;
 use crate::files::{self, Destination};
 
 pub struct ObjectCache {

@@ -10,9 +10,11 @@ use std::ptr::NonNull;
 
 use lanewright::Options;
 use lanewright::command::loader::{self, Arguments, Image};
-use lanewright::command::{self, Extras, unknown};
+use lanewright::command::{self, Extras};
 
-use crate::{arguments, complain, diagnostics, fail, files};
+use crate::arguments;
+use crate::diagnostics::fail;
+use crate::source::Source;
 
 const HELP: &str = "\
 usage: lanewright run [FLAG]... [INPUT [ARGUMENT]...]
@@ -117,10 +119,8 @@ fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Request, String> {
             }
             _ if SHARED_SWITCHES.contains(&name) => request.shared_flags.push(word),
             _ => {
-                let known = OWN.iter().chain(&SHARED_VALUES).chain(&SHARED_SWITCHES);
-                let known: Vec<_> = known.map(|name| format!("-{name}")).collect();
-                let known: Vec<_> = known.iter().map(String::as_str).collect();
-                return Err(unknown("flag", text, &known));
+                let known = OWN.into_iter().chain(SHARED_VALUES).chain(SHARED_SWITCHES);
+                return Err(arguments::unknown_flag(text, known));
             }
         }
     }
@@ -132,16 +132,10 @@ fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Request, String> {
 }
 
 fn compile_file(path: &OsStr, options: &Options, extras: &Extras) -> Vec<u8> {
-    let path = Some(Path::new(path)).filter(|_| path != "-");
-    let name = path.map_or("<stdin>".into(), Path::to_string_lossy);
-    let input =
-        files::read(path).unwrap_or_else(|error| fail(&format!("cannot read {name}: {error}")));
-    command::compile(&input, options, extras, |report| {
-        report.warnings.iter().for_each(|it| complain(&format!("{name}: warning: {it}\n")));
-        report.output.unwrap_or_else(|error| {
-            complain(&diagnostics::render(&error, &name, &input));
-            process::exit(1)
-        })
+    let source = Source::read(Some(Path::new(path)).filter(|_| path != "-"));
+    command::compile(&source.bytes, options, extras, |report| {
+        source.warn(&report.warnings);
+        report.output.unwrap_or_else(|error| source.reject(&error))
     })
 }
 

@@ -10,9 +10,9 @@ use lanewright::{FileType, OptLevel, Options, RelocationModel};
 
 use super::flags::Flags;
 use crate::backend::Backend;
-use crate::child::{self, Outcome, cannot};
-use crate::link_inputs;
+use crate::failure::{Outcome, cannot};
 use crate::object_cache::ObjectCache;
+use crate::{child, link_inputs};
 
 const VARIABLES: [&str; 4] = [
     "LANEWRIGHT_LINK_DRIVER",

@@ -14,7 +14,8 @@ use std::path::{self, Path, PathBuf};
 use std::process::{self, Command, Stdio};
 use std::{env, fs};
 
-use crate::child::{self, Outcome, cannot};
+use crate::child;
+use crate::failure::{Outcome, cannot};
 
 pub const RUSTC: &str = "lanewright-rustc";
 pub const RUSTDOC: &str = "lanewright-rustdoc";

@@ -10,9 +10,9 @@ use super::flags::Flags;
 use super::linker::Settings;
 use super::{LINKER, LINKS, NEXT_RUSTDOC, NEXT_WRAPPER};
 use crate::backend::Backend;
-use crate::child::{self, Outcome, cannot};
+use crate::failure::{Outcome, cannot};
 use crate::files::{self, Destination};
-use crate::link_inputs;
+use crate::{child, link_inputs};
 
 /// `words` start with the compiler.
 pub fn main(words: Vec<OsString>) -> Outcome {

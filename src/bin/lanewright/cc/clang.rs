@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use super::Language;
 use super::job::{self, Job};
-use crate::child::{Failure, Outcome, cannot};
+use crate::failure::{Failure, Outcome, cannot};
 
 const VARIABLE: &str = "LANEWRIGHT_CLANG";
 /// Those whose bitcode the reader knows.

@@ -3,8 +3,8 @@
 use lanewright::{FileType, OptLevel, Options, RelocationModel, command};
 
 use super::job::Job;
-use crate::child::Outcome;
-use crate::warn;
+use crate::diagnostics::warn;
+use crate::failure::Outcome;
 
 /// Code without these would not link, or not unwind, with code that has them. Each is given by how
 /// it starts, and by the driver's name for it.

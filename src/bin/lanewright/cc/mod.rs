@@ -13,9 +13,10 @@ use std::io::{self, Write as _};
 use std::path::Path;
 
 use crate::backend::Backend;
-use crate::child::{self, Failure, Outcome, cannot};
+use crate::diagnostics::warn;
+use crate::failure::{Failure, Outcome, cannot};
 use crate::files::{self, Destination};
-use crate::{link_inputs, warn};
+use crate::{child, link_inputs};
 use clang::{Clang, Plan};
 use job::Job;
 

@@ -13,7 +13,8 @@ use lanewright::FileType;
 use super::clang::Clang;
 use super::{code_generation, finish, job};
 use crate::backend::Backend;
-use crate::child::{self, Outcome};
+use crate::child;
+use crate::failure::Outcome;
 
 const SOURCES: &str = "c i cc cp cpp cxx c++ C ii";
 /// Flags whose value is the next word.
