@@ -13,7 +13,7 @@ pub use crate::in_memory::for_this_process;
 use crate::pipeline::PIPELINE;
 pub use crate::settings::CODE_MODELS;
 pub use crate::spares::Spares;
-pub use crate::suggestion::unknown;
+pub use crate::suggestion::{choose, unknown};
 use crate::targets::TARGETS;
 pub use crate::whereabouts::whereabouts;
 use crate::{Error, Options};

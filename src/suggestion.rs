@@ -24,6 +24,14 @@ pub fn unknown(what: &str, name: &str, choices: &[&str]) -> String {
     }
 }
 
+/// The choice that `value` names, or else the message of [`unknown`].
+pub fn choose<T: Copy>(what: &str, value: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    let found = choices.iter().find(|(name, _)| *name == value).map(|&(_, choice)| choice);
+    found.ok_or_else(|| {
+        unknown(what, value, &choices.iter().map(|&(name, _)| name).collect::<Vec<_>>())
+    })
+}
+
 /// The fewest insertions, deletions, replacements and swaps of neighbours from `a` to `b`.
 fn distance(a: &str, b: &str) -> usize {
     let (a, b) = (a.as_bytes(), b.as_bytes());

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use lanewright::command::{CODE_MODELS, unknown};
+use lanewright::command::{self, CODE_MODELS};
 use lanewright::{FileType, FramePointer, OptLevel, RegisterAllocator, RelocationModel};
 
 use crate::arguments::{free, required, text};
@@ -23,9 +23,7 @@ impl Default for Options {
 }
 
 fn choose<T: Copy>(name: &str, value: &str, choices: &[(&str, T)]) -> Outcome<T> {
-    let found = choices.iter().find(|(each, _)| *each == value).map(|&(_, choice)| choice);
-    let names = || choices.iter().map(|&(each, _)| each).collect::<Vec<_>>();
-    found.ok_or_else(|| Error::misuse(unknown(&format!("value of {name}"), value, &names())))
+    command::choose(&format!("value of {name}"), value, choices).map_err(Error::misuse)
 }
 
 impl Options {

@@ -3,10 +3,10 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use lanewright::command::unknown;
+use lanewright::command::{choose, unknown};
 use lanewright::{FileType, RelocationModel};
 
-use crate::flags::{Effect, FLAGS, Flag, choose};
+use crate::flags::{Effect, FLAGS, Flag};
 use crate::invocation::{Action, Invocation, OutputKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Every flag: its name, its line of help, and what it does.
 
-use lanewright::command::{CODE_MODELS, pass_names, unknown};
+use lanewright::command::{CODE_MODELS, choose, pass_names, unknown};
 use lanewright::{FileType, FramePointer, OptLevel, RegisterAllocator, RelocationModel};
 
 use crate::invocation::{Action, Invocation, OutputKind};
@@ -87,13 +87,6 @@ fn remarks(to: &mut Invocation, pass: &str) -> Outcome {
     } else {
         Err(format!("only the legalizer makes remarks, not '{pass}'"))
     }
-}
-
-pub fn choose<T: Copy>(what: &str, value: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let found = choices.iter().find(|(name, _)| *name == value).map(|&(_, choice)| choice);
-    found.ok_or_else(|| {
-        unknown(what, value, &choices.iter().map(|&(name, _)| name).collect::<Vec<_>>())
-    })
 }
 
 fn name(field: &mut Option<String>, value: &str) -> Outcome {
