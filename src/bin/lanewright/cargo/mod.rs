@@ -6,6 +6,7 @@
 mod flags;
 pub mod linker;
 pub mod rustc;
+mod settings;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::flags::Flags;
-use super::linker::Settings;
+use super::settings::Settings;
 use super::{LINKER, LINKS, NEXT_RUSTDOC, NEXT_WRAPPER};
 use crate::backend::Backend;
 use crate::failure::{Outcome, cannot};
