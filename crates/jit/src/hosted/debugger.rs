@@ -66,16 +66,29 @@ unsafe impl Send for Announcement {}
 // SAFETY: a shared reference gives access to nothing.
 unsafe impl Sync for Announcement {}
 
-/// For each loaded section: its object, the offset of its header's address there, and the address.
-pub fn placements(unit: &Unit, layout: &Layout, start: usize) -> Vec<[usize; 3]> {
+/// The address that belongs in the header of a loaded section.
+pub struct Placement {
+    object: usize,
+    /// The offset of the header's field in the object.
+    field: usize,
+    address: usize,
+}
+
+pub fn placements(unit: &Unit, layout: &Layout, start: usize) -> Vec<Placement> {
     let field = std::mem::offset_of!(<Header as FileHeader>::SectionHeader, sh_addr);
     let sections = unit.sections.iter().zip(&layout.sections);
     let placed = sections.filter_map(|(section, &offset)| section.header.zip(offset));
-    placed.map(|((object, header), offset)| [object, header + field, start + offset]).collect()
+    placed
+        .map(|((object, header), offset)| Placement {
+            object,
+            field: header + field,
+            address: start + offset,
+        })
+        .collect()
 }
 
-pub fn announce(mut objects: Vec<Vec<u8>>, placements: &[[usize; 3]]) -> Vec<Announcement> {
-    for &[object, field, address] in placements {
+pub fn announce(mut objects: Vec<Vec<u8>>, placements: &[Placement]) -> Vec<Announcement> {
+    for &Placement { object, field, address } in placements {
         objects[object][field..][..size_of::<usize>()].copy_from_slice(&address.to_le_bytes());
     }
     objects.into_iter().map(Announcement::new).collect()

@@ -226,22 +226,14 @@ impl<'a> Unit<'a> {
                 Ok::<_, Error>(())
             };
             for it in header.rel(Little, data)?.map_or(&[][..], |table| table.0) {
-                add(
-                    it.r_offset(Little) as _,
-                    Rel::r_type(it, Little),
-                    Rel::r_sym(it, Little),
-                    None,
-                )?;
+                let (kind, symbol) = (Rel::r_type(it, Little), Rel::r_sym(it, Little));
+                add(it.r_offset(Little) as _, kind, symbol, None)?;
             }
             for it in header.rela(Little, data)?.map_or(&[][..], |table| table.0) {
                 let (kind, symbol) =
                     (Rela::r_type(it, Little, false), Rela::r_sym(it, Little, false));
-                add(
-                    it.r_offset(Little) as _,
-                    kind,
-                    symbol,
-                    Some(it.r_addend(Little) as isize as _),
-                )?;
+                let addend = it.r_addend(Little) as isize as _;
+                add(it.r_offset(Little) as _, kind, symbol, Some(addend))?;
             }
         }
         Ok(())

@@ -75,6 +75,43 @@ fn part_of(section: &Section) -> Result<Option<Part>> {
     }))
 }
 
+/// A section or an addition. Pieces lie in the order of their fields.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Piece<'a> {
+    part: Part,
+    /// Empty unless symbols can name its bounds.
+    name: &'a [u8],
+    /// The additions count on from the sections.
+    number: usize,
+    size: usize,
+    align: usize,
+}
+
+/// What takes room, in order. `added` has the part and the size of each addition.
+fn pieces<'a>(sections: &[Section<'a>], added: &[(Part, usize)]) -> Result<Vec<Piece<'a>>> {
+    let mut pieces = Vec::with_capacity(sections.len() + added.len());
+    for (number, section) in sections.iter().enumerate() {
+        let Some(mut part) = part_of(section)? else { continue };
+        let name = if has_bounds(section.name) { section.name } else { &[] };
+        // Sections of one name stay together, even if only some modules write to theirs.
+        if part == Part::Constants
+            && !name.is_empty()
+            && sections.iter().any(|other| other.name == name && other.has(elf::SHF_WRITE))
+        {
+            part = Part::Variables;
+        }
+        // The unwinder reads entries until one has a length of zero.
+        let end = if is_frame_table(section) { 4 } else { 0 };
+        let (size, align) = (section.size.saturating_add(end), section.align);
+        pieces.push(Piece { part, name, number, size, align });
+    }
+    for (number, &(part, size)) in (sections.len()..).zip(added).filter(|it| it.1.1 > 0) {
+        pieces.push(Piece { part, name: &[], number, size, align: 16 });
+    }
+    pieces.sort_unstable();
+    Ok(pieces)
+}
+
 impl Layout {
     pub fn new(sections: &[Section], additions: Additions, page: usize) -> Result<Self> {
         let added = [
@@ -82,30 +119,10 @@ impl Layout {
             (Part::Constants, additions.slots),
             (Part::Variables, additions.late_slots),
         ];
-        let mut pieces = Vec::with_capacity(sections.len() + added.len());
-        for (number, section) in sections.iter().enumerate() {
-            let Some(mut part) = part_of(section)? else { continue };
-            let name = if has_bounds(section.name) { section.name } else { &[] };
-            // Sections of one name stay together, even if only some modules write to theirs.
-            if part == Part::Constants
-                && !name.is_empty()
-                && sections.iter().any(|other| other.name == name && other.has(elf::SHF_WRITE))
-            {
-                part = Part::Variables;
-            }
-            // The unwinder reads entries until one has a length of zero.
-            let end = if is_frame_table(section) { 4 } else { 0 };
-            pieces.push((part, name, number, section.size.saturating_add(end), section.align));
-        }
-        for (number, (part, size)) in (sections.len()..).zip(added).filter(|it| it.1.1 > 0) {
-            pieces.push((part, &[], number, size, 16));
-        }
-        pieces.sort_unstable();
-
         let too_large = || Error::System("cannot map the module: it is too large".into());
         let mut offsets = vec![None; sections.len() + added.len()];
         let (mut end, mut sealed, mut most, mut index) = (0usize, None, page, None::<Range<usize>>);
-        for (part, _, number, size, align) in pieces {
+        for Piece { part, number, size, align, .. } in pieces(sections, &added)? {
             if !align.is_power_of_two() {
                 return Err(damaged("an alignment is no power of two"));
             }

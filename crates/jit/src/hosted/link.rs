@@ -10,6 +10,7 @@ use super::input::{Place, Relocation, Strength, Symbol, Unit, damaged};
 use super::layout::{Additions, Layout, has_bounds};
 use super::machine::{Field, Machine, Need};
 use super::memory::{Draft, Memory, page_size};
+use super::structors::Structors;
 use super::thread_locals::{self, Area, Source, Variable};
 use super::{exits, process, unwind};
 use crate::{Error, Options, Result};
@@ -22,12 +23,6 @@ const MOST_NAMED: usize = 8;
 pub enum Export {
     Fixed(usize),
     ThreadLocal(Arc<Variable>),
-}
-
-#[derive(Default)]
-pub struct Structors {
-    pub constructors: Vec<usize>,
-    pub destructors: Vec<usize>,
 }
 
 /// An image of which no code has run yet.
@@ -93,7 +88,7 @@ pub fn link(unit: &Unit, machine: &Machine, options: &Options) -> Result<Linked>
     let variables = linker.write_entries(bytes)?;
     linker.relocate(bytes)?;
     unwind::sort_index(&mut bytes[linker.layout.exception_index.clone()]);
-    let (structors, exports) = (linker.structors(bytes), linker.exports()?);
+    let (structors, exports) = (Structors::read(unit, &linker.layout, bytes), linker.exports()?);
     let Linker { layout, uses_exits, .. } = linker;
     let memory = draft.seal(layout.sealed)?;
     Ok(Linked { memory, layout, exports, variables, ifuncs, structors, uses_exits })
@@ -102,6 +97,16 @@ pub fn link(unit: &Unit, machine: &Machine, options: &Options) -> Result<Linked>
 fn refuse(unit: &Unit, relocation: &Relocation, reason: &str) -> Error {
     let (kind, name) = (relocation.kind, unit.symbols[relocation.symbol].display_name());
     Error::Unsupported(format!("a relocation of type {kind} against '{name}'{reason}"))
+}
+
+fn undefined(missing: &[&Symbol]) -> Error {
+    let named = missing.iter().take(MOST_NAMED).map(|it| format!("'{}'", it.display_name()));
+    let mut list = named.collect::<Vec<_>>().join(", ");
+    if missing.len() > MOST_NAMED {
+        list += &format!(" and {} more", missing.len() - MOST_NAMED);
+    }
+    let plural = if missing.len() > 1 { "s" } else { "" };
+    Error::Link(format!("undefined symbol{plural} {list}"))
 }
 
 fn is_thread_local(unit: &Unit, symbol: &Symbol) -> bool {
@@ -170,16 +175,7 @@ impl Linker<'_> {
             }
             self.addresses.push(address);
         }
-        if missing.is_empty() {
-            return Ok(ifuncs);
-        }
-        let named = missing.iter().take(MOST_NAMED).map(|it| format!("'{}'", it.display_name()));
-        let mut list = named.collect::<Vec<_>>().join(", ");
-        if missing.len() > MOST_NAMED {
-            list += &format!(" and {} more", missing.len() - MOST_NAMED);
-        }
-        let plural = if missing.len() > 1 { "s" } else { "" };
-        Err(Error::Link(format!("undefined symbol{plural} {list}")))
+        if missing.is_empty() { Ok(ifuncs) } else { Err(undefined(&missing)) }
     }
 
     fn find_outside(&mut self, name: &[u8]) -> Option<usize> {
@@ -285,35 +281,6 @@ impl Linker<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The lists of all objects, each ordered by the priority that ends a section's name.
-    fn structors(&self, bytes: &[u8]) -> Structors {
-        let mut lists = Vec::new();
-        for (section, &offset) in self.unit.sections.iter().zip(&self.layout.sections) {
-            let priority = match section.kind {
-                elf::SHT_PREINIT_ARRAY => None,
-                elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY => {
-                    let last = section.name.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-                    Some(String::from_utf8_lossy(last).parse().unwrap_or(u32::MAX))
-                }
-                _ => continue,
-            };
-            if let Some(offset) = offset.filter(|_| !section.is_duplicate) {
-                lists.push((priority, section.kind, &bytes[offset..][..section.size]));
-            }
-        }
-        lists.sort_by_key(|&(priority, ..)| priority);
-        let mut structors = Structors::default();
-        for (_, kind, list) in lists {
-            let functions = list.as_chunks().0.iter().map(|&word| usize::from_le_bytes(word));
-            match kind {
-                elf::SHT_FINI_ARRAY => &mut structors.destructors,
-                _ => &mut structors.constructors,
-            }
-            .extend(functions.filter(|&function| function != 0));
-        }
-        structors
     }
 
     fn exports(&mut self) -> Result<FxHashMap<Box<[u8]>, Export>> {

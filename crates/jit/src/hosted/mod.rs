@@ -10,6 +10,7 @@ mod memory;
 mod perf;
 mod process;
 mod resident;
+mod structors;
 mod thread_locals;
 mod threads;
 mod unwind;
@@ -67,7 +68,7 @@ impl Image {
 
         for (slot, resolver) in ifuncs {
             // SAFETY: the caller vouches for the code, and the slot is a writable word of the image.
-            unsafe { (slot as *mut usize).write(choose(resolver)) };
+            unsafe { (slot as *mut usize).write(resolve(resolver)) };
         }
         // The last to be registered runs first, which is the order of `.fini_array` too.
         structors.destructors.iter().try_for_each(|&function| exits::add(function, start))?;
@@ -99,10 +100,10 @@ impl Drop for Image {
 }
 
 /// Calls an ifunc's resolver as glibc does. An exception stops here and aborts.
-unsafe extern "C" fn choose(resolver: usize) -> usize {
-    type Choose = unsafe extern "C-unwind" fn(libc::c_ulong, usize, usize) -> usize;
+unsafe extern "C" fn resolve(resolver: usize) -> usize {
+    type Resolve = unsafe extern "C-unwind" fn(libc::c_ulong, usize, usize) -> usize;
     // SAFETY: the caller passes a resolver, which may ignore its arguments.
-    unsafe { transmute::<usize, Choose>(resolver)(libc::getauxval(libc::AT_HWCAP), 0, 0) }
+    unsafe { transmute::<usize, Resolve>(resolver)(libc::getauxval(libc::AT_HWCAP), 0, 0) }
 }
 
 /// The same for a constructor.
