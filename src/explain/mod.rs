@@ -4,8 +4,6 @@ mod encoding;
 mod trials;
 mod watch;
 
-use std::cmp::Reverse;
-
 use lanewright_explain::Entry;
 pub use lanewright_explain::Explanation;
 
@@ -66,7 +64,7 @@ pub fn explain(
 
 fn worst(functions: &[(usize, Entry)]) -> Vec<usize> {
     let mut sorted: Vec<_> = functions.iter().map(|(task, entry)| (*task, entry.figures)).collect();
-    sorted.sort_by_key(|(_, it)| Reverse((it.statistics.spills, it.bytes)));
+    sorted.sort_by_key(|(_, figures)| figures.worst_first());
     let (mut chosen, mut shown) = (Vec::new(), 0);
     for (task, figures) in sorted {
         if chosen.is_empty() || shown + figures.instructions <= PAGE_INSTRUCTIONS {

@@ -1,7 +1,5 @@
 //! The function at one stage, as rows that each know where they came from.
 
-use std::hash::Hash;
-
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use smallvec::SmallVec;
@@ -136,19 +134,4 @@ impl Column {
         let rows = self.rows.iter().enumerate();
         rows.filter_map(|(at, row)| Some(Value::Array(vec![at.into(), field(row)?]))).collect()
     }
-}
-
-/// The values of each key, with the keys in the order in which they first come.
-pub(crate) fn grouped<K: Clone + Eq + Hash, V>(
-    pairs: impl IntoIterator<Item = (K, V)>,
-) -> Vec<(K, Vec<V>)> {
-    let (mut groups, mut positions) = (Vec::<(K, Vec<V>)>::new(), FxHashMap::default());
-    for (key, value) in pairs {
-        let position = *positions.entry(key.clone()).or_insert_with(|| {
-            groups.push((key, Vec::new()));
-            groups.len() - 1
-        });
-        groups[position].1.push(value);
-    }
-    groups
 }

@@ -1,5 +1,6 @@
 //! The numbers by which functions and allocators are compared.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use lanewright_mir::flow::Loops;
@@ -37,6 +38,11 @@ impl Figures {
             self.traffic += accesses as f32 * loops.blocks[block].frequency;
             self.in_loops += if loops.blocks[block].depth > 0 { accesses } else { 0 };
         }
+    }
+
+    /// A key that sorts the functions that spill most first, and then the largest.
+    pub fn worst_first(&self) -> Reverse<(usize, Option<usize>)> {
+        Reverse((self.statistics.spills, self.bytes))
     }
 
     pub(crate) fn milliseconds(&self) -> f64 {

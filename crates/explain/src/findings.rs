@@ -1,6 +1,6 @@
 //! The few sentences that say what stands out in a function.
 
-use crate::column::grouped;
+use crate::grouping::grouped;
 use crate::{Detail, Figures};
 
 /// Each kind of remark beyond so many is left to the list of all.

@@ -7,7 +7,8 @@ use lanewright_mir::opcode::*;
 use lanewright_mir::{Function, InstId, Machine, Operand, OperandKind, SymbolTarget, Type};
 use serde_json::{Value, json};
 
-use crate::column::{Place, grouped};
+use crate::column::Place;
+use crate::grouping::{grouped, tallied};
 use crate::snapshot::Snapshot;
 
 /// The most opcodes that a step names.
@@ -106,9 +107,9 @@ impl Rewrites<'_> {
         let access = |inst: InstId| Some(self.function.insts[inst].memory.ty);
         let own = access(inst).filter(|&ty| ty != Type::NONE)?;
         let types = made.iter().filter_map(|&it| access(it)).filter(|&ty| ty != Type::NONE);
-        let words: Vec<_> = (grouped(types.map(|ty| (ty, ()))).iter())
-            .map(|(ty, all)| match all.len() {
-                1 if *ty == own => String::new(),
+        let words: Vec<_> = (tallied(types).into_iter())
+            .map(|(ty, count)| match count {
+                1 if ty == own => String::new(),
                 1 => ty.to_string(),
                 count => format!("{count} of {ty}"),
             })
@@ -161,7 +162,7 @@ impl Rewrites<'_> {
         let opcodes = made.iter().map(|&it| self.function.insts[it].opcode);
         let working =
             opcodes.filter(|&it| !matches!(it, G_CONSTANT | G_FCONSTANT | G_IMPLICIT_DEF));
-        let names = grouped(working.map(|opcode| (self.machine.name_of(opcode), ())));
+        let names = tallied(working.map(|opcode| self.machine.name_of(opcode)));
         let listed: Vec<_> = names.iter().take(LISTED_OPCODES).map(|entry| entry.0).collect();
         match names.len() {
             0 => "needs no instruction".into(),
@@ -172,10 +173,10 @@ impl Rewrites<'_> {
 }
 
 /// Each of `steps` once, with how often it was taken.
-pub(crate) fn counted(steps: Vec<String>) -> Vec<String> {
-    let count = |(step, all): (String, Vec<()>)| match all.len() {
+pub(crate) fn without_repeats(steps: Vec<String>) -> Vec<String> {
+    let count = |(step, times): (String, usize)| match times {
         1 => step,
         times => format!("{step} ({times} times)"),
     };
-    grouped(steps.into_iter().map(|step| (step, ()))).into_iter().map(count).collect()
+    tallied(steps).into_iter().map(count).collect()
 }

@@ -9,9 +9,11 @@
 mod allocation;
 mod assembly;
 mod column;
+mod detail;
 mod figures;
 mod findings;
 mod graph;
+mod grouping;
 mod input;
 mod legalization;
 mod lineage;
@@ -21,10 +23,12 @@ mod recorder;
 mod snapshot;
 mod summary;
 
+pub use allocation::Allocation;
 pub use assembly::{Code, Encoding};
+pub use detail::Detail;
 pub use figures::{Figures, Trial};
 pub use input::Input;
-pub use recorder::{Allocation, Detail, Recorder};
+pub use recorder::Recorder;
 
 pub struct Explanation {
     /// The input's name, the target's triple, and the flags as they were given.

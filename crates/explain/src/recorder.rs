@@ -3,40 +3,17 @@
 use lanewright_ir as ir;
 use lanewright_isel::legalize::Legality;
 use lanewright_mir::text::Printer;
-use lanewright_mir::{Function, InstId, Location, Machine, Note, Stage, UnitSet};
-use lanewright_regalloc::Trace;
+use lanewright_mir::{Function, InstId, Location, Machine, Note, Stage};
 use rustc_hash::FxHashMap;
-use serde_json::Value;
 
-use crate::allocation::{self, Chart};
-use crate::column::{Column, Language, Place, Row, grouped};
+use crate::allocation::{self, Allocation};
+use crate::column::{Column, Language, Row};
+use crate::grouping::grouped;
 use crate::input::IrRows;
 use crate::legalization::{self, Illegal, Rewrites};
 use crate::lineage::{Change, Parents, Tags, tagged};
 use crate::snapshot::Snapshot;
-use crate::{Code, Encoding, Input, Trial, assembly, graph};
-
-/// All that is known of one function.
-#[derive(Default)]
-pub struct Detail {
-    pub(crate) columns: Vec<Column>,
-    pub(crate) types: Vec<Illegal>,
-    pub(crate) operations: Vec<Illegal>,
-    /// What passes remarked on, which is mostly what they scalarized.
-    pub(crate) remarks: Vec<(String, Option<Place>)>,
-    /// The instructions that configure the vector unit, each with its reason.
-    pub(crate) settings: Vec<(String, Place)>,
-    pub(crate) graph: Value,
-    pub(crate) chart: Option<Chart>,
-    pub trials: Vec<Trial>,
-}
-
-/// What the allocator knew and did.
-pub struct Allocation {
-    /// `None` if the fast allocator did the work.
-    pub trace: Option<Trace>,
-    pub reserved: UnitSet,
-}
+use crate::{Code, Detail, Encoding, Input, assembly, graph};
 
 pub struct Recorder<'a> {
     machine: &'static Machine,
@@ -129,7 +106,10 @@ impl<'a> Recorder<'a> {
                     self.note_rewrites(&mut change, &parents, &notes);
                 }
                 change.link(&parents);
-                self.note_origins(&mut change, &notes);
+                self.note_settings(&mut change, &notes);
+                if (before.function.stage, function.stage) == (Stage::Banked, Stage::Selected) {
+                    self.note_authors(&mut change, &notes);
+                }
             }
         }
         self.detail.columns[column].rows = old_rows;
@@ -188,7 +168,7 @@ impl<'a> Recorder<'a> {
         let (column, mut all) = (self.detail.columns.len() - 1, Vec::new());
         for (original, steps) in grouped(steps) {
             let Some(row) = change.before.row_of(original) else { continue };
-            let steps = legalization::counted(steps);
+            let steps = legalization::without_repeats(steps);
             change.old_rows[row as usize].fate.extend_from_slice(&steps);
             let input = Rewrites { function: &change.before.function, machine: self.machine };
             all.push(((input.subject(original), steps), (column, row)));
@@ -197,9 +177,22 @@ impl<'a> Recorder<'a> {
         self.detail.operations = grouped(all).into_iter().map(entry).collect();
     }
 
-    /// Says which rule made each instruction, and why each setting is there.
-    fn note_origins(&mut self, change: &mut Change, notes: &[(InstId, Note)]) {
-        let (function, column) = (&change.after.function, self.detail.columns.len());
+    /// Says why each setting of the vector unit is there.
+    fn note_settings(&mut self, change: &mut Change, notes: &[(InstId, Note)]) {
+        let column = self.detail.columns.len();
+        for (inst, note) in notes {
+            if let Note::Configures(reason) = note
+                && let Some(row) = change.after.row_of(*inst)
+            {
+                change.new_rows[row as usize].notes.push(reason.clone());
+                self.detail.settings.push((reason.clone(), (column, row)));
+            }
+        }
+    }
+
+    /// Says which rule selected each instruction.
+    fn note_authors(&self, change: &mut Change, notes: &[(InstId, Note)]) {
+        let function = &change.after.function;
         let (mut authors, mut replaced) = (FxHashMap::default(), FxHashMap::default());
         for (inst, note) in notes {
             let text = match note {
@@ -209,13 +202,6 @@ impl<'a> Recorder<'a> {
                     format!("Selected by {place}: {rule}")
                 }
                 Note::Pattern(at) => format!("Selected by {}:{}", at.file(), at.line()),
-                Note::Configures(reason) => {
-                    if let Some(row) = change.after.row_of(*inst) {
-                        change.new_rows[row as usize].notes.push(reason.clone());
-                        self.detail.settings.push((reason.clone(), (column, row)));
-                    }
-                    continue;
-                }
                 Note::Replaces(old) => match authors.get(old) {
                     Some(author) => String::clone(author),
                     None => {
@@ -223,12 +209,9 @@ impl<'a> Recorder<'a> {
                         continue;
                     }
                 },
-                Note::Rewritten(_) => continue,
+                Note::Configures(_) | Note::Rewritten(_) => continue,
             };
             authors.entry(*inst).or_insert(text);
-        }
-        if (change.before.function.stage, function.stage) != (Stage::Banked, Stage::Selected) {
-            return;
         }
         for &inst in &change.after.insts {
             let text = match authors.get(&inst) {

@@ -1,6 +1,5 @@
 //! The explanation as a few lines for a terminal.
 
-use std::cmp::Reverse;
 use std::fmt::Write;
 
 use crate::findings::{self, counted};
@@ -38,7 +37,7 @@ impl Explanation {
             return text + "\n-o FILE.html writes the page that shows every pass.\n";
         }
         let mut sorted: Vec<_> = self.functions.iter().collect();
-        sorted.sort_by_key(|it| Reverse((it.figures.statistics.spills, it.figures.bytes)));
+        sorted.sort_by_key(|it| it.figures.worst_first());
         let _ = writeln!(text, "\n{HEADING} scalarized  function");
         for Entry { name, figures, .. } in sorted.iter().take(LISTED_FUNCTIONS) {
             let _ = writeln!(

@@ -6,7 +6,8 @@ mod lanes;
 mod pressure;
 mod tenancy;
 
-use lanewright_mir::{InstId, PhysReg, RegisterFile, VirtReg};
+use lanewright_mir::{InstId, PhysReg, RegisterFile, UnitSet, VirtReg};
+use lanewright_regalloc::Trace;
 use lanewright_support::IdVec;
 use serde_json::{Value, json};
 
@@ -15,9 +16,16 @@ use self::history::History;
 use self::lanes::Lanes;
 pub(crate) use self::pressure::Curve;
 use self::tenancy::Tenancy;
-use crate::Allocation;
-use crate::column::{RowKind, grouped};
+use crate::column::RowKind;
+use crate::grouping::grouped;
 use crate::lineage::{Change, Parents};
+
+/// What the allocator knew and did.
+pub struct Allocation {
+    /// `None` if the fast allocator did the work.
+    pub trace: Option<Trace>,
+    pub reserved: UnitSet,
+}
 
 #[derive(Clone, Copy)]
 struct Stretch {
