@@ -244,6 +244,13 @@ fn operand_entries(operand: &RowOperand) -> impl Iterator<Item = String> {
             Part::Register(class) => (format!("RegClass({class})"), &role[..]),
             _ => ("RegClass::NONE".to_owned(), "Role::empty()"),
         };
-        format!("OperandInfo {{ role: {role}, class: {class}, fixed: PhysReg({fixed}) }}")
+        let kind = match part {
+            Part::Register(_) => "Virt",
+            Part::Immediate => "Imm",
+            Part::Block => "Block",
+            Part::Symbol => "Symbol",
+        };
+        let fields = format!("role: {role}, class: {class}, fixed: PhysReg({fixed})");
+        format!("OperandInfo {{ kind: lanewright_mir::OperandKind::{kind}, {fields} }}")
     })
 }

@@ -2,7 +2,7 @@
 
 use lanewright_support::Span;
 
-use crate::{Effects, Opcode, PhysReg, RegClass, RegisterFile, Role, UnitSetId};
+use crate::{Effects, Opcode, OperandKind, PhysReg, RegClass, RegisterFile, Role, UnitSetId};
 
 /// The instruction-set extensions that a function may use: one bit for each of
 /// [`Machine::features`].
@@ -23,6 +23,8 @@ impl Features {
 /// One operand of a target instruction. A memory reference is several.
 #[derive(Clone, Copy, Debug)]
 pub struct OperandInfo {
+    /// `Virt` for any register, and `Imm` for any immediate or a symbol in its place.
+    pub kind: OperandKind,
     pub role: Role,
     /// How the instruction views the register, or `NONE` if the operand is never a register.
     /// Any register of the same bank is accepted: `$rax` in a 32-bit operand means `$eax`.

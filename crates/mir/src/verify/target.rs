@@ -26,7 +26,12 @@ impl Verifier<'_> {
         let file = &self.machine.registers;
         let is_register = operand.has_role();
         if expected.class == RegClass::NONE {
-            return require(!is_register && operand.kind != OperandKind::None, "no register");
+            use OperandKind::{Block, Imm, Symbol, WideImm};
+            return match expected.kind {
+                Block => require(operand.kind == Block, "a block"),
+                Symbol => require(operand.kind == Symbol, "a symbol"),
+                _ => require(matches!(operand.kind, Imm | WideImm | Symbol), "an immediate"),
+            };
         }
         if !is_register {
             // A row does not tell the parts of an address from other plain uses.
