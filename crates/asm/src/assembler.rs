@@ -43,6 +43,8 @@ pub struct Assembler<'a> {
     /// The offset in the text of the current statement, and how many have been read.
     pub(crate) origin: usize,
     pub(crate) statements: usize,
+    /// The bytes of contents that repetition and alignment have made.
+    pub(crate) filler: u64,
     pub(crate) is_laid_out: bool,
     pub(crate) known: Known,
     pub(crate) guesses: Vec<Guess>,
@@ -81,6 +83,7 @@ impl<'a> Assembler<'a> {
             output: assembled::Assembled::default(),
             origin: 0,
             statements: 0,
+            filler: 0,
             is_laid_out: false,
             known,
             guesses: Vec::new(),

@@ -5,8 +5,10 @@ use lanewright_support::Align;
 use crate::sections::Shape;
 use crate::{Assembler, Cursor, Fault, Result, Value};
 
-/// The most bytes that one directive appends to a section with contents, or aligns it to.
-const MOST_BYTES: u64 = 1 << 30;
+const MOST_ALIGNMENT: u64 = 1 << 30;
+/// The most contents that repetition and alignment make, so that a short text takes little memory.
+const MOST_FILLER: u64 = 256 << 20;
+pub(crate) const TOO_MUCH_FILLER: &str = "there are more than 256 MiB of fill and padding";
 
 pub(crate) fn uleb128(out: &mut Vec<u8>, value: u64) {
     leb128(out, value.into(), 0, 0);
@@ -142,12 +144,17 @@ impl Assembler<'_> {
             (count.saturating_mul(pattern.len() as u64), &self.sections[self.current]);
         if !section.has_contents() && pattern.iter().all(|&byte| byte == 0) && size < 1 << 48 {
             self.add_part(Shape::Gap, size);
-        } else if size + section.bytes.len() as u64 > MOST_BYTES {
-            return Err(Fault::new("the section is too large"));
+        } else if !self.affords_filler(size) {
+            return Err(Fault::new(TOO_MUCH_FILLER));
         } else if size > 0 {
             self.data(&pattern.repeat(count as usize));
         }
         Ok(())
+    }
+
+    pub(crate) fn affords_filler(&mut self, size: u64) -> bool {
+        self.filler = self.filler.saturating_add(size);
+        self.filler <= MOST_FILLER
     }
 
     fn alignment(&mut self, counts_bytes: bool, cursor: &mut Cursor) -> Result {
@@ -165,7 +172,7 @@ impl Assembler<'_> {
     ) -> Result<Align> {
         let (start, number) = (*cursor, self.constant(cursor)? as u64);
         let bytes = if counts_bytes { number.max(1) } else { 1 << number.min(63) };
-        match bytes.is_power_of_two() && bytes <= MOST_BYTES {
+        match bytes.is_power_of_two() && bytes <= MOST_ALIGNMENT {
             true => Ok(Align::covering(bytes)),
             false => Err(start.fault("the alignment is too large or no power of two")),
         }

@@ -3,7 +3,7 @@
 use lanewright_mc::assembled::{self, Meaning, Unwinding};
 use lanewright_mc::{Binding, Fixup, FixupKind, SymbolKind, elf};
 
-use crate::data::fits_data;
+use crate::data::{TOO_MUCH_FILLER, fits_data};
 use crate::sections::{Field, Pending, SectionId, Shape};
 use crate::symbols::Definition;
 use crate::{Assembler, Dialect, Error, Output, SymbolId, Value, source};
@@ -62,7 +62,10 @@ impl Assembler<'_> {
             };
         } else if size > u32::MAX.into() {
             return refuse(self.origin, "a section is too large");
+        } else if !self.affords_filler(size - section.bytes.len() as u64) {
+            return refuse(self.origin, TOO_MUCH_FILLER);
         }
+        let section = &self.sections[id];
         let (out, mut done) = (&mut written.bytes, 0);
         for (parts, part) in section.parts.iter().enumerate() {
             out.extend_from_slice(&section.bytes[std::mem::replace(&mut done, part.at)..part.at]);
