@@ -43,7 +43,13 @@ fn remember(panic: &panic::PanicHookInfo) {
 }
 
 fn compile(arguments: &str, file: &[u8]) -> Option<Fault> {
-    let (options, extras) = (options(arguments), Extras { verify: true, ..Extras::default() });
+    let pass = |flag: &str| {
+        let name = arguments.split_whitespace().find_map(|word| word.strip_prefix(flag))?;
+        command::pass_names().iter().position(|&pass| pass == name)
+    };
+    let (start, stop) = (pass("-start-before="), pass("-stop-before="));
+    let (options, extras) =
+        (options(arguments), Extras { start, stop, verify: true, ..Extras::default() });
     let output = match arguments.starts_with("as ") {
         true => command::assemble(file, &options),
         false => command::compile(file, &options, &extras, |report| report.output),

@@ -87,7 +87,11 @@ fn seeds(options: &Options, backend: &Backend, name: &str, kind: Kind) -> Result
                 let backend = backend.with_flags(flags.clone());
                 let file = convert(&backend, target, kind, &source, level, pass, work);
                 let Some(file) = file.ok().filter(|file| file.len() < MOST_BYTES) else { continue };
-                let first = if kind == Kind::Assembly { "as".into() } else { level.flag() };
+                let first = match kind {
+                    Kind::Assembly => "as".into(),
+                    Kind::MachineIr => format!("-start-before={pass} -stop-before={pass}"),
+                    _ => level.flag(),
+                };
                 let output = random.pick(&["obj", "obj", "asm"]);
                 let (flags, triple) = (flags.join(" "), target.triple);
                 let arguments = format!("{first} {flags} -mtriple={triple} -filetype={output}\n");

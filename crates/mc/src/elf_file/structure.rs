@@ -80,8 +80,10 @@ impl<'a> Layout<'a> {
             }
         }
         let total = usize::try_from(end + more as u64).map_err(|_| too_large())?;
-        file.bytes.try_reserve_exact(total).map_err(|_| too_large())?;
-        file.bytes.resize(end as usize, 0);
+        // Only the first way to allocate can fail, and only the second leaves zeros untouched.
+        Vec::<u8>::new().try_reserve_exact(total).map_err(|_| too_large())?;
+        file.bytes = vec![0; total];
+        file.bytes.truncate(end as usize);
         Ok(())
     }
 
