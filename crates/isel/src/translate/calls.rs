@@ -264,7 +264,8 @@ impl Translation<'_, '_> {
                 && results.is_some()
                 && as_integers == self.as_integers
                 && self.is_in_tail_position(inst, returned, rest)
-                && self.takes_tail_call(&lowered, direct)?;
+                && self.takes_tail_call(&lowered, direct)?
+                && !self.may_be_resumed();
         if as_tail {
             self.check_guard()?;
             self.b.tail_call(&lowered, &self.entry, must && signature.vararg)?;
@@ -320,10 +321,19 @@ impl Translation<'_, '_> {
             _ => false,
         };
         let promised = self.ir.attributes().ret(self.ir.function().attrs).flags & EXTENSIONS;
-        returns_it
-            && returned.flags.contains(promised)
-            && self.entry.error.is_none()
-            && !self.b.function.flags.contains(FunctionFlags::RETURNS_TWICE)
+        returns_it && returned.flags.contains(promised) && self.entry.error.is_none()
+    }
+
+    /// Whether any call of the function may return twice. A loop can run that one first wherever
+    /// it stands, and its second return needs the frame.
+    fn may_be_resumed(&mut self) -> bool {
+        let ir = self.ir;
+        *self.is_resumable.get_or_insert_with(|| {
+            ir.body.calls.values().iter().any(|call| {
+                ir.call_flags(call).contains(ir::FunctionFlags::RETURNS_TWICE)
+                    || ir.intrinsic(call.callee) == Some(ir::Intrinsic::EhSjLjSetJmp)
+            })
+        })
     }
 
     /// Whether all that `block` does, coming from the current one, is to return `result`.

@@ -79,6 +79,8 @@ struct Translation<'a, 't> {
     as_integers: bool,
     /// The address of the stack protector's copy of its guard.
     guard: Option<VirtReg>,
+    /// Whether a call may return twice, once that has been asked.
+    is_resumable: Option<bool>,
 }
 
 /// Whether the rest of an IR block is still to be translated.
@@ -131,6 +133,7 @@ impl Translator {
             returns: None,
             as_integers: false,
             guard: None,
+            is_resumable: None,
         }
         .run()
     }
