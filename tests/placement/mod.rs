@@ -20,6 +20,20 @@ int main(int count, char **arguments) {
 }
 "#;
 
+/// Neither `marked` nor `alias` is large by its own size, but both lie beyond `first`.
+const NAMED: &str = r#"
+#include <stdio.h>
+char first[3ul << 30], second[1 << 20];
+extern volatile char alias __attribute__((alias("second")));
+volatile int marked __attribute__((section(".lbss.marked")));
+volatile int many[20000] __attribute__((section("table"))) = {1};
+volatile int few __attribute__((section("table"))) = 2;
+int main(void) {
+  first[0] = 1, alias = 4, marked = 5;
+  return printf("%d\n", many[0] + few + alias + marked) < 0;
+}
+"#;
+
 fn runs_with_huge_data(triple: &str, emulator: &str, model: &str) {
     let scratch = Scratch::new("");
     scratch.write("huge.c", HUGE);
@@ -37,6 +51,24 @@ fn runs_with_huge_data(triple: &str, emulator: &str, model: &str) {
             scratch.run(&format!("{triple}-gcc {link} {output} -o huge"));
             assert_eq!(scratch.run(&format!("{emulator} ./huge")), "12 one 5.5\n");
         }
+    }
+}
+
+#[test]
+#[cfg(feature = "x86")]
+fn aliases_and_named_sections_lie_with_their_like() {
+    let scratch = Scratch::new("");
+    scratch.write("named.c", NAMED);
+    scratch.run("clang-22 -O1 -fno-pic -c -emit-llvm named.c");
+    for (model, output) in [("medium", "named.o"), ("medium", "named.s"), ("large", "named.o")] {
+        scratch.run(&format!(
+            "lanewright -code-model={model} -relocation-model=static named.bc -o {output}"
+        ));
+        scratch.run(&format!("gcc -no-pie {output} -o named"));
+        assert_eq!(scratch.run("./named"), "12\n");
+        let sections = scratch.run("readelf -SW named");
+        let listed: Vec<_> = sections.lines().filter(|line| line.contains(" table ")).collect();
+        assert!(matches!(listed[..], [line] if line.contains(" WA ")), "{sections}");
     }
 }
 

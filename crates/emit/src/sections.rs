@@ -6,8 +6,8 @@ use lanewright_mc::elf::{
 };
 use lanewright_mc::{GroupId, SectionName, SectionSpec};
 use lanewright_mir::{
-    Address, ComdatId, DataRelocation, Global, GlobalKind, Linkage, Merge, Module, RelocationModel,
-    Structor, Variable,
+    Address, CodeModel, ComdatId, DataRelocation, Global, GlobalKind, Linkage, Merge, Module,
+    RelocationModel, Structor, Variable,
 };
 use lanewright_support::Align;
 
@@ -22,6 +22,9 @@ pub const HANDLERS: SectionSpec = SectionSpec::new(b".gcc_except_table", SHT_PRO
 pub const RELRO: SectionSpec = SectionSpec::new(b".data.rel.ro", SHT_PROGBITS, WRITABLE);
 const TDATA: SectionSpec = SectionSpec::new(b".tdata", SHT_PROGBITS, WRITABLE | SHF_TLS);
 const TBSS: SectionSpec = SectionSpec::new(b".tbss", SHT_NOBITS, WRITABLE | SHF_TLS);
+const LDATA: SectionSpec = SectionSpec::new(b".ldata", SHT_PROGBITS, WRITABLE);
+const LBSS: SectionSpec = SectionSpec::new(b".lbss", SHT_NOBITS, WRITABLE);
+const LRODATA: SectionSpec = SectionSpec::new(b".lrodata", SHT_PROGBITS, SHF_ALLOC);
 const PREINIT: SectionSpec = SectionSpec::new(b".preinit_array", SHT_PREINIT_ARRAY, WRITABLE);
 const NOTE: SectionSpec = SectionSpec::new(b".note", SHT_NOTE, SHF_ALLOC);
 pub const CONSTRUCTORS: SectionSpec = SectionSpec::new(b".init_array", SHT_INIT_ARRAY, WRITABLE);
@@ -52,7 +55,11 @@ pub fn of_global<'a>(
         GlobalKind::Function => (TEXT, options.function_sections),
         GlobalKind::Variable(variable) if global.linkage != Linkage::Common => {
             let usual = of_variable(module, global, variable);
-            let usual = large_flag.filter(|_| global.large).map_or(usual, |flag| far(usual, flag));
+            // Objects of the other models may add to a named section, and must still reach it.
+            let stays_near = module.code_model == CodeModel::Large
+                && global.section.as_deref().is_some_and(|name| !is_far(name));
+            let large_flag = large_flag.filter(|_| global.large && !stays_near);
+            let usual = large_flag.map_or(usual, |flag| far(usual, flag));
             (usual, options.data_sections && usual.flags & SHF_MERGE == 0)
         }
         _ => return None,
@@ -70,12 +77,21 @@ pub fn of_global<'a>(
 /// The section like `usual` that the linker puts beyond all that must be near the code.
 fn far(usual: SectionSpec<'static>, flag: u32) -> SectionSpec<'static> {
     let name: &[u8] = match usual {
-        BSS => b".lbss",
-        DATA => b".ldata",
+        BSS => LBSS.name.base,
+        DATA => LDATA.name.base,
         RELRO => b".ldata.rel.ro",
-        _ => b".lrodata",
+        _ => LRODATA.name.base,
     };
     SectionSpec::new(name, usual.kind, usual.flags & WRITABLE | flag)
+}
+
+/// Whether linkers put a section of this name there, whatever its flags.
+pub fn is_far(name: &[u8]) -> bool {
+    [LBSS, LDATA, LRODATA].iter().any(|spec| is_part_of(name, spec))
+}
+
+fn is_part_of(name: &[u8], spec: &SectionSpec) -> bool {
+    matches!(name.strip_prefix(spec.name.base), Some([] | [b'.', ..]))
 }
 
 fn own<'a>(usual: SectionSpec<'a>, global: &'a Global) -> SectionSpec<'a> {
@@ -138,11 +154,10 @@ fn of_string(width: u8, align: Align) -> SectionSpec<'static> {
 
 /// A section that the program names. A name that linkers know implies a type and flags.
 fn explicit(name: &[u8], flags: u32) -> SectionSpec<'_> {
-    let known = [TEXT, DATA, BSS, TDATA, TBSS, CONSTRUCTORS, DESTRUCTORS, PREINIT, NOTE];
-    let matches =
-        |spec: &&SectionSpec| matches!(name.strip_prefix(spec.name.base), Some([] | [b'.', ..]));
-    let (kind, implied) =
-        known.iter().find(matches).map_or((SHT_PROGBITS, 0), |s| (s.kind, s.flags));
+    let known =
+        [TEXT, DATA, BSS, LDATA, LBSS, TDATA, TBSS, CONSTRUCTORS, DESTRUCTORS, PREINIT, NOTE];
+    let found = known.iter().find(|spec| is_part_of(name, spec));
+    let (kind, implied) = found.map_or((SHT_PROGBITS, 0), |spec| (spec.kind, spec.flags));
     SectionSpec::new(name, kind, flags | implied)
 }
 

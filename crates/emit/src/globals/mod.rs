@@ -13,6 +13,7 @@ use lanewright_mir::{
 };
 use lanewright_support::Align;
 
+use crate::sections;
 use expression::{Refusal, Sum, evaluate};
 
 /// The machine-level module for a verified `source`. Its triple is the source's.
@@ -49,11 +50,18 @@ pub fn lower_module<'a>(
     for (id, global) in source.globals.iter() {
         let lowered = lower_global(source, id, relocation_model);
         let mut lowered = lowered.map_err(|construct| refuse(global, construct))?;
-        lowered.large = lowered.tls.is_none() && is_large(source, global, code_model);
+        lowered.large = lowered.tls.is_none()
+            && !matches!(lowered.kind, GlobalKind::Alias { .. })
+            && is_large(source, global, lowered.section.as_deref(), code_model);
         lowered.local &= !lowered.large;
         module.globals.push(lowered);
     }
     for (id, global) in source.globals.iter() {
+        if let GlobalKind::Alias { target, .. } = module.globals[id].kind
+            && module.globals[target].large
+        {
+            (module.globals[id].large, module.globals[id].local) = (true, false);
+        }
         if let Some(value) = global.function().and_then(|function| function.prefix)
             && global.is_emitted()
         {
@@ -112,11 +120,18 @@ fn lower_global<'a>(
 }
 
 /// The medium model has a limit on what lies near the code. An array of unknown size may exceed it.
+/// A section that the program names is all near or all far, so there the name decides.
 #[inline]
-fn is_large(source: &ir::Module, global: &ir::Global, model: CodeModel) -> bool {
+fn is_large(
+    source: &ir::Module,
+    global: &ir::Global,
+    section: Option<&[u8]>,
+    model: CodeModel,
+) -> bool {
     match (global.variable().and_then(|variable| variable.code_model), model) {
         (Some(own), _) => own == "large",
-        (None, CodeModel::Medium) if global.function().is_none() => {
+        _ if section.is_some_and(sections::is_far) => true,
+        (None, CodeModel::Medium) if global.function().is_none() && section.is_none() => {
             let limit = source.int_flag("Large Data Threshold").unwrap_or(1 << 16);
             let size = source.types.alloc_size(global.value_type).fixed as u64;
             size > limit || size == 0 && global.is_declaration()
