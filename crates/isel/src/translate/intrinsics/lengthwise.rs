@@ -10,7 +10,6 @@ use lanewright_mir::{Effects, MemAccess, Opcode, Type, VirtReg};
 use lanewright_support::ByteSize;
 use smallvec::smallvec;
 
-use super::predicated::within_page;
 use super::scalable::as_length;
 use super::{IntrinsicCall, Leaves, Translated, Translation, nothing};
 use crate::builder::addressable;
@@ -59,15 +58,15 @@ impl Translation<'_, '_> {
             space: self.space_of(arguments[stores]),
             ..MemAccess::new(ty, ty.element().natural_align())
         };
+        if call.intrinsic == Vp(VpOp::LoadFirstFault) {
+            active.length = self.readable_lanes(call, active.length)?;
+        }
 
         let b = &mut self.b;
         match call.intrinsic {
             MaskedCompressStore => {
                 inputs[0] = b.value(G_COMPRESS, ty, [inputs[0].into(), active.mask.into()]);
                 active = packed(b, active);
-            }
-            Vp(VpOp::LoadFirstFault) => {
-                active.length = within_page(b, inputs[0], ty, active.length)
             }
             _ if opcode == G_VP_STORE && store_segments(b, &inputs, active, memory).is_some() => {
                 return nothing();

@@ -22,18 +22,6 @@ fn limited(b: &mut Builder, mask: VirtReg, length: VirtReg) -> VirtReg {
 /// No target has smaller pages.
 const PAGE_SIZE: i64 = 4096;
 
-/// How many of `length` lanes of `ty` at `address` fault only if the first does. A first-fault load
-/// may stop anywhere after that one.
-pub(super) fn within_page(b: &mut Builder, address: VirtReg, ty: Type, length: VirtReg) -> VirtReg {
-    let address = b.as_int(address);
-    let offset = b.and(address, PAGE_SIZE - 1);
-    let bytes = b.sub_from(PAGE_SIZE, offset);
-    let lanes = b.binary(G_UDIV, bytes, ty.element().store_size().fixed);
-    let lanes = b.binary(G_UMAX, lanes, 1);
-    let lanes = b.fit(G_ZEXT, b.type_of(length), lanes);
-    b.binary(G_UMIN, length, lanes)
-}
-
 /// The operation that a reduction repeats.
 pub(super) fn reduction_opcode(op: VpOp) -> Option<Opcode> {
     Some(match op {
@@ -63,6 +51,31 @@ impl Translation<'_, '_> {
         Ok(limited(&mut self.b, mask, length))
     }
 
+    /// How many of `length` lanes a first-fault load reads: those on the page of the first. Nothing
+    /// is known of that page if the first lane is off, nor of where it ends in a segment.
+    pub(super) fn readable_lanes(
+        &mut self,
+        call: &IntrinsicCall,
+        length: VirtReg,
+    ) -> Result<VirtReg> {
+        let [address, mask] = self.values(call.arguments)?;
+        if self.space_of(call.arguments[0]) != 0 {
+            return Ok(self.b.binary(G_UMIN, length, 1));
+        }
+        let b = &mut self.b;
+        let address = b.as_int(address);
+        let offset = b.and(address, PAGE_SIZE - 1);
+        let mut bytes = b.sub_from(PAGE_SIZE, offset);
+        if b.uniform_value(mask) != Some(-1) {
+            let (is_on, none) = (b.extract(mask, 0), b.constant(b.type_of(bytes), 0));
+            bytes = b.select(is_on, bytes, none);
+        }
+        let lanes = b.binary(G_UDIV, bytes, call.results[0].0.element().store_size().fixed);
+        let lanes = b.binary(G_UMAX, lanes, 1);
+        let lanes = b.fit(G_ZEXT, b.type_of(length), lanes);
+        Ok(b.binary(G_UMIN, length, lanes))
+    }
+
     pub(super) fn predicated(&mut self, op: VpOp, call: &IntrinsicCall) -> Translated {
         use VpOp::*;
         if matches!(op, Load | Store | Gather | Scatter | StridedLoad | StridedStore) {
@@ -87,9 +100,8 @@ impl Translation<'_, '_> {
                 self.b.select(mask, x, y)
             }
             LoadFirstFault => {
-                let ([address, mask, length], data) =
-                    (self.values(arguments)?, self.b.undefined(ty));
-                let length = within_page(&mut self.b, address, ty, length);
+                let ([_, mask, length], data) = (self.values(arguments)?, self.b.undefined(ty));
+                let length = self.readable_lanes(call, length)?;
                 let mask = limited(&mut self.b, mask, length);
                 let access = self.masked_access(G_MASKED_LOAD, arguments[0], mask, data)?;
                 return Ok(Some(access.emit(&mut self.b).into_iter().chain([length]).collect()));
