@@ -115,6 +115,7 @@ impl Combiner {
             |value| self.fresh_loads.iter().rev().take(16).any(|&loaded| loaded == value);
         let extends_load = matches!(opcode, G_ZEXT | G_SEXT | G_FPEXT | G_SITOFP)
             && b.context.legality.extending_loads
+            && !op.flags.contains(InstFlags::STRICT)
             && is_fresh(op.inputs[0]);
         if opcode == G_SHUFFLE_VECTOR
             && is_fresh(op.inputs[0])

@@ -175,6 +175,10 @@ impl Legalizer {
 
 /// One step for an instruction that is not legal and no artifact.
 fn rewrite(b: &mut Builder, op: &Op) -> Result<Results> {
+    if vector::may_raise_in_padding(b, op) {
+        let results = vector::scalarize(b, op, "the rest of its register could raise an exception");
+        return results.ok_or_else(|| Unsupported::new(describe(op)));
+    }
     let action = b.context.legality.action(op.opcode, op.a, op.b);
     // A target sees only shuffles of one register into another like it, and masked accesses that
     // already fit its registers.

@@ -65,12 +65,26 @@ fn ends_scalarized(b: &Builder, op: &Op) -> Result<bool> {
     let (a, second) = (register(op.a)?, register(op.b)?);
     let padded = matches!(legality.step(op.a)?, TypeStep::Widen(_));
     Ok(!a.is_vector()
-        || padded && op.flags.contains(InstFlags::STRICT)
         || match legality.action(op.opcode, a, second) {
             None | Some(Action::Scalarize | Action::Libcall) => true,
             Some(Action::Legal) => false,
             Some(_) => padded && matches!(op.opcode, G_SDIV | G_UDIV | G_SREM | G_UREM),
         })
+}
+
+/// Whether `op` must raise only its own exceptions, and its registers would have further lanes.
+pub(super) fn may_raise_in_padding(b: &Builder, op: &Op) -> bool {
+    let is_padded = |ty: Type| {
+        let Ok((part, parts)) = b.context.legality.registers(ty) else { return false };
+        let lanes = ty.count().min as usize;
+        !lanes.is_power_of_two() || part.count().min as usize * parts > lanes
+    };
+    op.flags.contains(InstFlags::STRICT)
+        && op.a.is_vector()
+        && op.opcode.is_lanewise()
+        && (op.a.is_float() || op.b.is_float())
+        && !matches!(op.opcode, G_SELECT | G_FNEG | G_FABS | G_FCOPYSIGN | G_IS_FPCLASS | G_BITCAST)
+        && [op.a, op.b].into_iter().any(|ty| ty.is_vector() && ty.lane_bits() > 1 && is_padded(ty))
 }
 
 fn widen(b: &mut Builder, op: &Op, count: ElementCount) -> Results {

@@ -72,7 +72,12 @@ pub(super) fn is_known(opcode: Opcode, to: Type, from: Type, features: Features)
 
 pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let source = op.inputs[0];
-    if !op.a.is_vector() {
+    if !op.a.is_vector() && op.flags.contains(InstFlags::STRICT) {
+        // The instruction converts four lanes, and copies raise nothing that the first does not.
+        let inputs = [b.splat(op.b.times(4), source)].into_iter().collect();
+        let converted = lower(b, &Op { a: op.a.times(4), b: op.b.times(4), inputs, ..op.clone() })?;
+        return Some(b.extract(converted, 0));
+    } else if !op.a.is_vector() {
         let vector = b.first_lane(op.b.times(4), source);
         let converted = b.cast(op.opcode, op.a.times(4), vector);
         return Some(b.extract(converted, 0));
