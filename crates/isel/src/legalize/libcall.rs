@@ -3,7 +3,7 @@
 //! Only routines that libgcc has on every target are named; the rest are lowered in place.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{FloatPredicate, IntPredicate, Type, VirtReg};
+use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Type, VirtReg};
 use smallvec::smallvec;
 
 use crate::{Builder, Op, Result, Results};
@@ -38,7 +38,8 @@ pub(crate) fn math_routine(b: &Builder, stem: &str, ty: Type) -> Option<String> 
 pub(super) fn call(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
     if op.opcode == G_FCMP {
         let predicate = op.operands[1].float_predicate();
-        return Ok(compare(b, predicate, op.take())?.map(|result| smallvec![result]));
+        let how = if op.flags.contains(InstFlags::STRICT) { compare_strictly } else { compare };
+        return Ok(how(b, predicate, op.take())?.map(|result| smallvec![result]));
     }
     let Some(name) = name(b, op) else { return Ok(None) };
     Ok(Some(smallvec![b.runtime_function(&name, op.a, &op.inputs)?]))
@@ -74,6 +75,26 @@ fn name(b: &Builder, op: &Op) -> Option<String> {
         G_FROUNDEVEN => math("roundeven"),
         _ => None,
     }
+}
+
+/// The routines for order raise "invalid" for a quiet NaN, and the others do not.
+fn compare_strictly(
+    b: &mut Builder,
+    predicate: FloatPredicate,
+    inputs: [VirtReg; 2],
+) -> Result<Option<VirtReg>> {
+    use FloatPredicate::*;
+    let signals = matches!(predicate, Olt | Ole | Ogt | Oge | Ult | Ule | Ugt | Uge);
+    let should_signal = b.flags.contains(InstFlags::SIGNALING);
+    if signals && !should_signal {
+        let Some(unordered) = compare(b, Uno, inputs)? else { return Ok(None) };
+        let numbers = inputs.map(|input| b.select(unordered, 0, input));
+        let of_nans = i32::from(matches!(predicate, Ult | Ule | Ugt | Uge));
+        return Ok(compare(b, predicate, numbers)?.map(|holds| b.select(unordered, of_nans, holds)));
+    } else if should_signal && !signals {
+        compare(b, Ole, inputs)?;
+    }
+    compare(b, predicate, inputs)
 }
 
 /// Each routine returns an integer whose relation to zero is that of its arguments, and is the
