@@ -2,13 +2,13 @@
 
 use lanewright_mir::FloatPredicate::*;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{InstFlags, IntPredicate, VirtReg};
+use lanewright_mir::{InstFlags, IntPredicate, Operand, Type, VirtReg};
 
 use super::layout::Layout;
 use crate::{Builder, Op};
 
 pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
-    Some(match op.opcode {
+    let result = match op.opcode {
         G_FNEG | G_FABS | G_FCOPYSIGN => change_sign(b, op),
         G_FMULADD => {
             let product = b.binary(G_FMUL, op.inputs[0], op.inputs[1]);
@@ -31,7 +31,20 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         G_FMAXIMUM => extreme(b, op, false, true),
         G_IS_FPCLASS => classify(b, op),
         _ => return None,
-    })
+    };
+    let is_extreme = matches!(op.opcode, G_FMINNUM | G_FMAXNUM | G_FMINIMUM | G_FMAXIMUM);
+    let is_strict = op.flags.contains(InstFlags::STRICT);
+    Some(if is_extreme && is_strict { unless_signalling(b, op, result) } else { result })
+}
+
+/// IEEE 754 gives a quiet NaN if an operand is a signalling one, which only strict code relies on.
+fn unless_signalling(b: &mut Builder, op: &Op, result: VirtReg) -> VirtReg {
+    let (layout, truth) = (Layout::of(op.a), op.a.with_element(Type::I1));
+    let [first, second] =
+        op.take().map(|x| b.value(G_IS_FPCLASS, truth, [x.into(), Operand::imm(1)]));
+    let (signals, nan) =
+        (b.or(first, second), b.unsigned(op.a, layout.infinity() | layout.quiet_bit()));
+    b.select(signals, nan, result)
 }
 
 fn change_sign(b: &mut Builder, op: &Op) -> VirtReg {
