@@ -4,10 +4,11 @@
 //! give what one would. Where they might not, the first one rounds to odd, which never makes a tie.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{FloatPredicate, IntPredicate, Type, VirtReg};
+use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Type, VirtReg};
 use smallvec::smallvec;
 
 use super::convert::from_long;
+use super::layout::{Layout, power_of_two};
 use crate::legalize::promote::promote;
 use crate::{Builder, Op, Results};
 
@@ -17,21 +18,25 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<Results> {
         .into_iter()
         .find(|&ty| ty == Type::HALF || ty == Type::BFLOAT)?;
     let (x, single) = (*op.inputs.first()?, op.a.with_element(Type::F32));
+    let is_strict = op.flags.contains(InstFlags::STRICT);
+    let is_in_place = small == Type::BFLOAT || !b.context.legality.half_routines;
     let result = match (op.opcode, small) {
-        (G_FPEXT, Type::BFLOAT) if op.a == single => {
-            let bits = b.as_int(x);
-            let bits = b.anyext(single.as_int(), bits);
-            let bits = b.shl(bits, 16);
-            b.bitcast(single, bits)
+        (G_FPEXT, _) if op.a == single && is_in_place => {
+            let widen = if small == Type::BFLOAT { widen_bfloat } else { widen_half };
+            let wide = widen(b, single, x);
+            if !is_strict {
+                return Some(smallvec![wide]);
+            }
+            // The product quiets a signalling NaN, and raises "invalid" for it.
+            let one = power_of_two(b, single, 0, false);
+            b.binary(G_FMUL, wide, one)
         }
+        (G_FPTRUNC, _) if is_strict && is_in_place => round_strictly(b, op.a, x),
         (G_FPTRUNC, Type::BFLOAT) => {
             let narrowed = if op.b == single { x } else { narrow_to_odd(b, single, x) };
             round_to_bfloat(b, op.a, narrowed)
         }
-        (G_FPEXT, _) if op.a == single && !b.context.legality.half_routines => {
-            widen_half(b, op.a, x)
-        }
-        (G_FPTRUNC, _) if !b.context.legality.half_routines => {
+        (G_FPTRUNC, _) if is_in_place => {
             if op.b != single {
                 let narrowed = narrow_to_odd(b, single, x);
                 return Some(smallvec![b.cast(G_FPTRUNC, op.a, narrowed)]);
@@ -71,6 +76,13 @@ fn round_to_bfloat(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
     let result = b.select(is_nan, quiet, rounded);
     let result = b.trunc(ty.as_int(), result);
     b.bitcast(ty, result)
+}
+
+fn widen_bfloat(b: &mut Builder, single: Type, value: VirtReg) -> VirtReg {
+    let bits = b.as_int(value);
+    let bits = b.anyext(single.as_int(), bits);
+    let bits = b.shl(bits, 16);
+    b.bitcast(single, bits)
 }
 
 /// Moves the fields into place. The product corrects the exponent and normalizes a subnormal.
@@ -117,6 +129,51 @@ fn round_to_half(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
     b.bitcast(ty, result)
 }
 
+/// Rounds by the current mode and with its exceptions, by leaving both to arithmetic on `double`.
+fn round_strictly(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
+    let double = ty.with_element(Type::F64);
+    let (small, wide) = (Layout::of(ty), Layout::of(double));
+    let with_field = |field| wide.with_field(field) as i64;
+    let least_normal = with_field(wide.bias() + 1 - small.bias());
+    let dropped = wide.significand_bits - small.significand_bits;
+    let x = match b.type_of(value).lane_bits() {
+        ..=64 => b.cast(G_FPEXT, double, value),
+        _ => narrow_to_odd(b, double, value),
+    };
+    let bits = b.as_int(x);
+    let (sign, exponent) = (b.and(bits, i64::MIN), b.and(bits, wide.infinity() as i64));
+
+    // Adding the power of two whose last place is that of the result rounds to that place.
+    let place = b.binary(G_SMAX, exponent, least_normal);
+    let place = b.binary(G_SMIN, place, with_field(wide.bias() + 1 + small.bias()));
+    let offset_bits = b.add(place, with_field(dropped));
+    let offset_bits = b.or(offset_bits, sign);
+    let offset = b.bitcast(double, offset_bits);
+    let sum = b.binary(G_FADD, x, offset);
+    let (rounded, sum_bits) = (b.binary(G_FSUB, sum, offset), b.as_int(sum));
+    let subnormal = b.sub(sum_bits, offset_bits);
+
+    // At the top of the wider range, the number overflows if it would in its own.
+    let scale = power_of_two(b, double, wide.bias() - small.bias(), false);
+    let scaled = b.binary(G_FMUL, rounded, scale);
+    let scaled = b.as_int(scaled);
+    let scaled = b.and(scaled, i64::MAX);
+    let normal = b.lshr(scaled, dropped);
+    let normal = b.sub(normal, (2 * (wide.bias() - small.bias())) << small.significand_bits);
+
+    // This square is only there to raise "underflow".
+    let is_tiny = b.icmp(IntPredicate::Slt, exponent, least_normal);
+    let inexact = b.fcmp(FloatPredicate::One, rounded, x);
+    let (underflows, zero) = (b.and(is_tiny, inexact), b.constant(double, 0));
+    let factor = b.select(underflows, with_field(1), zero);
+    b.binary(G_FMUL, factor, factor);
+
+    let (magnitude, sign) = (b.select(is_tiny, subnormal, normal), b.lshr(sign, 48));
+    let result = b.or(magnitude, sign);
+    let result = b.trunc(ty.as_int(), result);
+    b.bitcast(ty, result)
+}
+
 /// Where `inexact`, replaces `nearest` by the neighbour of the true value whose last bit is set.
 /// `too_far` says that `nearest` is further from zero than the true value.
 fn make_odd(b: &mut Builder, nearest: VirtReg, inexact: VirtReg, too_far: VirtReg) -> VirtReg {
@@ -137,16 +194,37 @@ fn narrow_to_odd(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
     make_odd(b, nearest, inexact, too_far)
 }
 
-/// The product is exact in `double`, and Knuth's two-sum gives the error of the addition.
+/// What rounding to nearest took from the `sum` of `x` and `y`, by Knuth's method.
+fn two_sum(b: &mut Builder, sum: VirtReg, [x, y]: [VirtReg; 2]) -> VirtReg {
+    let y_part = b.binary(G_FSUB, sum, x);
+    let x_part = b.binary(G_FSUB, sum, y_part);
+    let errors = [b.binary(G_FSUB, x, x_part), b.binary(G_FSUB, y, y_part)];
+    b.binary(G_FADD, errors[0], errors[1])
+}
+
+/// A number with the sign of that error. Taking the larger term from the sum is exact in every
+/// rounding mode, but between infinities it would raise "invalid".
+fn error_in_any_mode(b: &mut Builder, sum: VirtReg, [x, y]: [VirtReg; 2]) -> VirtReg {
+    let [sum_size, x_size, y_size] = [sum, x, y].map(|value| {
+        let bits = b.as_int(value);
+        b.and(bits, i64::MAX)
+    });
+    let is_special = b.icmp(IntPredicate::Sge, sum_size, Layout::of(Type::F64).infinity() as i64);
+    let is_first = b.icmp(IntPredicate::Sgt, x_size, y_size);
+    let terms = [sum, b.select(is_first, x, y), b.select(is_first, y, x)];
+    let [sum, larger, smaller] = terms.map(|term| b.select(is_special, 0, term));
+    let kept = b.binary(G_FSUB, sum, larger);
+    b.binary(G_FSUB, smaller, kept)
+}
+
+/// The product is exact in `double`, and the error of the addition says how to round it to odd.
 fn fused_multiply_add(b: &mut Builder, op: &Op) -> VirtReg {
     let double = op.a.with_element(Type::F64);
     let [x, y, addend] = op.take().map(|value| b.cast(G_FPEXT, double, value));
     let product = b.binary(G_FMUL, x, y);
     let sum = b.binary(G_FADD, product, addend);
-    let addend_part = b.binary(G_FSUB, sum, product);
-    let product_part = b.binary(G_FSUB, sum, addend_part);
-    let errors = [b.binary(G_FSUB, product, product_part), b.binary(G_FSUB, addend, addend_part)];
-    let (error, zero) = (b.binary(G_FADD, errors[0], errors[1]), b.constant(double, 0));
+    let find_error = if op.flags.contains(InstFlags::STRICT) { error_in_any_mode } else { two_sum };
+    let (error, zero) = (find_error(b, sum, [product, addend]), b.constant(double, 0));
     let inexact = b.fcmp(FloatPredicate::One, error, zero);
     let [sum_bits, error_bits] = [sum, error].map(|value| b.as_int(value));
     let signs = b.xor(sum_bits, error_bits);
