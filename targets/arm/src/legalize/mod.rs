@@ -9,7 +9,7 @@ use lanewright_isel::call::VectorPassing;
 use lanewright_isel::legalize::{Action, Legality};
 use lanewright_isel::{Builder, Op, Result, Results};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Features, RegClass, Type};
+use lanewright_mir::{Features, InstFlags, RegClass, Type};
 use smallvec::smallvec;
 
 use crate::{MACHINE, class, feature, inst, neon};
@@ -128,6 +128,7 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         | G_ATOMICRMW_XOR => Some(atomic::read_modify_write(b, op)),
         G_LOAD => op.memory.ordering.is_atomic().then(|| atomic::load_pair(b, op)),
         G_SDIV | G_UDIV | G_SREM | G_UREM => Some(runtime::divide(b, op)?),
+        G_SITOFP | G_UITOFP | G_FPTOSI | G_FPTOUI if op.flags.contains(InstFlags::STRICT) => None,
         G_SITOFP | G_UITOFP | G_FPTOSI | G_FPTOUI => Some(runtime::convert(b, op)?),
         G_ADD | G_SUB => Some(wide::add_or_subtract(b, op)),
         G_MUL => Some(wide::multiply(b, op)),

@@ -10,6 +10,11 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     let word = b.context.legality.widest_int().lane_bits();
     let int = if op.a.is_float() { op.b } else { op.a };
     let (x, width) = (*op.inputs.first()?, int.lane_bits());
+    // libgcc's routines for two words raise "inexact" for whole numbers, and on a 32-bit machine
+    // always round to nearest. Those for `fp128` are exact.
+    let avoids_routine = op.flags.contains(InstFlags::STRICT)
+        && width == word * 2
+        && ![op.a, op.b].iter().any(|ty| ty.element() == Type::F128);
     Some(match op.opcode {
         G_FPTOSI_SAT | G_FPTOUI_SAT => saturating(b, op),
         G_SITOFP | G_UITOFP if width < 32 => {
@@ -22,7 +27,11 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
             b.trunc_losslessly(int, wide, op.opcode == G_FPTOSI)
         }
         G_SITOFP | G_UITOFP if width > word * 2 => from_long(b, op, word * 2),
-        G_FPTOSI | G_FPTOUI if width > word * 2 => to_long(b, op),
+        G_FPTOSI | G_FPTOUI if width > word * 2 || avoids_routine => to_long(b, op),
+        G_SITOFP | G_UITOFP if avoids_routine && word == 32 => match op.a.element() {
+            Type::F64 => from_two_words(b, op),
+            _ => from_long(b, op, word),
+        },
         G_UITOFP if width <= word => from_unsigned(b, op),
         G_FPTOUI if width <= word => {
             // The upper half of the range is moved down into the signed one, and back.
@@ -94,6 +103,16 @@ fn from_unsigned(b: &mut Builder, op: &Op) -> VirtReg {
     b.select(upper, doubled, converted)
 }
 
+/// A `double` holds either word of 32 bits, so only their sum is rounded.
+fn from_two_words(b: &mut Builder, op: &Op) -> VirtReg {
+    let (word, high) = (op.b.with_element(Type::I32), b.lshr(op.inputs[0], 32));
+    let [low, high] = [op.inputs[0], high].map(|part| b.trunc(word, part));
+    let (low, high) = (b.cast(G_UITOFP, op.a, low), b.cast(op.opcode, op.a, high));
+    let scale = power_of_two(b, op.a, 32, false);
+    let high = b.binary(G_FMUL, high, scale);
+    b.binary(G_FADD, high, low)
+}
+
 /// Converts the leading `kept - 1` bits, the last of them standing for all that follow, and scales
 /// the result. That rounds as the whole would if `kept` is at least three above the precision.
 pub(super) fn from_long(b: &mut Builder, op: &Op, kept: u32) -> VirtReg {
@@ -150,5 +169,23 @@ fn to_long(b: &mut Builder, op: &Op) -> VirtReg {
     let is_fraction = b.icmp(IntPredicate::Ult, field, layout.bias());
     let magnitude = b.select(is_fraction, 0, magnitude);
     let (magnitude, sign) = (b.trunc(op.a, magnitude), b.fit(G_SEXT, op.a, sign));
-    b.apply_sign(magnitude, sign)
+    let result = b.apply_sign(magnitude, sign);
+    if op.flags.contains(InstFlags::STRICT) {
+        let limit = layout.bias() + op.a.lane_bits().min(layout.bias() + 1);
+        let too_long = b.icmp(IntPredicate::Uge, field, limit);
+        let kept = if op.opcode == G_FPTOSI { b.sign_fill(result) } else { b.constant(op.a, 0) };
+        let (differs, is_whole) = (b.icmp(IntPredicate::Ne, kept, sign), b.not(is_fraction));
+        let lost_sign = b.and(differs, is_whole);
+        let is_outside = b.or(too_long, lost_sign);
+        raise_invalid(b, is_outside);
+    }
+    result
+}
+
+/// Converts an infinity where `condition` holds.
+fn raise_invalid(b: &mut Builder, condition: VirtReg) {
+    let single = b.type_of(condition).with_element(Type::F32);
+    let zero = b.constant(single, 0);
+    let value = b.select(condition, Layout::of(single).infinity() as i64, zero);
+    b.cast(G_FPTOSI, single.as_int(), value);
 }

@@ -156,13 +156,16 @@ fn call_library(
             to_c_int(b, *argument)
         };
     }
+    // Only the routine for `long` raises "invalid" at the ends of that type.
+    let is_long = matches!(intrinsic, LRound | LRint) && results[0] == b.index_type();
+    let whole = if is_long { results[0] } else { Type::I64 };
     let name = match (intrinsic, ty) {
         (Powi, Type::F32) => Some("__powisf2".into()),
         (Powi, Type::F64) => Some("__powidf2".into()),
         (Powi, Type::F80) => Some("__powixf2".into()),
         (Powi, _) => Some("__powitf2".into()),
-        (LRound, _) => math_routine(b, "llround", ty),
-        (LRint, _) => math_routine(b, "llrint", ty),
+        (LRound, _) if !is_long => math_routine(b, "llround", ty),
+        (LRint, _) if !is_long => math_routine(b, "llrint", ty),
         (SinCos, _) => {
             let halves = [Sin, Cos]
                 .into_iter()
@@ -180,7 +183,7 @@ fn call_library(
     arguments.extend(second.map(|(address, _)| address));
     let mut values: Leaves = smallvec![b.runtime_function(
         &name,
-        if results[0].is_float() { ty } else { Type::I64 },
+        if results[0].is_float() { ty } else { whole },
         &arguments
     )?];
     values.extend(second.map(|(address, memory)| b.load(address, memory)));
