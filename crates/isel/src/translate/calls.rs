@@ -7,12 +7,13 @@ use lanewright_ir::{
 use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
 use lanewright_mir::{
     BlockFlags, BlockId, CallingConv, FunctionFlags, MemAccess, SlotKind, Type, Unsupported,
+    VirtReg,
 };
 use smallvec::SmallVec;
 
 use super::{Flow, Translation, start_of};
 use crate::Result;
-use crate::call::{Call, Parameter, Purpose, ResultParts, guarantees_tail_calls};
+use crate::call::{Call, Parameter, Part, Purpose, ResultParts, guarantees_tail_calls};
 
 const EXTENSIONS: ParamFlags = ParamFlags::ZERO_EXT.union(ParamFlags::SIGN_EXT);
 
@@ -174,36 +175,14 @@ impl Translation<'_, '_> {
         {
             return self.inline_assembly(inst, call, &[]).map(|()| Flow::Continues);
         }
-        let mut bundles = call.bundles.of(&self.ir.body.bundles).iter();
-        if let Some(bundle) = bundles
-            .find(|bundle| !matches!(bundle.tag, BundleTag::Other | BundleTag::ConvergenceControl))
-        {
-            return Err(Unsupported::new(format_args!(
-                "the operand bundle \"{}\"",
-                bundle.tag.name()
-            )));
-        }
+        self.check_bundles(call)?;
 
-        let (types, attributes) = (self.ir.types(), self.ir.attributes());
+        let attributes = self.ir.attributes();
         let declared = direct
             .and_then(|global| global.function())
             .map_or(ir::AttrsId::EMPTY, |function| function.attrs);
         let flags = attributes.flags(call.attrs) | attributes.flags(declared);
-        if flags.contains(ir::FunctionFlags::RARE_STRING) {
-            self.check_call_strings(call, direct)?;
-        }
-        if flags.contains(ir::FunctionFlags::COLD) && self.b.context.optimize {
-            self.b.function.block_mut(start_of(self.block)).flags |= BlockFlags::COLD;
-        }
-        if flags.contains(ir::FunctionFlags::NO_CF_CHECK)
-            && direct.is_none()
-            && self.ir.module.int_flag("cf-protection-branch").is_some_and(|on| on > 0)
-        {
-            return Err(Unsupported::new("an indirect call that is exempt from branch tracking"));
-        }
-        if flags.contains(ir::FunctionFlags::RETURNS_TWICE) {
-            self.b.function.flags |= FunctionFlags::RETURNS_TWICE;
-        }
+        self.obey_call_flags(call, direct, flags)?;
         if !flags.intersects(ir::FunctionFlags::NO_BUILTIN | ir::FunctionFlags::STRICT_FP)
             && pad.is_none()
             && let Some(global) = direct.filter(|_| self.b.context.optimize)
@@ -213,7 +192,21 @@ impl Translation<'_, '_> {
         }
         let same_type = direct.is_some_and(|global| global.value_type == call.function_type);
         let declared = if same_type { declared } else { ir::AttrsId::EMPTY };
-        let signature = types.signature(call.function_type);
+        self.lower_call(inst, call, declared, rest, pad)
+    }
+
+    /// A call of a real function, with the attributes that it is `declared` with.
+    #[inline]
+    fn lower_call(
+        &mut self,
+        inst: &Inst,
+        call: &ir::Call,
+        declared: ir::AttrsId,
+        rest: &[Inst],
+        pad: Option<BlockId>,
+    ) -> Result<Flow> {
+        let attributes = self.ir.attributes();
+        let signature = self.ir.types().signature(call.function_type);
         let returned = either(attributes.ret(call.attrs), attributes.ret(declared));
         let as_integers = self.b.context.target.passes_only_integers(call.conv, signature.vararg);
         let results = self.result_parts(signature.ret, returned, call.conv, as_integers)?;
@@ -223,28 +216,10 @@ impl Translation<'_, '_> {
         parameters.clear();
         arguments.clear();
         if results.is_none() {
-            let (size, align) = (types.alloc_size(signature.ret), types.pref_align(signature.ret));
-            let own = self.entry.result_address.filter(|_| call.tail == TailKind::MustTail);
             parameters.push(self.hidden_result_parameter());
-            arguments
-                .push(own.unwrap_or_else(|| self.b.stack_object(SlotKind::Local, size, align)));
+            arguments.push(self.result_memory(call, signature.ret));
         }
-        for (index, &argument) in self.ir.operands(call.args).iter().enumerate() {
-            let attrs =
-                either(attributes.param(call.attrs, index), attributes.param(declared, index));
-            let unnamed = index >= signature.params.len();
-            if types.has_leaves(self.ir.type_of(argument)) {
-                arguments.extend(self.leaves(argument)?);
-            } else {
-                arguments.push(self.value(argument)?);
-            }
-            let first = parameters.len();
-            for &leaf in &arguments[first..] {
-                parameters
-                    .push(Parameter { unnamed, ..self.parameter(self.b.type_of(leaf), attrs)? });
-            }
-            self.mark_aggregate(self.ir.type_of(argument), attrs, &mut parameters[first..]);
-        }
+        self.add_arguments(call, declared, &mut parameters, &mut arguments)?;
         if as_integers {
             parameters.iter_mut().for_each(Parameter::pass_as_integer);
         }
@@ -264,30 +239,117 @@ impl Translation<'_, '_> {
                 && results.is_some()
                 && as_integers == self.as_integers
                 && self.is_in_tail_position(inst, returned, rest)
-                && self.takes_tail_call(&lowered, direct)?
+                && self.takes_tail_call(&lowered, call.callee)?
                 && !self.may_be_resumed();
         if as_tail {
             self.check_guard()?;
             self.b.tail_call(&lowered, &self.entry, must && signature.vararg)?;
         } else {
-            let start = self.tables.leaves.len();
-            self.b.call(
-                &lowered,
-                results.as_deref().unwrap_or_default(),
-                &mut self.tables.leaves,
-            )?;
-            let leaves = match results {
-                Some(_) => self.tables.leaves.drain(start..).collect(),
-                None => self.load_leaves(
-                    signature.ret,
-                    arguments[0],
-                    MemAccess::new(Type::NONE, types.abi_align(signature.ret)),
-                )?,
-            };
-            self.define(inst.result, &leaves);
+            self.call_and_receive(inst, &lowered, signature.ret, results.as_deref())?;
         }
         (self.tables.parameters, self.tables.arguments) = (parameters, arguments);
         Ok(if as_tail { Flow::Ended } else { Flow::Continues })
+    }
+
+    /// Where a result of type `ty` goes that no registers hold.
+    fn result_memory(&mut self, call: &ir::Call, ty: TypeId) -> VirtReg {
+        let types = self.ir.types();
+        let own = self.entry.result_address.filter(|_| call.tail == TailKind::MustTail);
+        own.unwrap_or_else(|| {
+            self.b.stack_object(SlotKind::Local, types.alloc_size(ty), types.pref_align(ty))
+        })
+    }
+
+    /// Appends a parameter and a register for each leaf of the call's arguments.
+    #[inline]
+    fn add_arguments(
+        &mut self,
+        call: &ir::Call,
+        declared: ir::AttrsId,
+        parameters: &mut Vec<Parameter>,
+        arguments: &mut Vec<VirtReg>,
+    ) -> Result<()> {
+        let (types, attributes) = (self.ir.types(), self.ir.attributes());
+        let signature = types.signature(call.function_type);
+        for (index, &argument) in self.ir.operands(call.args).iter().enumerate() {
+            let attrs =
+                either(attributes.param(call.attrs, index), attributes.param(declared, index));
+            let unnamed = index >= signature.params.len();
+            if types.has_leaves(self.ir.type_of(argument)) {
+                arguments.extend(self.leaves(argument)?);
+            } else {
+                arguments.push(self.value(argument)?);
+            }
+            let first = parameters.len();
+            for &leaf in &arguments[first..] {
+                parameters
+                    .push(Parameter { unnamed, ..self.parameter(self.b.type_of(leaf), attrs)? });
+            }
+            self.mark_aggregate(self.ir.type_of(argument), attrs, &mut parameters[first..]);
+        }
+        Ok(())
+    }
+
+    /// Makes a call that returns here. Without `results`, its first argument points to the result.
+    #[inline]
+    fn call_and_receive(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        ty: TypeId,
+        results: Option<&[Part]>,
+    ) -> Result<()> {
+        let start = self.tables.leaves.len();
+        self.b.call(call, results.unwrap_or_default(), &mut self.tables.leaves)?;
+        let leaves = match results {
+            Some(_) => self.tables.leaves.drain(start..).collect(),
+            None => {
+                let memory = MemAccess::new(Type::NONE, self.ir.types().abi_align(ty));
+                self.load_leaves(ty, call.arguments[0], memory)?
+            }
+        };
+        self.define(inst.result, &leaves);
+        Ok(())
+    }
+
+    #[inline]
+    fn check_bundles(&self, call: &ir::Call) -> Result<()> {
+        let mut bundles = call.bundles.of(&self.ir.body.bundles).iter();
+        if let Some(bundle) = bundles
+            .find(|bundle| !matches!(bundle.tag, BundleTag::Other | BundleTag::ConvergenceControl))
+        {
+            return Err(Unsupported::new(format_args!(
+                "the operand bundle \"{}\"",
+                bundle.tag.name()
+            )));
+        }
+        Ok(())
+    }
+
+    /// Notes what the attributes of a call and its callee mean for this function, or refuses them.
+    #[inline]
+    fn obey_call_flags(
+        &mut self,
+        call: &ir::Call,
+        direct: Option<&ir::Global>,
+        flags: ir::FunctionFlags,
+    ) -> Result<()> {
+        if flags.contains(ir::FunctionFlags::RARE_STRING) {
+            self.check_call_strings(call, direct)?;
+        }
+        if flags.contains(ir::FunctionFlags::COLD) && self.b.context.optimize {
+            self.b.function.block_mut(start_of(self.block)).flags |= BlockFlags::COLD;
+        }
+        if flags.contains(ir::FunctionFlags::NO_CF_CHECK)
+            && direct.is_none()
+            && self.ir.module.int_flag("cf-protection-branch").is_some_and(|on| on > 0)
+        {
+            return Err(Unsupported::new("an indirect call that is exempt from branch tracking"));
+        }
+        if flags.contains(ir::FunctionFlags::RETURNS_TWICE) {
+            self.b.function.flags |= FunctionFlags::RETURNS_TWICE;
+        }
+        Ok(())
     }
 
     #[cold]
@@ -353,7 +415,7 @@ impl Translation<'_, '_> {
         }
     }
 
-    fn takes_tail_call(&self, call: &Call, direct: Option<&ir::Global>) -> Result<bool> {
+    fn takes_tail_call(&self, call: &Call, callee: Value) -> Result<bool> {
         let (own, context) = (self.b.function.convention, self.b.context);
         if [own, call.convention].into_iter().any(guarantees_tail_calls) {
             return Ok(own == call.convention);
@@ -363,7 +425,9 @@ impl Translation<'_, '_> {
         // Swift has more registers for results.
         let is_swift = |convention| convention == CallingConv::Swift;
         // Arm's linkers drop a call of a weak symbol that is absent. A dropped jump falls through.
-        let may_be_absent = direct.is_some_and(|global| global.linkage == ir::Linkage::ExternWeak);
+        let may_be_absent = (self.ir.as_global(callee)).is_some_and(|global| {
+            self.ir.module.globals[global].linkage == ir::Linkage::ExternWeak
+        });
         // The only register that x86-64's `coldcc` leaves for the callee counts variable arguments.
         let lacks_register = own == CallingConv::Cold && call.variadic;
         Ok(context.optimize
