@@ -7,7 +7,7 @@ use lanewright_mir::{FloatPredicate, InstFlags, IntPredicate, Opcode, Operand, T
 use lanewright_support::{ByteSize, ElementCount};
 
 use super::predicated::reduction_opcode;
-use super::vector::{dot_product, repeated_opcode};
+use super::vector::{partial_sums, repeated_opcode};
 use super::{IntrinsicCall, Translated, Translation, one};
 use crate::builder::{Operands, addressable};
 use crate::legalize::{Action, TypeStep};
@@ -106,43 +106,15 @@ impl Translation<'_, '_> {
         one(match call.intrinsic {
             StepVector => self.b.value(G_STEP_VECTOR, ty, []),
             GetActiveLaneMask => {
-                let [base, end] = self.values(arguments)?;
-                let index = self.b.index_type();
-                if self.b.type_of(base).lane_bits() <= index.lane_bits()
-                    && self.b.context.legality.ends_legal(G_LANE_MASK, ty)
-                {
-                    let [base, end] = [base, end].map(|bound| self.b.zext(index, bound));
-                    return one(self.b.lane_mask(ty, base, end));
-                }
-                let left = self.b.binary(G_USUBSAT, end, base);
-                let lane = Type::int(self.b.type_of(left).lane_bits().max(32));
-                let (left, lanes) = (self.b.zext(lane, left), ty.with_element(lane));
-                let (left, steps) =
-                    (self.b.splat(lanes, left), self.b.value(G_STEP_VECTOR, lanes, []));
-                self.b.icmp(IntPredicate::Ult, steps, left)
+                let bounds = self.values(arguments)?;
+                lanes_before_end(&mut self.b, ty, bounds)
             }
             VectorReverse | Vp(VpOp::Reverse) => {
                 let (vector, length) = (self.value(arguments[0])?, self.length_at(call, 2, ty)?);
-                let is_whole = call.intrinsic == VectorReverse;
-                let reverse = |b: &mut Builder, vector| reverse(b, vector, length, is_whole);
-                match self.b.context.legality.ends_legal(G_REVERSE, ty) && ty.lane_bits() == 1 {
-                    true => reverse(&mut self.b, vector),
-                    false => in_whole_bytes(&mut self.b, vector, reverse),
-                }
+                reverse_any_lanes(&mut self.b, vector, length, call.intrinsic == VectorReverse)
             }
             VectorSplice | VectorSpliceLeft | VectorSpliceRight | Vp(VpOp::Splice) => {
-                let ([x, y], offset) = (self.values(arguments)?, self.immediate(call, 2));
-                let (first, second) = (self.length_at(call, 4, ty)?, self.length_at(call, 5, ty)?);
-                let b = &mut self.b;
-                let offset = if call.intrinsic == VectorSpliceRight { -offset } else { offset };
-                let (start, kept) = match offset {
-                    0 if call.intrinsic == VectorSpliceRight => return one(y),
-                    0.. => (b.index(offset), b.sub(first, offset)),
-                    _ => (b.add(first, offset), b.index(-offset)),
-                };
-                let rest = b.slide_down(x, start);
-                let end = if arguments.len() > 3 { second } else { b.whole_length() };
-                b.slide_up(rest, y, [kept, end])
+                self.splice_by_slides(call, ty)?
             }
             VectorExtract | VectorInsert => {
                 let vector = self.value(arguments[0])?;
@@ -165,48 +137,19 @@ impl Translation<'_, '_> {
                 self.b.emit(G_INTERLEAVE, &operands);
                 result
             }
-            CttzElts | Vp(VpOp::CttzElts) => {
-                let vector = self.value(arguments[0])?;
-                let shape = self.b.type_of(vector);
-                let mut active = match call.intrinsic {
-                    CttzElts => self.b.all_lanes(shape),
-                    _ => self.explicit_lanes(call)?,
-                };
-                let b = &mut self.b;
-                let set = nonzero(b, vector);
-                active.mask = b.and(set, active.mask);
-                let first = b.inspect_lanes(G_FIRST_ACTIVE, active);
-                let length = b.counted(active.length, shape.count());
-                let first = b.binary(G_UMIN, first, length);
-                b.fit(G_ZEXT, ty, first)
-            }
+            CttzElts | Vp(VpOp::CttzElts) => self.first_nonzero_lane(call, ty)?,
             VectorCompress => {
                 let ([vector, mask, rest], b) = (self.values(arguments)?, &mut self.b);
                 let packed = b.value(G_COMPRESS, ty, [vector.into(), mask.into()]);
                 keep_packed(b, packed, mask, rest)
             }
             VectorExtractLastActive => {
-                let ([vector, mask, otherwise], b) = (self.values(arguments)?, &mut self.b);
-                let (lanes, active) =
-                    (b.type_of(mask).with_element(Type::I32), b.lanes_under(mask));
-                let inputs = [b.constant(Type::I32, -1), b.value(G_STEP_VECTOR, lanes, [])];
-                let last = b.reduce_lanes(G_REDUCE_SMAX, inputs, active);
-                let (any, last) =
-                    (b.icmp(IntPredicate::Sge, last, 0), b.zext(b.index_type(), last));
-                let lane = b.value(G_EXTRACT_VECTOR_ELT, ty, [vector.into(), last.into()]);
-                b.select(any, lane, otherwise)
+                let [vector, mask, otherwise] = self.values(arguments)?;
+                last_active(&mut self.b, vector, mask, otherwise)
             }
             VectorPartialReduceAdd | VectorPartialReduceFAdd => {
-                let ([sums, vector], b) = (self.values(arguments)?, &mut self.b);
-                if let Some(sums) = dot_product(b, sums, vector) {
-                    return one(sums);
-                }
-                let opcode = if ty.is_float() { G_FADD } else { G_ADD };
-                let starts = (0..b.type_of(vector).count().min).step_by(ty.count().min as usize);
-                starts.fold(sums, |sums, start| {
-                    let part = subvector(b, ty, vector, None, start);
-                    b.binary(opcode, sums, part)
-                })
+                let [sums, terms] = self.values(arguments)?;
+                partial_sums(&mut self.b, sums, terms)
             }
             Vp(VpOp::Merge) => {
                 let ([mask, on, off], length) =
@@ -216,6 +159,38 @@ impl Translation<'_, '_> {
             Vp(op) if reduction_opcode(op).is_none() => return self.predicated(op, call),
             _ => return Ok(None),
         })
+    }
+
+    fn splice_by_slides(&mut self, call: &IntrinsicCall, ty: Type) -> Result<VirtReg> {
+        let ([x, y], offset) = (self.values(call.arguments)?, self.immediate(call, 2));
+        let (first, second) = (self.length_at(call, 4, ty)?, self.length_at(call, 5, ty)?);
+        let b = &mut self.b;
+        let offset = if call.intrinsic == VectorSpliceRight { -offset } else { offset };
+        let (start, kept) = match offset {
+            0 if call.intrinsic == VectorSpliceRight => return Ok(y),
+            0.. => (b.index(offset), b.sub(first, offset)),
+            _ => (b.add(first, offset), b.index(-offset)),
+        };
+        let rest = b.slide_down(x, start);
+        let end = if call.arguments.len() > 3 { second } else { b.whole_length() };
+        Ok(b.slide_up(rest, y, [kept, end]))
+    }
+
+    /// Its number, or the length if there is none.
+    fn first_nonzero_lane(&mut self, call: &IntrinsicCall, ty: Type) -> Result<VirtReg> {
+        let vector = self.value(call.arguments[0])?;
+        let shape = self.b.type_of(vector);
+        let mut active = match call.intrinsic {
+            CttzElts => self.b.all_lanes(shape),
+            _ => self.explicit_lanes(call)?,
+        };
+        let b = &mut self.b;
+        let set = nonzero(b, vector);
+        active.mask = b.and(set, active.mask);
+        let first = b.inspect_lanes(G_FIRST_ACTIVE, active);
+        let length = b.counted(active.length, shape.count());
+        let first = b.binary(G_UMIN, first, length);
+        Ok(b.fit(G_ZEXT, ty, first))
     }
 
     /// The length at `position` among the arguments or, without one, the lanes of `ty`.
@@ -248,6 +223,31 @@ pub(super) fn as_length(b: &mut Builder, narrow: VirtReg) -> VirtReg {
     }
 }
 
+/// The mask `ty` of the lanes whose numbers, counted from `base`, are below `end`.
+fn lanes_before_end(b: &mut Builder, ty: Type, [base, end]: [VirtReg; 2]) -> VirtReg {
+    let index = b.index_type();
+    if b.type_of(base).lane_bits() <= index.lane_bits()
+        && b.context.legality.ends_legal(G_LANE_MASK, ty)
+    {
+        let [base, end] = [base, end].map(|bound| b.zext(index, bound));
+        return b.lane_mask(ty, base, end);
+    }
+    let left = b.binary(G_USUBSAT, end, base);
+    let lane = Type::int(b.type_of(left).lane_bits().max(32));
+    let (left, lanes) = (b.zext(lane, left), ty.with_element(lane));
+    let (left, steps) = (b.splat(lanes, left), b.value(G_STEP_VECTOR, lanes, []));
+    b.icmp(IntPredicate::Ult, steps, left)
+}
+
+fn last_active(b: &mut Builder, vector: VirtReg, mask: VirtReg, otherwise: VirtReg) -> VirtReg {
+    let (lanes, active) = (b.type_of(mask).with_element(Type::I32), b.lanes_under(mask));
+    let inputs = [b.constant(Type::I32, -1), b.value(G_STEP_VECTOR, lanes, [])];
+    let last = b.reduce_lanes(G_REDUCE_SMAX, inputs, active);
+    let (any, last) = (b.icmp(IntPredicate::Sge, last, 0), b.zext(b.index_type(), last));
+    let lane = b.value(G_EXTRACT_VECTOR_ELT, b.type_of(otherwise), [vector.into(), last.into()]);
+    b.select(any, lane, otherwise)
+}
+
 fn nonzero(b: &mut Builder, vector: VirtReg) -> VirtReg {
     if b.type_of(vector).element() == Type::I1 {
         vector
@@ -275,6 +275,15 @@ fn in_whole_bytes(
     let wide = b.anyext(addressable(ty), vector);
     let result = rearrange(b, wide);
     b.trunc(b.type_of(result).with_element(ty.element()), result)
+}
+
+/// As [`reverse`], for lanes that may not be whole bytes.
+fn reverse_any_lanes(b: &mut Builder, vector: VirtReg, length: VirtReg, is_whole: bool) -> VirtReg {
+    let ty = b.type_of(vector);
+    if ty.lane_bits() == 1 && b.context.legality.ends_legal(G_REVERSE, ty) {
+        return reverse(b, vector, length, is_whole);
+    }
+    in_whole_bytes(b, vector, |b, vector| reverse(b, vector, length, is_whole))
 }
 
 /// Reverses the first `length` lanes, which `is_whole` knows to be all.

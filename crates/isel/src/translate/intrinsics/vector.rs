@@ -1,5 +1,7 @@
 //! Intrinsics on fixed vectors: reductions, rearrangements and masked memory.
 
+use std::cmp::Ordering;
+
 use lanewright_ir::Intrinsic::*;
 use lanewright_ir::{Intrinsic, Value};
 use lanewright_mir::opcode::*;
@@ -78,46 +80,16 @@ impl Translation<'_, '_> {
             }
             VectorExtract => {
                 let (vector, start) = (self.value(call.arguments[0])?, self.immediate(call, 1));
-                let length = i64::from(self.b.type_of(vector).count().min);
-                let lane = |lane: i32| {
-                    start.checked_add(lane.into()).filter(|lane| (0..length).contains(lane))
-                };
-                self.b.permute(
-                    vector,
-                    (0..count).map(|index| lane(index).map_or(-1, |lane| lane as i32)),
-                )
+                extract_part(&mut self.b, vector, start, count)
             }
             VectorInsert => {
                 let ([vector, part], start) =
                     (self.values(call.arguments)?, self.immediate(call, 2) as i32);
-                let inside = start..start.saturating_add(self.b.type_of(part).count().min as i32);
-                let part = self.b.resize(ty.count(), part);
-                self.b.shuffle(
-                    vector,
-                    part,
-                    (0..count).map(|lane| {
-                        if inside.contains(&lane) { count + lane - start } else { lane }
-                    }),
-                )
+                insert_part(&mut self.b, vector, part, start)
             }
             VectorInterleave2 | VectorInterleave3 | VectorInterleave4 | VectorInterleave5
             | VectorInterleave6 | VectorInterleave7 | VectorInterleave8 => {
-                let (ways, mut result) = (call.arguments.len() as i32, self.b.undefined(ty));
-                for (&argument, way) in call.arguments.iter().zip(0..) {
-                    let part = self.value(argument)?;
-                    let part = self.b.resize(ty.count(), part);
-                    let lane = |lane| {
-                        if lane % ways == way {
-                            count + lane / ways
-                        } else if lane % ways < way {
-                            lane
-                        } else {
-                            -1
-                        }
-                    };
-                    result = self.b.shuffle(result, part, (0..count).map(lane));
-                }
-                result
+                self.interleave_by_shuffles(call.arguments, ty)?
             }
             VectorDeinterleave2 | VectorDeinterleave3 | VectorDeinterleave4
             | VectorDeinterleave5 | VectorDeinterleave6 | VectorDeinterleave7
@@ -127,14 +99,8 @@ impl Translation<'_, '_> {
                 return Ok(Some((0..ways).map(part).collect::<Leaves>()));
             }
             GetActiveLaneMask => {
-                let [base, end] = self.values(call.arguments)?;
-                let mut left = self.b.binary(G_USUBSAT, end, base);
-                if self.b.type_of(left).lane_bits() < ty.count().min.next_power_of_two().ilog2() {
-                    left = self.b.zext(Type::I16, left);
-                }
-                let lanes = ty.with_element(self.b.type_of(left));
-                let (left, positions) = (self.b.splat(lanes, left), steps(&mut self.b, lanes));
-                self.b.icmp(IntPredicate::Ult, positions, left)
+                let bounds = self.values(call.arguments)?;
+                lanes_before_end(&mut self.b, ty, bounds)
             }
             CttzElts => {
                 let vector = self.value(call.arguments[0])?;
@@ -143,40 +109,35 @@ impl Translation<'_, '_> {
             }
             VectorCompress => {
                 let [vector, mask, rest] = self.values(call.arguments)?;
-                let wide = if ty.is_int() {
-                    ty.with_element(Type::int(ty.lane_bits().next_power_of_two().max(8)))
-                } else {
-                    ty
-                };
-                let [data, rest] = [vector, rest].map(|value| self.b.anyext(wide, value));
-                let (base, whole) = self.b.spill(rest);
-                let memory = MemAccess::new(wide.element(), Align::ONE);
-                MaskedAccess { opcode: G_COMPRESS_STORE, base, indices: None, mask, data, memory }
-                    .emit(&mut self.b);
-                let compressed = self.b.load(base, whole);
-                self.b.trunc(ty, compressed)
+                compress_in_memory(&mut self.b, vector, mask, rest)
             }
             VectorExtractLastActive => {
                 let [vector, mask, otherwise] = self.values(call.arguments)?;
-                (0..self.b.type_of(vector).count().min).fold(otherwise, |last, lane| {
-                    let (active, element) =
-                        (self.b.extract(mask, lane), self.b.extract(vector, lane));
-                    self.b.select(active, element, last)
-                })
+                last_active(&mut self.b, vector, mask, otherwise)
             }
             VectorPartialReduceAdd | VectorPartialReduceFAdd => {
-                let [sums, vector] = self.values(call.arguments)?;
-                if let Some(sums) = dot_product(&mut self.b, sums, vector) {
-                    return one(sums);
-                }
-                let opcode = if ty.is_float() { G_FADD } else { G_ADD };
-                (0..self.b.type_of(vector).count().min as i32 / count).fold(sums, |sums, index| {
-                    let part = self.b.permute(vector, index * count..(index + 1) * count);
-                    self.b.binary(opcode, sums, part)
-                })
+                let [sums, terms] = self.values(call.arguments)?;
+                partial_sums(&mut self.b, sums, terms)
             }
             _ => return Ok(None),
         })
+    }
+
+    /// Each shuffle adds the lanes of one more of the `parts`.
+    fn interleave_by_shuffles(&mut self, parts: &[Value], ty: Type) -> Result<VirtReg> {
+        let (ways, count) = (parts.len() as i32, ty.count().min as i32);
+        let mut result = self.b.undefined(ty);
+        for (&part, way) in parts.iter().zip(0..) {
+            let part = self.value(part)?;
+            let part = self.b.resize(ty.count(), part);
+            let lane = |lane: i32| match (lane % ways).cmp(&way) {
+                Ordering::Less => lane,
+                Ordering::Equal => count + lane / ways,
+                Ordering::Greater => -1,
+            };
+            result = self.b.shuffle(result, part, (0..count).map(lane));
+        }
+        Ok(result)
     }
 
     fn masked_memory(&mut self, opcode: Opcode, call: &IntrinsicCall) -> Translated {
@@ -209,6 +170,55 @@ impl Translation<'_, '_> {
     }
 }
 
+/// `count` lanes from `start` on. Those outside `vector` are poison.
+fn extract_part(b: &mut Builder, vector: VirtReg, start: i64, count: i32) -> VirtReg {
+    let length = i64::from(b.type_of(vector).count().min);
+    let lane = |lane: i32| start.checked_add(lane.into()).filter(|lane| (0..length).contains(lane));
+    b.permute(vector, (0..count).map(|index| lane(index).map_or(-1, |lane| lane as i32)))
+}
+
+fn insert_part(b: &mut Builder, vector: VirtReg, part: VirtReg, start: i32) -> VirtReg {
+    let lanes = b.type_of(vector).count();
+    let inside = start..start.saturating_add(b.type_of(part).count().min as i32);
+    let (part, count) = (b.resize(lanes, part), lanes.min as i32);
+    let lane = |lane| if inside.contains(&lane) { count + lane - start } else { lane };
+    b.shuffle(vector, part, (0..count).map(lane))
+}
+
+/// The mask `ty` of the lanes whose numbers, counted from `base`, are below `end`.
+fn lanes_before_end(b: &mut Builder, ty: Type, [base, end]: [VirtReg; 2]) -> VirtReg {
+    let mut left = b.binary(G_USUBSAT, end, base);
+    if b.type_of(left).lane_bits() < ty.count().min.next_power_of_two().ilog2() {
+        left = b.zext(Type::I16, left);
+    }
+    let lanes = ty.with_element(b.type_of(left));
+    let (left, positions) = (b.splat(lanes, left), steps(b, lanes));
+    b.icmp(IntPredicate::Ult, positions, left)
+}
+
+/// Stores the lanes under `mask` over the start of a copy of `rest`.
+fn compress_in_memory(b: &mut Builder, vector: VirtReg, mask: VirtReg, rest: VirtReg) -> VirtReg {
+    let ty = b.type_of(vector);
+    let wide = if ty.is_int() {
+        ty.with_element(Type::int(ty.lane_bits().next_power_of_two().max(8)))
+    } else {
+        ty
+    };
+    let [data, rest] = [vector, rest].map(|value| b.anyext(wide, value));
+    let (base, whole) = b.spill(rest);
+    let memory = MemAccess::new(wide.element(), Align::ONE);
+    MaskedAccess { opcode: G_COMPRESS_STORE, base, indices: None, mask, data, memory }.emit(b);
+    let compressed = b.load(base, whole);
+    b.trunc(ty, compressed)
+}
+
+fn last_active(b: &mut Builder, vector: VirtReg, mask: VirtReg, otherwise: VirtReg) -> VirtReg {
+    (0..b.type_of(vector).count().min).fold(otherwise, |last, lane| {
+        let (active, element) = (b.extract(mask, lane), b.extract(vector, lane));
+        b.select(active, element, last)
+    })
+}
+
 /// The lanes of `mask` in which `vector` equals any lane of the fixed vector `needles`.
 fn any_equal(b: &mut Builder, vector: VirtReg, needles: VirtReg, mask: VirtReg) -> VirtReg {
     let none = b.constant(b.type_of(mask), 0);
@@ -221,9 +231,26 @@ fn any_equal(b: &mut Builder, vector: VirtReg, needles: VirtReg, mask: VirtReg) 
     b.and(found, mask)
 }
 
+/// Adds each part of `terms` to `sums`. The vectors may be scalable.
+pub(super) fn partial_sums(b: &mut Builder, sums: VirtReg, terms: VirtReg) -> VirtReg {
+    if let Some(sums) = dot_product(b, sums, terms) {
+        return sums;
+    }
+    let (ty, count) = (b.type_of(sums), b.type_of(sums).count().min);
+    let opcode = if ty.is_float() { G_FADD } else { G_ADD };
+    let starts = (0..b.type_of(terms).count().min / count).map(|part| part * count);
+    starts.fold(sums, |sums, start| {
+        let part = match ty.is_scalable() || b.type_of(terms).is_scalable() {
+            true => subvector(b, ty, terms, None, start),
+            false => b.permute(terms, start as i32..(start + count) as i32),
+        };
+        b.binary(opcode, sums, part)
+    })
+}
+
 /// A partial reduction of `terms` that are, or are products of, extensions of lanes a quarter as
 /// wide, if the target has an instruction for that. Which lane gets which term is left open.
-pub(super) fn dot_product(b: &mut Builder, sums: VirtReg, terms: VirtReg) -> Option<VirtReg> {
+fn dot_product(b: &mut Builder, sums: VirtReg, terms: VirtReg) -> Option<VirtReg> {
     let (ty, lanes) = (b.type_of(sums), b.type_of(terms).count().min);
     let width = Some(4 * ty.count().min).filter(|&width| lanes.is_multiple_of(width))?;
     let narrow = Type::int(ty.lane_bits() / 4);
