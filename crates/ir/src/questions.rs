@@ -106,7 +106,11 @@ impl Body {
     /// so it comes after verification.
     #[cold]
     pub fn follow_answers(&mut self, module: &Module) {
-        let mut answers = Answers { view: self.view(module), known: FxHashMap::default() };
+        let view = self.view(module);
+        if self.calls.values().iter().all(|call| view.answer(call).is_none()) {
+            return;
+        }
+        let mut answers = Answers { view, known: FxHashMap::default() };
         let mut jumps = Vec::new();
         for &block in self.order() {
             for inst in self.block_insts(block) {

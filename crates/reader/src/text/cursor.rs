@@ -57,10 +57,12 @@ pub fn is_word_byte(byte: u8) -> bool {
     WORD_BYTES[byte as usize]
 }
 
-/// A word as a string, for the tables of keywords.
+/// A word as a string, for the tables of keywords. Empty unless it is ASCII.
 #[inline]
+#[expect(unsafe_code, reason = "validating UTF-8 takes 3% of the time of a C++ module")]
 pub fn spelling(word: &[u8]) -> &str {
-    str::from_utf8(word).unwrap_or_default()
+    // SAFETY: ASCII is valid UTF-8.
+    if word.is_ascii() { unsafe { str::from_utf8_unchecked(word) } } else { "" }
 }
 
 #[derive(Clone, Copy)]
@@ -204,6 +206,15 @@ impl<'a> Cursor<'a> {
     pub fn word_at(&self, start: usize) -> &'a [u8] {
         let rest = self.bytes.get(start..).unwrap_or_default();
         &rest[..rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())]
+    }
+
+    /// The same for a word that may be long, as a mangled name is.
+    fn long_word_at(&self, start: usize) -> &'a [u8] {
+        let rest = self.bytes.get(start..).unwrap_or_default();
+        let is_whole =
+            |chunk: &&[u8; 8]| chunk.iter().fold(true, |all, &it| all & is_word_byte(it));
+        let whole = 8 * rest.as_chunks().0.iter().take_while(is_whole).count();
+        &rest[..whole + self.word_at(start + whole).len()]
     }
 
     /// The keyword or number here, if any, without consuming it.
@@ -351,7 +362,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn name(&mut self) -> Result<Name<'a>> {
-        let (sigil, word) = (self.peek() as char, self.word_at(self.position + 1));
+        let (sigil, word) = (self.peek() as char, self.long_word_at(self.position + 1));
         if self.peek_second() == b'"' {
             self.position += 1;
             return self.string();
