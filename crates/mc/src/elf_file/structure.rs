@@ -24,6 +24,9 @@ impl<'a> Layout<'a> {
         let symbol_table = self.number_sections(&mut strings);
         let symbols: Vec<_> =
             self.entries.iter().map(|&it| self.symbol(it, &mut strings)).collect();
+        if strings.has_zero {
+            return Err(Error("a name with a zero byte in it".to_owned()));
+        }
         // Each section may have a group and relocations, with a header for each.
         let tables = strings.bytes.len()
             + (symbols.len() + 1) * (file.symbol_size() + 4)
