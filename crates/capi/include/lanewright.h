@@ -125,7 +125,7 @@ void lanewright_code_free(struct LanewrightCode *code);
 // The defaults: an object at level 2, for the module's target or else the host.
 struct LanewrightOptions *lanewright_options_new(void);
 
-// Sets an option. Names and values are those of the command's flags, without the dash:
+// Sets an option. The names are those of the command's flags, without the dash:
 //
 //   O                   0, 1, 2, 3
 //   filetype            obj, asm

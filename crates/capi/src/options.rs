@@ -84,7 +84,7 @@ pub extern "C" fn lanewright_options_new() -> *mut Options {
     Box::into_raw(Box::default())
 }
 
-/// Sets an option. Names and values are those of the command's flags, without the dash:
+/// Sets an option. The names are those of the command's flags, without the dash:
 ///
 ///   O                   0, 1, 2, 3
 ///   filetype            obj, asm

@@ -48,7 +48,8 @@ pub unsafe extern "C" fn LLVMFuzzerCustomMutator(
                     LLVMFuzzerMutate(data[start..].as_mut_ptr(), size - start, room - start)
                 };
         }
-        _ if is_bitcode(&file) => damage::bytes(&mut file, random),
+        1 if is_bitcode(&file) => damage::bytes(&mut file, random),
+        _ if is_bitcode(&file) => damage::records(&mut file, &[], random),
         1 => damage::rename(&mut file, &[], random),
         _ => damage::text(&mut file, random),
     }
@@ -79,7 +80,7 @@ pub unsafe extern "C" fn LLVMFuzzerCustomCrossOver(
     let (mut file, random) = (file.to_vec(), &mut Random::new(seed.into()));
     match random.below(8) {
         0 => arguments = other_arguments,
-        _ if is_bitcode(&file) => damage::bytes(&mut file, random),
+        _ if is_bitcode(&file) => damage::records(&mut file, donor, random),
         1..4 => damage::rename(&mut file, donor, random),
         _ => damage::graft(&mut file, donor, random),
     }

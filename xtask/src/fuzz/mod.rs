@@ -74,7 +74,7 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
             }
             Kind::MachineIr => backend
                 .command(level, 1, &input, &work.join("out.s"))
-                .arg(format!("-stop-before={pass}")),
+                .args(["start", "stop"].map(|edge| format!("-{edge}-before={pass}"))),
             _ => backend.checked(level, 1, &input, &work.join("out.o")),
         };
         let command = command.arg(format!("-mtriple={}", target.triple)).directory(work);
@@ -84,8 +84,12 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
         for _ in 0..MUTANTS_PER_TEST {
             let mut bytes = original.clone();
             for _ in 0..random.pick(&[1, 1, 1, 2, 4]) {
-                let is_binary = kind == Kind::Bitcode || random.one_in(10);
-                (if is_binary { damage::bytes } else { damage::text })(&mut bytes, random);
+                match kind {
+                    _ if random.one_in(10) => damage::bytes(&mut bytes, random),
+                    Kind::Bitcode if random.one_in(2) => damage::bytes(&mut bytes, random),
+                    Kind::Bitcode => damage::records(&mut bytes, &[], random),
+                    _ => damage::text(&mut bytes, random),
+                }
             }
             fs::write(&input, bytes)?;
             tried.fetch_add(1, Relaxed);

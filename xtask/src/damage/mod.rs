@@ -1,5 +1,10 @@
 //! Random changes to an input.
 
+mod bitstream;
+mod records;
+
+pub use records::records;
+
 use crate::random::Random;
 
 const NUMBERS: &str = "0 1 2 3 7 -1 -2 31 33 64 65 127 129 255 256 4095 4096 65535 65537 8388608 \
@@ -36,7 +41,7 @@ pub fn text(bytes: &mut Vec<u8>, random: &mut Random) {
     }
     let (at, other) = (random.pick(&wanted), random.pick(&wanted));
     match choice {
-        2..5 => pieces[at] = random.pick(&NUMBERS.split(' ').collect::<Vec<_>>()).as_bytes(),
+        2..5 => pieces[at] = random.pick(&numbers()).as_bytes(),
         0 | 5 if random.one_in(2) => drop(pieces.remove(at)),
         0 | 5 => pieces.insert(at, pieces[other]),
         1 => pieces.swap(at, other),
@@ -86,6 +91,10 @@ pub fn rename(bytes: &mut Vec<u8>, donor: &[u8], random: &mut Random) {
     let new = random.pick(&alike);
     pieces.iter_mut().filter(|piece| **piece == old).for_each(|piece| *piece = new);
     *bytes = pieces.concat();
+}
+
+fn numbers() -> Vec<&'static str> {
+    NUMBERS.split(' ').collect()
 }
 
 fn lines(text: &[u8]) -> Vec<&[u8]> {
