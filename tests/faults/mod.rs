@@ -51,3 +51,37 @@ fn the_data_layout_of_another_machine_is_refused() {
             .refuses("in.ll -march=x86-64", refusal);
     }
 }
+
+#[test]
+fn a_short_input_cannot_ask_for_gigabytes() {
+    let wide = "define void @f(ptr %p) { store i8388608 1, ptr %p\nret void }";
+    Scratch::new(wide).refuses("in.ll", "cannot compile the type i8388608 in function 'f'");
+    for text in [".rept 3\n.zero 100000000\n.endr\n", ".byte 1\n.p2align 30\n.byte 1\n"] {
+        let scratch = Scratch::new("");
+        scratch.write("in.s", text);
+        scratch.refuses("as in.s -o in.o", "more than 256 MiB of fill and padding");
+    }
+}
+
+#[test]
+fn what_an_object_cannot_hold_is_refused() {
+    let scratch = Scratch::new("");
+    scratch.write("name.s", r#".section "a\0b","a""#);
+    scratch.refuses("as name.s -o name.o", "a name with a zero byte");
+    scratch.write("pad.s", ".fnstart\n.pad #-9223372036854775808\n.fnend\n");
+    scratch
+        .refuses("as -triple armv7-linux-gnueabihf pad.s -o pad.o", "invalid operands for '.pad'");
+}
+
+#[test]
+fn an_object_can_have_more_sections_than_its_header_can_count() {
+    let variables: String = (0..66_000).map(|it| format!("@v{it} = global i32 {it}\n")).collect();
+    let main =
+        "define i32 @main() { %x = load i32, ptr @v65999\n%r = sub i32 %x, 65999\nret i32 %r }";
+    let scratch = Scratch::new(&(variables + main));
+    scratch.run("lanewright in.ll -data-sections -o in.o");
+    for linker in ["-fuse-ld=bfd", "-fuse-ld=lld"] {
+        scratch.run(&format!("clang-22 {linker} in.o -o program"));
+        scratch.run("./program");
+    }
+}

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 use std::{process, thread};
 
-const CPU_SECONDS: i64 = 10;
+/// A release build takes about a sixth as long.
+const CPU_SECONDS: i64 = 60;
 
 /// Odd while an input is being compiled.
 static PHASE: AtomicU64 = AtomicU64::new(0);

@@ -6,6 +6,9 @@ use lanewright_mir::{MemAccess, MemFlags, Type, Unsupported};
 use super::Translation;
 use crate::Result;
 
+/// A misaligned access of this many bits can take a million instructions.
+const MOST_BITS: u64 = 1 << 21;
+
 impl Translation<'_, '_> {
     /// The machine type of a scalar or a vector.
     #[inline(always)]
@@ -30,6 +33,7 @@ impl Translation<'_, '_> {
             TypeKind::Vector { count, element } => Type::try_vector(count, self.ty(element)?),
             _ => None,
         };
+        let converted = converted.filter(|_| types.min_bits(ty) <= MOST_BITS);
         let converted = converted.ok_or_else(|| self.refuse_type(ty))?;
         self.b.context.legality.registers(converted)?;
         self.tables.types.grow(ty.index() + 1, Type::NONE);

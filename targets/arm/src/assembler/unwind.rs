@@ -63,7 +63,7 @@ impl Function {
     fn note(&mut self, a: &mut Assembler, name: &str, cursor: &mut Cursor) -> Option<()> {
         let offset = |a: &mut Assembler, cursor: &mut Cursor| {
             a.immediate(cursor)
-                .filter(|bytes| bytes % 4 == 0 && bytes.abs() < 1 << 30)
+                .filter(|bytes| bytes % 4 == 0 && bytes.unsigned_abs() < 1 << 30)
                 .map(|bytes| bytes as i32)
         };
         let mut opcodes = Opcodes::new();
