@@ -66,7 +66,7 @@ fn a_short_input_cannot_ask_for_gigabytes() {
 #[test]
 fn what_an_object_cannot_hold_is_refused() {
     let scratch = Scratch::new("");
-    scratch.write("name.s", r#".section "a\0b","a""#);
+    scratch.write("name.s", ".section .a\0b,\"a\"\n");
     scratch.refuses("as name.s -o name.o", "a name with a zero byte");
     scratch.write("pad.s", ".fnstart\n.pad #-9223372036854775808\n.fnend\n");
     scratch
