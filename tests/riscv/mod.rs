@@ -177,3 +177,9 @@ fn functions_that_take_vectors_are_bound_eagerly() {
         assert_eq!(names, ["keeps", "takes"], "{symbols}");
     }
 }
+
+#[test]
+fn vscale_needs_vectors() {
+    let source = "define i64 @f() { %n = call i64 @llvm.vscale.i64()\nret i64 %n }";
+    Scratch::new(source).refuses("-mtriple=riscv64 in.ll", "llvm.vscale without scalable vectors");
+}

@@ -193,7 +193,7 @@ fn rewrite(b: &mut Builder, op: &Op) -> Result<Results> {
     let results = match op.opcode {
         _ if op.opcode.is_masked_access() => masked::rewrite(b, op)?,
         _ if scalable::concerns(op) => scalable::rewrite(b, op)?,
-        G_VSCALE => scalable::vscale(b, op),
+        G_VSCALE => Some(scalable::vscale(b, op)?),
         G_LANE_BITS => bitcast::lane_bits(b, op)?,
         _ if changes_length => vector::rewrite(b, op)?,
         _ if op.memory.ty != Type::NONE => memory::rewrite(b, op)?,

@@ -5,7 +5,7 @@
 //! that would have to cross between halves go through the stack.
 
 use lanewright_mir::opcode::*;
-use lanewright_mir::{IntPredicate, Opcode, Type, VirtReg};
+use lanewright_mir::{IntPredicate, Opcode, Type, Unsupported, VirtReg};
 use lanewright_support::{ByteSize, ElementCount};
 use smallvec::{SmallVec, smallvec};
 
@@ -126,11 +126,12 @@ fn by_fields(
     (0..fields).flat_map(access).collect()
 }
 
-pub(super) fn vscale(b: &mut Builder, op: &Op) -> Option<Results> {
-    b.context.legality.supports(G_VSCALE_TIMES, b.index_type()).then(|| {
-        let vscale = b.lane_count(ElementCount::scalable(1));
-        smallvec![b.fit(G_ZEXT, op.a, vscale)]
-    })
+pub(super) fn vscale(b: &mut Builder, op: &Op) -> Result<Results> {
+    if !b.context.legality.supports(G_VSCALE_TIMES, b.index_type()) {
+        return Err(Unsupported::new("llvm.vscale without scalable vectors"));
+    }
+    let vscale = b.lane_count(ElementCount::scalable(1));
+    Ok(smallvec![b.fit(G_ZEXT, op.a, vscale)])
 }
 
 /// The plain answer, which a target's own need not be.
