@@ -6,8 +6,8 @@
 use lanewright_mir::flow::{Dominators, Loops};
 use lanewright_mir::opcode::PHI;
 use lanewright_mir::{
-    BlockId, Effects, Function, FunctionFlags, InstId, Location, Machine, MemFlags, Opcode,
-    Operand, OperandKind, RegClass, SlotKind, SymbolTarget, VirtReg,
+    BlockId, Effects, Function, FunctionFlags, InstFlags, InstId, Location, Machine, MemFlags,
+    Opcode, Operand, OperandKind, RegClass, SlotKind, SymbolTarget, VirtReg,
 };
 use lanewright_support::IdVec;
 use rustc_hash::FxHashMap;
@@ -155,7 +155,9 @@ impl Pass<'_> {
 
     /// For an instruction that reads only constants, if it makes one.
     fn key_of(&self, function: &Function, id: InstId) -> Option<Key> {
-        let inst = &function.insts[id];
+        // A strict operation is no constant even if its operands are: the rounding mode may change,
+        // and each one raises its exceptions anew.
+        let inst = Some(&function.insts[id]).filter(|it| !it.flags.contains(InstFlags::STRICT))?;
         let (info, [result, uses @ ..]) =
             (self.machine.info(inst.opcode)?, function.operands_of(id))
         else {
