@@ -79,6 +79,16 @@ impl Builder<'_> {
         self.sub(left, right)
     }
 
+    /// A wrapping product, as a shift where that is defined: one by the width or more is not zero.
+    pub(crate) fn times(&mut self, value: VirtReg, factor: i64) -> VirtReg {
+        let (count, width) = (factor.trailing_zeros(), self.type_of(value).lane_bits());
+        match factor {
+            1 => value,
+            2.. if factor.count_ones() == 1 && count < width => self.shl(value, count),
+            _ => self.mul(value, factor),
+        }
+    }
+
     /// The sign bit in every bit.
     pub fn sign_fill(&mut self, value: VirtReg) -> VirtReg {
         self.ashr(value, self.type_of(value).lane_bits() - 1)

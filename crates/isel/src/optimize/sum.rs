@@ -74,11 +74,7 @@ fn vscale_factor(function: &Function, value: VirtReg, depth: u8) -> Option<i64> 
 
 pub(super) fn multiple(b: &mut Builder, value: VirtReg, factor: i64) -> VirtReg {
     let value = b.as_int(value);
-    match factor {
-        1 => value,
-        2.. if factor.count_ones() == 1 => b.shl(value, factor.trailing_zeros()),
-        _ => b.mul(value, factor),
-    }
+    b.times(value, factor)
 }
 
 pub(super) fn vscale_times(b: &mut Builder, factor: i64) -> VirtReg {

@@ -332,9 +332,8 @@ impl Translation<'_, '_> {
         let index = self.b.fit(G_SEXT, own.with_element(ty.element()), index);
         let index = if own.is_vector() == ty.is_vector() { index } else { self.b.splat(ty, index) };
         Ok(match stride.fixed() {
-            Some(1) => index,
-            Some(bytes) if bytes.count_ones() == 1 => self.b.shl(index, bytes.trailing_zeros()),
-            _ => {
+            Some(bytes) => self.b.times(index, bytes),
+            None => {
                 let stride = self.byte_count(ty, stride);
                 self.b.mul(index, stride)
             }
