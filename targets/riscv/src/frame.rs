@@ -112,6 +112,11 @@ impl lanewright_frame::Target for RiscV {
         Some((vector::setting::least_length(function.features) / 8).into())
     }
 
+    /// Any instruction may borrow t6, which `preserve_most` keeps.
+    fn may_defer_prologue(&self, function: &Function) -> bool {
+        function.convention != CallingConv::PreserveMost
+    }
+
     fn finish(&self, function: &mut Function) {
         if function.flags.contains(FunctionFlags::SCALABLE) {
             vector::moves::guard_moves(function);
