@@ -20,6 +20,14 @@ pub(super) fn memory(s: &mut Selector, _: InstId, value: VirtReg) -> Option<Addr
     address(s, load, s.operand(load, 1).virt())
 }
 
+/// One pointer names another place in each segment.
+pub(super) fn updated(s: &mut Selector, load: InstId, pointer: VirtReg) -> Option<Address> {
+    if s.b.function.insts[load].memory.space != s.access().space {
+        return None;
+    }
+    address(s, load, pointer)
+}
+
 pub(super) fn sequentially_consistent(s: &Selector, root: InstId) -> bool {
     s.b.function.insts[root].memory.ordering == AtomicOrdering::SeqCst
 }
