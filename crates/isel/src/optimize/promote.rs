@@ -71,7 +71,9 @@ fn field_of(function: &Function, id: InstId) -> Option<Field> {
     let (G_LOAD | G_STORE, &[value, address]) = (inst.opcode, function.operands_of(id)) else {
         return None;
     };
-    let (slot, offset) = slot_of(function, address.virt()).filter(|_| inst.memory.is_plain())?;
+    // In another address space, the address of a slot names other memory.
+    let is_ordinary = inst.memory.is_plain() && inst.memory.space == 0;
+    let (slot, offset) = slot_of(function, address.virt()).filter(|_| is_ordinary)?;
     Some((slot, offset, function.type_of(value.virt())))
 }
 
