@@ -1,7 +1,8 @@
 //! Copies, spills and reloads of whole groups of vector registers.
 
-use lanewright_mir::{Effects, Function, InstId, Note, Opcode, Operand, RegClass};
+use lanewright_mir::{Function, InstId, Note, Opcode, Operand, RegClass};
 
+use super::configure::forgets_state;
 use super::setting::{GROUPS, Kept, VectorType};
 use crate::{MACHINE, class, inst, reg};
 
@@ -27,7 +28,8 @@ pub(crate) fn move_opcode(operands: &[Operand]) -> Option<Opcode> {
     Some(WHOLE_MOVES[size(&operands[0])?.min(size(&operands[1])?) as usize])
 }
 
-/// A move of whole registers traps if `vtype` is illegal, as it may be on entry and after a call.
+/// A move of whole registers traps if `vtype` is illegal, as it may be on entry, after a call and
+/// after inline assembly, which may be a system call.
 /// Nothing relies on the state where it may be so, and any setting will do there.
 pub(crate) fn guard_moves(function: &mut Function) {
     let doubtful = doubtful_entries(function);
@@ -44,7 +46,7 @@ pub(crate) fn guard_moves(function: &mut Function) {
                 insts.push(guard);
                 if let Some(notes) = &mut function.notes {
                     let reason = "Makes vtype legal for a move of whole registers, which would trap \
-                                  on what the caller or a call may have left.";
+                                  on what the caller, a call or inline assembly may have left.";
                     notes.push((guard, Note::Configures(reason.into())));
                 }
             }
@@ -76,6 +78,6 @@ fn is_doubtful_after(function: &Function, was_doubtful: bool, id: InstId) -> boo
     match function.insts[id].opcode {
         inst::VSETVLI | inst::VSETIVLI => false,
         opcode if WHOLE_MOVES.contains(&opcode) => false,
-        opcode => was_doubtful || MACHINE.effects(opcode).contains(Effects::CALL),
+        opcode => was_doubtful || forgets_state(opcode),
     }
 }
