@@ -68,6 +68,10 @@ fn what_an_object_cannot_hold_is_refused() {
     let scratch = Scratch::new("");
     scratch.write("name.s", ".section .a\0b,\"a\"\n");
     scratch.refuses("as name.s -o name.o", "a name with a zero byte");
+    for addend in ["-9223372036854775808", "+0x4000000"] {
+        scratch.write("far.s", format!("bl f{addend}\n"));
+        scratch.refuses("as -triple armv7-linux-gnueabihf far.s -o far.o", "no relocation can");
+    }
     scratch.write("pad.s", ".fnstart\n.pad #-9223372036854775808\n.fnend\n");
     scratch
         .refuses("as -triple armv7-linux-gnueabihf pad.s -o pad.o", "invalid operands for '.pad'");

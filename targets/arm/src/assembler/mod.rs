@@ -188,8 +188,12 @@ impl Dialect for Reader {
     }
 
     fn can_relocate(&self, kind: FixupKind, addend: i64) -> bool {
-        let is_half = (elf::R_ARM_MOVW_ABS_NC..=elf::R_ARM_MOVT_PREL).contains(&kind.0);
-        !relocations::is_local(kind) && (!is_half || i16::try_from(addend).is_ok())
+        // The addend stands in the field itself.
+        match kind.0 {
+            elf::R_ARM_MOVW_ABS_NC..=elf::R_ARM_MOVT_PREL => i16::try_from(addend).is_ok(),
+            elf::R_ARM_CALL | elf::R_ARM_JUMP24 => (-1 << 25..1 << 25).contains(&addend),
+            _ => !relocations::is_local(kind),
+        }
     }
 
     fn is_thread_local(&self, kind: FixupKind) -> bool {

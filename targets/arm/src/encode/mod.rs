@@ -172,7 +172,7 @@ impl Encoder<'_> {
     }
 
     fn fixup(&mut self, kind: u32, symbol: Operand, less: u8) {
-        let addend = self.function.symbols[symbol.symbol()].offset - i64::from(less);
+        let addend = self.function.symbols[symbol.symbol()].offset.wrapping_sub(less.into());
         self.code.fixup(FixupKind(kind), Referent::Symbol(symbol.symbol()), addend);
     }
 }
