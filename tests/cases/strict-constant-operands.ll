@@ -44,6 +44,7 @@ define i32 @main() strictfp {
   %first = call i1 @are_neighbours() strictfp
   call void @in_a_row() strictfp
   %second = call i1 @are_neighbours() strictfp
+  call void @llvm.set.rounding(i32 1) strictfp
   %later = select i1 %second, i32 0, i32 2
   %status = select i1 %first, i32 %later, i32 1
   ret i32 %status
