@@ -12,7 +12,6 @@
 //! | `T` `e` | the leading type and its element |
 //! | `M` `q` | `i1` in each lane, a vector of pointers |
 //! | `U` | a vector with any number of lanes, of the leading type's element |
-//! | `u` | any vector |
 //! | `{..}` `#` `.` | a struct; the next argument is an integer constant; any further parameters |
 //!
 //! The leading type is the first of `IFPAXYV` among the parameters, or else in the result. Those
@@ -314,8 +313,8 @@ intrinsics! {
         VectorReduceFMin = "vector.reduce.fmin": "e:Y",
         VectorReduceFMaximum = "vector.reduce.fmaximum": "e:Y",
         VectorReduceFMinimum = "vector.reduce.fminimum": "e:Y",
-        VectorPartialReduceAdd = "vector.partial.reduce.add" | "experimental.vector.partial.reduce.add": "T:Xu",
-        VectorPartialReduceFAdd = "vector.partial.reduce.fadd": "T:Yu",
+        VectorPartialReduceAdd = "vector.partial.reduce.add" | "experimental.vector.partial.reduce.add": "T:XU",
+        VectorPartialReduceFAdd = "vector.partial.reduce.fadd": "T:YU",
         VectorInsert = "vector.insert" | "experimental.vector.insert": "T:VU#l",
         VectorExtract = "vector.extract" | "experimental.vector.extract": "U:V#l",
         VectorReverse = "vector.reverse" | "experimental.vector.reverse": "T:V",
@@ -337,7 +336,7 @@ intrinsics! {
         VectorDeinterleave7 = "vector.deinterleave7": "{VTTTTTT}:U",
         VectorDeinterleave8 = "vector.deinterleave8": "{VTTTTTTT}:U",
         VectorCompress = "experimental.vector.compress": "T:VMT",
-        VectorMatch = "experimental.vector.match": "M:XaM",
+        VectorMatch = "experimental.vector.match": "M:XUM",
         VectorExtractLastActive = "experimental.vector.extract.last.active": "e:VMe",
         VectorHistogramAdd = "experimental.vector.histogram.add": "v:qiM",
         LoopDependenceWarMask = "loop.dependence.war.mask": "M:pp#l",

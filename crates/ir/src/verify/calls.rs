@@ -133,6 +133,13 @@ impl Context<'_> {
                 let parts = types.fields(result);
                 is_multiple(self.type_of(args[0]), parts[0], parts.len())
             }
+            VectorPartialReduceAdd | VectorPartialReduceFAdd => {
+                let both = lanes(self.type_of(args[1])).zip(lanes(result));
+                both.is_some_and(|(terms, sums)| {
+                    terms.0.is_multiple_of(sums.0) && terms.1 == sums.1
+                })
+            }
+            VectorMatch => !types.is_scalable(self.type_of(args[1])),
             VaStart => {
                 let vararg = types.signature(view.global().value_type).vararg;
                 require!(vararg, "va_start needs a function with variable arguments");

@@ -79,7 +79,6 @@ fn fits(
         b'e' => Some(ty) == element,
         b'M' => shaped && scalar == TypeId::I1,
         b'q' => shaped && is_vector && types.is_pointer(scalar),
-        b'u' => is_vector,
         b'U' => is_vector && element.is_none_or(|element| element == scalar),
         _ => unreachable!("'{}' is not a letter of the notation", letter as char),
     }

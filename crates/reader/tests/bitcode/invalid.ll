@@ -198,3 +198,27 @@ define void @f() personality ptr null {
   %pad = cleanuppad within none []
   ret void
 }
+
+; error: cannot have the type
+define void @f(<2 x i32> %sums, <8 x i8> %terms) {
+  call <2 x i32> @llvm.vector.partial.reduce.add.v2i32.v8i8(<2 x i32> %sums, <8 x i8> %terms)
+  ret void
+}
+
+; error: is out of range
+define void @f(<2 x i8> %sums, <5 x i8> %terms) {
+  call <2 x i8> @llvm.vector.partial.reduce.add.v2i8.v5i8(<2 x i8> %sums, <5 x i8> %terms)
+  ret void
+}
+
+; error: is out of range
+define void @f(<2 x i8> %sums, <vscale x 4 x i8> %terms) {
+  call <2 x i8> @llvm.vector.partial.reduce.add.v2i8.nxv4i8(<2 x i8> %sums, <vscale x 4 x i8> %terms)
+  ret void
+}
+
+; error: is out of range
+define void @f(<2 x i8> %v, <vscale x 2 x i8> %needles, <2 x i1> %m) {
+  call <2 x i1> @llvm.experimental.vector.match.v2i8.nxv2i8(<2 x i8> %v, <vscale x 2 x i8> %needles, <2 x i1> %m)
+  ret void
+}
