@@ -42,6 +42,8 @@ const NO_CFI: u64 = 29;
 const INLINE_ASM: u64 = 30;
 const INRANGE_GEP: u64 = 31;
 const GEP: u64 = 32;
+const OLD_PTR_AUTH: u64 = 33;
+const PTR_AUTH: u64 = 34;
 
 const WRONG_TYPE: &str = "a constant does not fit its type";
 const MISSING: &str = "reference to a constant that does not exist";
@@ -290,6 +292,7 @@ impl ConstantReader {
             }
             DSO_LOCAL_EQUIVALENT => Constant::DsoLocalEquivalent(global(fields.array::<2>()?[1])?),
             NO_CFI => Constant::NoCfi(global(fields.array::<2>()?[1])?),
+            OLD_PTR_AUTH | PTR_AUTH => return Err("ptrauth constants are not supported"),
             _ => return Err("unknown kind of constant"),
         })
     }

@@ -203,6 +203,9 @@ pub fn module_flags(
         // The operands of a node count from one, with zero for null.
         let [_behaviour, name, value] = record.fields().array()?.map(|item| item.wrapping_sub(1));
         let Item::String(name) = get(name, record)? else { return Err(INVALID) };
+        if value == u64::MAX {
+            continue;
+        }
         let value = match get(value, record)? {
             Item::String(string) => Some(FlagValue::String(text(string))),
             Item::Node(VALUE) => {

@@ -147,6 +147,7 @@ fn whole_file(input: &[u8]) -> Result<BlockHeader> {
 
 /// Locates the module, and the string table that holds the names of its globals.
 fn find_module<'a>(input: &'a [u8], record: &mut Record) -> Result<(BlockHeader, &'a [u8])> {
+    const SEVERAL: &str = "the bitcode holds more than one module";
     let file = whole_file(input)?;
     let mut top = Block::new(input, file, &[]);
     let mut module = None;
@@ -155,8 +156,17 @@ fn find_module<'a>(input: &'a [u8], record: &mut Record) -> Result<(BlockHeader,
         let Entry::Block(header) = top.next(record)? else { break };
         match (header.id, module) {
             (block_id::MODULE, None) => module = Some(header),
-            (block_id::MODULE, Some(_)) => return Err("the bitcode holds more than one module"),
+            (block_id::MODULE, Some(_)) => return Err(SEVERAL),
             (block_id::STRING_TABLE, Some(module)) => {
+                // Padding may follow, but so may a module with a table of its own, or a whole file.
+                if crate::is_bitcode(&input[header.end / 8..file.end / 8])
+                    || matches!(
+                        top.next(&mut Record::default()),
+                        Ok(Entry::Block(BlockHeader { id: block_id::IDENTIFICATION, .. }))
+                    )
+                {
+                    return Err(SEVERAL);
+                }
                 record.blob = 0..0;
                 Block::new(input, header, &[]).next_record(record)?;
                 return Ok((module, &input[record.blob.clone()]));
