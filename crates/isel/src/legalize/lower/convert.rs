@@ -26,10 +26,15 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
             let wide = b.cast(G_FPTOSI, int.with_element(Type::I32), x);
             b.trunc_losslessly(int, wide, op.opcode == G_FPTOSI)
         }
-        G_SITOFP | G_UITOFP if width > word * 2 => from_long(b, op, word * 2),
+        G_SITOFP | G_UITOFP if width > word * 2 => match op.a.element() {
+            // Two words of 32 bits are less than its precision.
+            Type::F128 if width == 128 => from_halves(b, op),
+            Type::F128 => from_long(b, op, 128),
+            _ => from_long(b, op, word * 2),
+        },
         G_FPTOSI | G_FPTOUI if width > word * 2 || avoids_routine => to_long(b, op),
         G_SITOFP | G_UITOFP if avoids_routine && word == 32 => match op.a.element() {
-            Type::F64 => from_two_words(b, op),
+            Type::F64 => from_halves(b, op),
             _ => from_long(b, op, word),
         },
         G_UITOFP if width <= word => from_unsigned(b, op),
@@ -103,12 +108,13 @@ fn from_unsigned(b: &mut Builder, op: &Op) -> VirtReg {
     b.select(upper, doubled, converted)
 }
 
-/// A `double` holds either word of 32 bits, so only their sum is rounded.
-fn from_two_words(b: &mut Builder, op: &Op) -> VirtReg {
-    let (word, high) = (op.b.with_element(Type::I32), b.lshr(op.inputs[0], 32));
-    let [low, high] = [op.inputs[0], high].map(|part| b.trunc(word, part));
+/// For a float that holds either half of the integer exactly, so that only their sum is rounded.
+fn from_halves(b: &mut Builder, op: &Op) -> VirtReg {
+    let bits = op.b.lane_bits() / 2;
+    let (half, high) = (op.b.with_element(Type::int(bits)), b.lshr(op.inputs[0], bits));
+    let [low, high] = [op.inputs[0], high].map(|part| b.trunc(half, part));
     let (low, high) = (b.cast(G_UITOFP, op.a, low), b.cast(op.opcode, op.a, high));
-    let scale = power_of_two(b, op.a, 32, false);
+    let scale = power_of_two(b, op.a, bits, false);
     let high = b.binary(G_FMUL, high, scale);
     b.binary(G_FADD, high, low)
 }
