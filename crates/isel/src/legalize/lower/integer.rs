@@ -62,6 +62,10 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
                 b.select(wanted, shifted, value)
             })
         }
+        // No vector has lanes of twice this width, so these go one at a time.
+        G_UMULH | G_SMULH if op.a.is_vector() && op.a.lane_bits() > Type::MAX_LANE_BITS / 2 => {
+            return None;
+        }
         G_UMULH | G_SMULH => high_product(b, op),
         _ => return None,
     })
