@@ -100,10 +100,16 @@ fn lower(b: &mut Builder, op: &Op, ty: Type) -> Result<Option<Results>> {
             }
             _ => by_fields(b, op, fields, inputs, active),
         }),
-        (opcode, _) => match opcode.reduction_step() {
-            Some(step) => Some(smallvec![b.reduce_in_a_loop(step, op.take(), active)?]),
-            None => None,
-        },
+        (opcode, _) => {
+            // `llvm.vector.reduce.fminimum` and its like rely on minus zero being below zero.
+            let step = match opcode.reduction_step() {
+                Some(G_FMINNUM) => G_FMINIMUMNUM,
+                Some(G_FMAXNUM) => G_FMAXIMUMNUM,
+                Some(step) => step,
+                None => return Ok(None),
+            };
+            Some(smallvec![b.reduce_in_a_loop(step, op.take(), active)?])
+        }
     })
 }
 
