@@ -95,8 +95,12 @@ impl Translation<'_, '_> {
                 self.b.binary(opcode.map_or(G_UREM, |pair| pair.1), x, divisor)
             }
             Select | Merge => {
-                let [mask, x, y, length] = self.values(arguments)?;
-                let mask = if op == Merge { limited(&mut self.b, mask, length) } else { mask };
+                let [mut mask, x, y, pivot] = self.values(arguments)?;
+                if op == Merge {
+                    // Unlike a length, a pivot may lie beyond the last lane.
+                    let length = self.b.binary(G_UMIN, pivot, ty.count().min);
+                    mask = limited(&mut self.b, mask, length);
+                }
                 self.b.select(mask, x, y)
             }
             LoadFirstFault => {

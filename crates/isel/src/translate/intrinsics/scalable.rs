@@ -152,8 +152,9 @@ impl Translation<'_, '_> {
                 partial_sums(&mut self.b, sums, terms)
             }
             Vp(VpOp::Merge) => {
-                let ([mask, on, off], length) =
+                let ([mask, on, off], pivot) =
                     (self.values(arguments)?, self.length(arguments[3])?);
+                let length = at_most_all(&mut self.b, pivot, ty.count());
                 self.b.merge_lanes(Active { mask, length }, on, off)
             }
             Vp(op) if reduction_opcode(op).is_none() => return self.predicated(op, call),
@@ -221,6 +222,19 @@ pub(super) fn as_length(b: &mut Builder, narrow: VirtReg) -> VirtReg {
         (_, Some(known)) => b.index((known as u32).into()),
         _ => b.zext(b.index_type(), narrow),
     }
+}
+
+/// The `pivot` of a merge as a length, which may not exceed the `count` of lanes.
+fn at_most_all(b: &mut Builder, pivot: VirtReg, count: ElementCount) -> VirtReg {
+    let is_inside = match b.function.definition(pivot) {
+        (G_VECTOR_LENGTH, &[_, _, lanes]) => lanes.small_imm() as u32 <= count.min,
+        _ => b.uniform_value(pivot).is_some_and(|known| known as u64 <= u64::from(count.min)),
+    };
+    if is_inside {
+        return pivot;
+    }
+    let lanes = b.lane_count(count);
+    b.binary(G_UMIN, pivot, lanes)
 }
 
 /// The mask `ty` of the lanes whose numbers, counted from `base`, are below `end`.
