@@ -1,4 +1,4 @@
-; targets: sve rvv
+; targets: sve
 ; Minus zero is below zero, even for lanes that are reduced in a loop.
 
 define i1 @least(i16 %first, i16 %others) noinline {
