@@ -1,15 +1,16 @@
-//! qemu 10, unpacked into the cache from Debian's backports.
+//! qemu 10, unpacked into the cache from Debian 13.
 //!
 //! Debian 12's own qemu aborts on some vector instructions, reads too much for others (`cvtdq2pd`)
-//! and lacks recent extensions. The backport is linked statically, and apt gets a private state,
-//! so the system does not change.
+//! and lacks recent extensions. Its backport of 10.0.2 misruns `bsl` with a constant operand on a
+//! host with AVX-512. The package is linked statically, and apt gets a private state, so the system
+//! does not change.
 
 use crate::process::Command;
 use crate::{Result, apt, cache};
 use std::path::PathBuf;
 
 const ENTRY: &str = "tools/qemu";
-const RELEASE: &str = "bookworm-backports";
+const RELEASE: &str = "trixie";
 
 /// Where [`fetch`] puts the emulator of this name.
 pub fn path(name: &str) -> PathBuf {
