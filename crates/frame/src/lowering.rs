@@ -74,7 +74,10 @@ impl FrameLowering {
             ));
         }
 
-        let written = function.written_units | usage.clobbered | base_pointer;
+        let mut written = function.written_units | usage.clobbered | base_pointer;
+        if Shape::has_scalable_slots(function) {
+            written |= registers.units(stack.scalable_scratch);
+        }
         let mut saved = written & callee_saved & !frame_pointer & !target.saved_elsewhere(function);
         for &position in &self.exits {
             let exit = last_inst(function, function.layout[position]);

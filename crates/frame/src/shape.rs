@@ -28,14 +28,18 @@ impl Shape {
         };
         let dynamic = frame.dynamic_align.is_some()
             || function.flags.contains(FunctionFlags::EXPOSES_FRAME)
-            || function.flags.contains(FunctionFlags::SCALABLE)
-                && frame.slots.values().iter().any(|slot| slot.size.scalable != 0);
+            || Self::has_scalable_slots(function);
         let wanted = match frame.frame_pointer {
             FramePointer::None => false,
             FramePointer::NonLeaf => function.flags.contains(FunctionFlags::CALLS),
             FramePointer::All => true,
         };
         Self { frame_pointer: wanted || dynamic || realign.is_some(), dynamic, realign }
+    }
+
+    pub(crate) fn has_scalable_slots(function: &Function) -> bool {
+        function.flags.contains(FunctionFlags::SCALABLE)
+            && function.frame.slots.values().iter().any(|slot| slot.size.scalable != 0)
     }
 
     /// Whether neither the frame pointer nor the stack pointer is at a known distance from the
