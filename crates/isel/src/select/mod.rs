@@ -7,6 +7,7 @@
 pub mod idioms;
 mod notes;
 mod patterns;
+mod pins;
 mod upper_bits;
 
 pub use upper_bits::UpperBits;
@@ -61,6 +62,8 @@ pub struct Selector<'a> {
     /// Vectors of all zeros or all ones that the block shares: each one's definition, which goes
     /// before the earliest use, and what it was made from.
     shared: SmallVec<[(InstId, VirtReg); 4]>,
+    /// Whether a value may have fewer registers open to it than its type has.
+    confines: bool,
     author: notes::Author,
 }
 
@@ -84,11 +87,15 @@ impl InstructionSelector {
             memory: MemAccess::NONE,
             scratch: None,
             shared: SmallVec::new(),
+            confines: false,
             author: notes::Author::default(),
         };
         for position in (0..selector.b.function.layout.len()).rev() {
             let block = selector.b.function.layout[position];
             selector.select_block(block, &self.epochs, &mut self.selected)?;
+        }
+        if selector.confines {
+            pins::copy_confined_values(function, context);
         }
         function.stage = Stage::Selected;
         Ok(())
@@ -194,6 +201,7 @@ impl Selector<'_> {
                 G_PHI => self.b.function.insts[id].opcode = PHI,
                 G_IMPLICIT_DEF => self.b.function.insts[id].opcode = IMPLICIT_DEF,
                 G_FREEZE | G_PTRTOINT | G_INTTOPTR => self.b.function.insts[id].opcode = COPY,
+                INLINEASM => self.confines = true,
                 G_INVOKE => {
                     self.select_invoke(id)?;
                     pending.extend(self.b.steps.drain(..).map(Step::inst));
@@ -324,6 +332,7 @@ impl Selector<'_> {
                 });
                 info.class =
                     RegClass(twin.expect("a class for each size and each reach of a row") as u8);
+                self.confines = true;
             }
         }
     }
