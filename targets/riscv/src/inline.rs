@@ -40,7 +40,8 @@ impl Inline for RiscV {
         Some(match code {
             "R" => Demand::Class(class::GPR),
             "f" => Demand::Class(class::FPR64),
-            "vr" | "vd" => Demand::Class(class::VR),
+            "vr" => Demand::Class(class::VR),
+            "vd" => Demand::Class(class::VRM1),
             "vm" => Demand::Among(&[V0]),
             "cr" | "cR" => Demand::Among(&[S1, A0, A1, A2, A3, A4, A5]),
             "cf" => Demand::Among(&[FS0, FS1, FA0, FA1, FA2, FA3, FA4, FA5]),
