@@ -40,6 +40,8 @@ impl Inline for AArch64 {
             "sp" => Some(SP),
             "fp" => Some(X29),
             "lr" => Some(X30),
+            // A predicate that is used as a counter.
+            _ if name.starts_with("pn") => self.named(&name.replacen("pn", "p", 1)),
             _ => numbered(&['x', 'w', 'r'], X0, 31)
                 .or(numbered(&['b', 'h', 's', 'd', 'q', 'v', 'z'], Q0, 32))
                 .or(numbered(&['p'], P0, 16)),
