@@ -56,7 +56,7 @@ impl Translation<'_, '_> {
         self.add_address(opcode, &arguments[stores..], &mut inputs)?;
         let memory = MemAccess {
             space: self.space_of(arguments[stores]),
-            ..MemAccess::new(ty, ty.element().natural_align())
+            ..MemAccess::new(ty, self.lane_align(call, ty.element()))
         };
         if call.intrinsic == Vp(VpOp::LoadFirstFault) {
             active.length = self.readable_lanes(call, active.length)?;
@@ -221,8 +221,7 @@ pub(in crate::translate) fn store_interleaved(
     memory: MemAccess,
 ) {
     let (ty, all) = (memory.ty, b.all_lanes(memory.ty));
-    let may_split =
-        memory.is_plain() && addressable(ty) == ty && memory.align >= ty.element().natural_align();
+    let may_split = memory.is_plain() && addressable(ty) == ty;
     if !may_split || store_segments(b, &[value, address], all, memory).is_none() {
         b.store(value, address, memory);
     }
@@ -237,6 +236,7 @@ fn store_segments(
     let (G_INTERLEAVE, [_, parts @ ..]) = b.function.definition(inputs[0]) else { return None };
     let parts: Leaves = parts.iter().map(|part| part.virt()).chain([inputs[1]]).collect();
     let (ty, ways) = (b.type_of(parts[0]), parts.len() - 1);
+    (memory.align >= ty.element().natural_align()).then_some(())?;
     let active = whole_segments(b, ty, ways, wide)?;
     b.access_lanes(Opcode::segment_store(ways)?, ty, &parts, active, memory);
     Some(())

@@ -107,7 +107,7 @@ impl Translation<'_, '_> {
                 let ([_, mask, length], data) = (self.values(arguments)?, self.b.undefined(ty));
                 let length = self.readable_lanes(call, length)?;
                 let mask = limited(&mut self.b, mask, length);
-                let access = self.masked_access(G_MASKED_LOAD, arguments[0], mask, data)?;
+                let access = self.masked_access(G_MASKED_LOAD, call, mask, data)?;
                 return Ok(Some(access.emit(&mut self.b).into_iter().chain([length]).collect()));
             }
             Splat => {
@@ -174,7 +174,7 @@ impl Translation<'_, '_> {
             VpOp::Gather | VpOp::StridedLoad => (G_GATHER, op == VpOp::StridedLoad),
             _ => (G_SCATTER, op == VpOp::StridedStore),
         };
-        let mut access = self.masked_access(opcode, call.arguments[pointer], mask, data)?;
+        let mut access = self.masked_access(opcode, call, mask, data)?;
         if strides {
             let (stride, ty) = (
                 self.value(call.arguments[pointer + 1])?,

@@ -145,21 +145,38 @@ impl Translation<'_, '_> {
         let [data, mask] =
             if stores { [0, last] } else { [last, last - 1] }.map(|at| call.arguments[at]);
         let [data, mask] = self.values(&[data, mask])?;
-        let access = self.masked_access(opcode, call.arguments[usize::from(stores)], mask, data)?;
+        let access = self.masked_access(opcode, call, mask, data)?;
         Ok(Some(access.emit(&mut self.b).into_iter().collect()))
+    }
+
+    /// The alignment that the masked or predicated access `call` promises for each `lane`.
+    pub(super) fn lane_align(&self, call: &IntrinsicCall, lane: Type) -> Align {
+        let (pointer, natural) = (usize::from(call.results.is_empty()), lane.natural_align());
+        let attribute = self.ir.attributes().param(call.call.attrs, pointer).align;
+        let promised = match call.intrinsic {
+            Vp(_) => attribute.unwrap_or(natural),
+            // Up to LLVM 21 it is an argument.
+            _ if call.arguments.len() == 4 => {
+                Align::covering(u64::from(self.immediate(call, pointer + 1) as u32))
+            }
+            _ => attribute.unwrap_or(Align::ONE),
+        };
+        promised.min(natural)
     }
 
     /// An access through a pointer, or through a vector of them as indices from null.
     pub(super) fn masked_access(
         &mut self,
         opcode: Opcode,
-        pointer: Value,
+        call: &IntrinsicCall,
         mask: VirtReg,
         data: VirtReg,
     ) -> Result<MaskedAccess> {
+        let pointer = call.arguments[usize::from(call.results.is_empty())];
+        let lane = self.b.type_of(data).element();
         let memory = MemAccess {
             space: self.space_of(pointer),
-            ..MemAccess::new(self.b.type_of(data).element(), Align::ONE)
+            ..MemAccess::new(lane, self.lane_align(call, lane))
         };
         let (mut base, mut indices) = (self.value(pointer)?, None);
         if self.b.type_of(base).is_vector() {

@@ -2,10 +2,10 @@
 
 use lanewright_isel::select::Selector;
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Opcode, Operand};
+use lanewright_mir::{Opcode, Operand, Type};
 use smallvec::SmallVec;
 
-use super::{emit, emit_with, limited, scalar_operand, setting_of};
+use super::{compute, emit, emit_with, limited, scalar_operand, setting_of};
 use crate::inst::*;
 use crate::vector::moves::{WHOLE_LOADS, WHOLE_STORES};
 use crate::vector::segments::{access_row, tuple_class};
@@ -23,8 +23,8 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
     let mask = mask.filter(|&mask| !s.is_number(mask, -1));
     let mut inputs = SmallVec::<[Operand; 10]>::from_slice(inputs);
     let (first, fields, bits) = match opcode {
-        G_LOAD | G_STORE | G_VP_LOAD | G_VP_STORE if mask.is_none() => {
-            unit_stride(s, [data, inputs[1]], setting);
+        G_LOAD | G_STORE | G_VP_LOAD | G_VP_STORE if mask.is_none() || bits > 1 => {
+            unit_stride(s, [data, inputs[1]], mask, setting);
             return Some(());
         }
         _ if bits == 1 => return None,
@@ -42,13 +42,18 @@ pub(super) fn select(s: &mut Selector, opcode: Opcode, operands: &[Operand]) -> 
     Some(())
 }
 
-/// Elements that are not aligned are moved as bytes.
-fn unit_stride(s: &mut Selector, [data, address]: [Operand; 2], mut setting: Setting) {
+/// Elements that are not aligned are moved as bytes, under a mask that has a bit for each byte.
+fn unit_stride(
+    s: &mut Selector,
+    [data, address]: [Operand; 2],
+    mut mask: Option<Operand>,
+    mut setting: Setting,
+) {
     let (ty, loads, vtype) = (s.type_of(data), data.is_def(), setting.vtype);
     let size = ty.lane_bits() / 8;
     if size == 0 {
         return emit(s, if loads { VLM_V } else { VSM_V }, &[data, address], setting);
-    } else if setting.length == Length::Whole && vtype.multiplier() >= 0 {
+    } else if setting.length == Length::Whole && vtype.multiplier() >= 0 && mask.is_none() {
         return match loads {
             true => s.emit(WHOLE_LOADS[vtype.group()], &[data, address, Operand::imm(0)]),
             false => s.emit(WHOLE_STORES[vtype.group()], &[address, Operand::imm(0), data]),
@@ -61,8 +66,15 @@ fn unit_stride(s: &mut Selector, [data, address]: [Operand; 2], mut setting: Set
             Length::In(count) => Length::In(s.b.shl(count, size.ilog2())),
         };
         let vtype = VectorType { element_bits: 8, ratio: vtype.ratio / size, ..vtype };
-        setting = Setting { length, vtype };
+        let by_lanes = std::mem::replace(&mut setting, Setting { length, vtype });
+        mask = mask.map(|mask| {
+            let (lanes, count) = (ty.as_int(), ty.count());
+            let inputs = [s.b.constant(lanes, 0).into(), Operand::imm(-1), mask];
+            let filled = compute(s, VMERGE_VIM, lanes, &inputs, by_lanes);
+            let by_bytes = Type::vector(count.with_min(count.min * size), Type::I1);
+            compute(s, VMSNE_VI, by_bytes, &[filled, Operand::imm(0)], setting)
+        });
     }
     let row = access_row(if loads { VLE8_V } else { VSE8_V }, 1, setting.vtype.element_bits);
-    emit(s, row, &[data, address], setting);
+    emit_with(s, row, &[data, address], setting, None, mask);
 }
