@@ -118,7 +118,8 @@ impl Builder<'_> {
         self.floating(G_GLOBAL_VALUE, self.pointer_type(), &mut [Operand::NONE, symbol.into()])
     }
 
-    /// Whether two registers are one, or are equal literals.
+    /// Whether two registers are one, or are equal literals. An undefined lane of a constant is
+    /// made as zero, but a value that is undefined as a whole is any register at all.
     pub fn is_same(&self, x: VirtReg, y: VirtReg) -> bool {
         let ty = self.type_of(x);
         let are_literals = || self.is_literal(x) && self.is_literal(y) && ty == self.type_of(y);
@@ -128,6 +129,7 @@ impl Builder<'_> {
                     None => {
                         ty.lane_bits() >= 8
                             && !ty.is_scalable()
+                            && self.is_undefined(x) == self.is_undefined(y)
                             && self.constant_bytes(x) == self.constant_bytes(y)
                     }
                     value => value == self.uniform_value(y),
