@@ -14,7 +14,7 @@ pub use upper_bits::UpperBits;
 
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    Bank, BlockId, Function, Inst, InstFlags, InstId, MemAccess, RegClass, SlotId, Stage,
+    Bank, BlockId, Function, Inst, InstFlags, InstId, MemAccess, RegClass, Role, SlotId, Stage,
     Unsupported, VirtReg,
 };
 use lanewright_support::IdVec;
@@ -200,7 +200,8 @@ impl Selector<'_> {
             match opcode {
                 G_PHI => self.b.function.insts[id].opcode = PHI,
                 G_IMPLICIT_DEF => self.b.function.insts[id].opcode = IMPLICIT_DEF,
-                G_FREEZE | G_PTRTOINT | G_INTTOPTR => self.b.function.insts[id].opcode = COPY,
+                G_FREEZE => self.select_freeze(id),
+                G_PTRTOINT | G_INTTOPTR => self.b.function.insts[id].opcode = COPY,
                 INLINEASM => self.confines = true,
                 G_INVOKE => {
                     self.select_invoke(id)?;
@@ -252,6 +253,21 @@ impl Selector<'_> {
         pending.extend(selected.iter().rev());
         self.b.function.block_mut(block).insts = pending;
         Ok(())
+    }
+
+    /// An allocator lets the source of a plain copy stand in for its result. Rearranged lanes may
+    /// thus be a narrower value, and a spill of that would change the rest. A tie makes the frozen
+    /// value one of its own.
+    fn select_freeze(&mut self, id: InstId) {
+        let source = self.operand(id, 1).virt();
+        let (ty, maker) = (self.b.type_of(source), self.b.function.definition(source).0);
+        let may_be_copy = maker.rearranges() || matches!(maker, G_PTRTOINT | G_INTTOPTR | COPY);
+        self.b.function.insts[id].opcode = COPY;
+        if may_be_copy && (ty.is_vector() || ty.is_float()) && !ty.is_scalable() {
+            for operand in self.b.function.operands_mut(id) {
+                *operand = operand.with_role(operand.role | Role::TIED);
+            }
+        }
     }
 
     /// Has the target select a plain call, and wraps that in a terminator.
