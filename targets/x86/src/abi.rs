@@ -153,8 +153,10 @@ impl Abi for X86 {
         Ok(true)
     }
 
-    fn clobbers(&self, convention: CallingConv, _: Features) -> UnitSetId {
+    fn clobbers(&self, convention: CallingConv, features: Features) -> UnitSetId {
         match convention {
+            // LLVM's functions of this convention keep at most 256 bits of a vector register.
+            CallingConv::PreserveAll if features.has(AVX512) => unit_set::CLOBBERED_MOST,
             CallingConv::PreserveMost => unit_set::CLOBBERED_MOST,
             CallingConv::PreserveAll => unit_set::CLOBBERED_ALL,
             CallingConv::PreserveNone => unit_set::CLOBBERED_NONE,
@@ -164,10 +166,12 @@ impl Abi for X86 {
         }
     }
 
-    /// LLVM's cold functions keep only 128 bits of each vector register.
+    /// These keep more than a caller counts on: LLVM's cold functions keep only 128 bits of each
+    /// vector register.
     fn scratch_registers(&self, convention: CallingConv, features: Features) -> UnitSetId {
         match convention {
             CallingConv::Cold => unit_set::CLOBBERED_COLD,
+            CallingConv::PreserveAll => unit_set::CLOBBERED_ALL,
             _ => self.clobbers(convention, features),
         }
     }
