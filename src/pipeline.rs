@@ -132,6 +132,7 @@ pub(crate) const PIPELINE: &[Pass] = &[
         takes: Some(Stage::Selected),
         from: OptLevel::None,
         run: |passes, function, task| {
+            Shape::settle(function, task.hooks);
             let environment = task.registers(function);
             passes.analyses.clear();
             passes.allocator.skips_regions = task.level == OptLevel::Less;
@@ -247,8 +248,8 @@ pub(crate) struct Task<'a> {
 
 impl Task<'_> {
     pub fn registers(&self, function: &Function) -> Environment<'static> {
-        let (machine, stack) = (self.context.machine, self.hooks.stack());
-        let reserved = Shape::reserved_in(function, stack, &machine.registers);
+        let machine = self.context.machine;
+        let reserved = Shape::reserved_in(function, self.hooks, &machine.registers);
         let (callee_saved, withheld) = (self.callee_saved(function), UnitSet::EMPTY);
         let all = Environment { machine, target: self.hooks, reserved, callee_saved, withheld };
         self.register_limit.map_or(all, |count| all.limited_to(count))

@@ -229,7 +229,7 @@ impl Layout {
             self.order.push(rank << 32 | u64::from(id.0));
         }
         self.order.sort_unstable();
-        let Shape { frame_pointer, dynamic, realign } = self.shape;
+        let Shape { frame_pointer, dynamic, realign, .. } = self.shape;
         if !frame_pointer || realign.is_some() || !dynamic && buffers >= stack.short_reach {
             let protected = self.order.partition_point(|key| key >> 32 <= BUFFER);
             self.order[protected..].reverse();

@@ -51,7 +51,7 @@ impl FrameLowering {
     ) -> Result<()> {
         let (stack, registers) = (target.stack(), &machine.registers);
         target.start(function);
-        let shape = Shape::of(function, stack);
+        let shape = Shape::of(function, target);
         let frame_pointer = Shape { realign: None, ..shape }.reserved(stack, registers);
         let base_pointer = shape.reserved(stack, registers) & !frame_pointer;
         let kept = callee_saved | frame_pointer | registers.units(stack.stack_pointer);
@@ -126,7 +126,9 @@ impl FrameLowering {
             Some(layout.places[slot]).filter(|_| is_incoming || self.use_counts[slot] > 0)?;
         let (base, offset) = match anchor {
             Anchor::FrameAddress => (None, offset - i64::from(function.frame.tail_room)),
-            Anchor::AlignedBottom if layout.shape.dynamic => (Some(stack.base_pointer), offset),
+            Anchor::AlignedBottom if layout.shape.dynamic => {
+                (Some(layout.shape.base_pointer(stack)), offset)
+            }
             Anchor::AlignedBottom | Anchor::StackPointer => (Some(stack.stack_pointer), offset),
         };
         let depth = if layout.scalable_size > 0 { layout.scalable_depths[slot] } else { 0 };

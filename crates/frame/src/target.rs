@@ -27,6 +27,11 @@ pub struct Stack {
 pub trait Target: StackCode {
     fn stack(&self) -> &'static Stack;
 
+    /// The base pointer of a function that needs the usual one for an operand.
+    fn other_base_pointer(&self) -> Option<PhysReg> {
+        None
+    }
+
     /// Makes a `COPY` between physical registers an instruction of the target.
     fn lower_copy(&self, function: &mut Function, copy: InstId);
 

@@ -164,7 +164,7 @@ impl<'a> Writer<'a> {
         }
         self.realign(pointer);
         if shape.has_base_pointer() {
-            self.code.offset(self, self.stack.base_pointer, pointer, 0);
+            self.code.offset(self, shape.base_pointer(self.stack), pointer, 0);
         }
     }
 
@@ -183,8 +183,9 @@ impl<'a> Writer<'a> {
     }
 
     pub fn recover_base_pointer(&mut self) {
-        self.point_at_depth(self.stack.base_pointer, self.depth);
-        self.realign(self.stack.base_pointer);
+        let base_pointer = self.layout.shape.base_pointer(self.stack);
+        self.point_at_depth(base_pointer, self.depth);
+        self.realign(base_pointer);
     }
 
     /// Computes, from the frame pointer, the address `depth` bytes below the frame address.

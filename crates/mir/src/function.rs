@@ -99,6 +99,8 @@ bitflags::bitflags! {
         /// Has, or calls with, a convention that pops arguments or passes them in the frame's
         /// own registers.
         const OTHER_CONVENTIONS = 64;
+        /// Has operands that must be in the usual base pointer, so another register takes its place.
+        const OTHER_BASE_POINTER = 1 << 7;
         /// Gets unwind rules for a debugger, which has no table to find them in.
         const DEBUG_FRAME = 1 << 8;
         /// Gives its objects a place even if no instruction names them, as a debugger may.

@@ -12,7 +12,7 @@ use lanewright_support::{Align, Span};
 
 use crate::forms::for_features;
 use crate::operands::vector_bits;
-use crate::reg::{K0, K7, RAX, RBP, RBX, RIP, RSP};
+use crate::reg::{K0, K7, R15, RAX, RBP, RBX, RIP, RSP};
 use crate::{MACHINE, X86, abi, class, feature, inst, protection, upper_halves};
 
 const STACK: Stack = Stack {
@@ -60,7 +60,7 @@ fn vector_saves(
 fn address(layout: &Layout, anchor: Anchor, offset: i64) -> (PhysReg, i64) {
     let shape = layout.shape;
     match anchor {
-        Anchor::AlignedBottom if shape.dynamic => (RBX, offset),
+        Anchor::AlignedBottom if shape.dynamic => (shape.base_pointer(&STACK), offset),
         Anchor::AlignedBottom | Anchor::StackPointer => (RSP, offset),
         Anchor::FrameAddress => {
             let (from_frame, from_stack) = (offset + FRAME_RECORD, offset + layout.depth as i64);
@@ -79,6 +79,11 @@ fn address(layout: &Layout, anchor: Anchor, offset: i64) -> (PhysReg, i64) {
 impl lanewright_frame::Target for X86 {
     fn stack(&self) -> &'static Stack {
         &STACK
+    }
+
+    /// `cmpxchg16b` and `cpuid` need `%rbx`.
+    fn other_base_pointer(&self) -> Option<PhysReg> {
+        Some(R15)
     }
 
     fn lower_copy(&self, function: &mut Function, copy: InstId) {
