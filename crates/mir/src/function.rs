@@ -107,6 +107,8 @@ bitflags::bitflags! {
         const KEEPS_OBJECTS = 1 << 9;
         /// Prefers small code to fast code.
         const SMALL = 1 << 10;
+        /// May look at the floating-point exceptions, so work on integers must raise none.
+        const STRICT_FLOATS = 1 << 13;
         /// Copies and fills memory without the vector registers.
         const NO_IMPLICIT_FLOAT = 1 << 14;
         /// Writes a trampoline, so the program needs an executable stack.

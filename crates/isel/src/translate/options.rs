@@ -147,6 +147,8 @@ impl FunctionOptions {
             .set(FunctionFlags::NO_RED_ZONE, attributes.flags.contains(Written::NO_RED_ZONE));
         let avoids_floats = attributes.flags.contains(Written::NO_IMPLICIT_FLOAT);
         function.flags.set(FunctionFlags::NO_IMPLICIT_FLOAT, avoids_floats);
+        let is_strict = attributes.flags.contains(Written::STRICT_FP);
+        function.flags.set(FunctionFlags::STRICT_FLOATS, is_strict);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use lanewright_isel::{Builder, Op};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{Type, VirtReg};
+use lanewright_mir::{FunctionFlags, Type, VirtReg};
 
 use super::{F32, I8, I16, I32, I64, filling};
 use crate::cpu::AVX512;
@@ -18,6 +18,7 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         let (shifted, sign) = (b.lshr(x, count), b.lshr(sign, count));
         return Some(b.apply_sign(shifted, sign));
     }
+    let may_raise = !b.function.flags.contains(FunctionFlags::STRICT_FLOATS);
     Some(match (lane, b.uniform_value(count), b.splat_source(count)) {
         (I8, Some(1), _) if op.opcode == G_SHL => b.add(x, x),
         (I8, _, Some(scalar)) => bytes_as_words(b, op, scalar),
@@ -39,7 +40,7 @@ pub(super) fn lower(b: &mut Builder, op: &Op) -> Option<VirtReg> {
         }
         (I8, ..) if b.has(AVX512) => in_wider_lanes(b, op, I16),
         (I16, ..) if b.has(AVX2) => in_wider_lanes(b, op, I32),
-        (I32, ..) if op.opcode == G_SHL && b.has(SSE4_1) => {
+        (I32, ..) if op.opcode == G_SHL && b.has(SSE4_1) && may_raise => {
             // Two to the count is a float with that exponent. At 31 the conversion overflows to
             // the very bit that is wanted.
             let exponent = b.shl(count, 23);
