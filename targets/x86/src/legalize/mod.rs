@@ -63,7 +63,7 @@ pub(crate) fn legality(features: Features) -> Legality {
     }
     integers(&mut rules, features);
     floats(&mut rules, features);
-    memory(&mut rules);
+    memory(&mut rules, features);
     vectors::add_rules(&mut rules, features);
     rules
 }
@@ -114,8 +114,11 @@ fn floats(rules: &mut Legality, features: Features) {
     }
 }
 
-fn memory(rules: &mut Legality) {
+fn memory(rules: &mut Legality, features: Features) {
     rules.of([G_LOAD, G_STORE]).legal_for(BYTES).legal_for(&[F32, F64, F80, F128]);
+    if features.has(feature::AVX) {
+        rules.of([G_LOAD]).custom_for(&[Type::I128]);
+    }
     rules.of([G_ATOMICRMW_XCHG, G_ATOMICRMW_ADD, G_ATOMICRMW_SUB]).legal_for(BYTES);
     rules.of([G_ATOMIC_CMPXCHG]).legal_for(BYTES).custom_for(&[Type::I128]);
     rules
@@ -132,6 +135,7 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
         opcode if opcode.is_masked_access() => {
             return Some(masked::access(b, op).into_iter().collect());
         }
+        G_LOAD => scalar::load_pair(b, op)?,
         G_READCYCLECOUNTER => scalar::read_cycle_counter(b),
         G_GET_ROUNDING => scalar::rounding_mode(b),
         G_MUL => packed::multiply(b, op),

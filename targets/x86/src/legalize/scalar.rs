@@ -7,19 +7,28 @@ use super::{I1, I64};
 use crate::select::Condition;
 use crate::{inst, x87};
 
+fn address_in(op: &Op) -> [Operand; 4] {
+    let scale = Operand::imm(1 + i32::from(op.memory.space));
+    [op.inputs[0].into(), Operand::NONE, scale, Operand::imm(0)]
+}
+
+/// With AVX, an aligned move of sixteen bytes is atomic. Unlike a compare-and-exchange, it can read
+/// memory that is protected against writing. `None` has a load that is not atomic halved.
+pub(super) fn load_pair(b: &mut Builder, op: &Op) -> Option<VirtReg> {
+    op.memory.ordering.is_atomic().then(|| {
+        let pair = b.value(inst::VMOVAPSRM_X, I64.times(2), address_in(op));
+        b.accessing(op.memory);
+        b.bitcast(op.a, pair)
+    })
+}
+
 pub(super) fn compare_exchange_pair(b: &mut Builder, op: &Op) -> Results {
-    let [address, expected, new] = op.take();
+    let [_, expected, new] = op.take();
     let old = [I64; 2].map(|ty| b.register(ty));
     let [expected, new] = [expected, new].map(|value| b.unmerge(value).map(Operand::from));
-    let address = [
-        address.into(),
-        Operand::NONE,
-        Operand::imm(1 + i32::from(op.memory.space)),
-        Operand::imm(0),
-    ];
     b.emit_target(
         inst::LOCK_CMPXCHG16B,
-        &[&old.map(Operand::from)[..], &address, &expected, &new].concat(),
+        &[&old.map(Operand::from)[..], &address_in(op), &expected, &new].concat(),
     );
     b.accessing(op.memory);
     let exchanged = b.value(inst::SETCC, I1, [Condition::EQUAL.into()]);
