@@ -133,6 +133,34 @@ fn flags_take_one_dash_or_two_and_a_value_either_way() {
 }
 
 #[test]
+fn llcs_flags_that_need_no_other_code_are_taken() {
+    let scratch = Scratch::new("@v = external global i32\ndefine ptr @f() {\n  ret ptr @v\n}\n");
+    for (flags, same_as) in [
+        ("-addrsig -asm-verbose=false -fast-isel -global-isel-abort=2 -opaque-pointers", ""),
+        ("-enable-unsafe-fp-math -float-abi=hard -fp-contract=fast --x86-asm-syntax=att", ""),
+        ("-relocation-model=static -relocation-model=dynamic-no-pic", "-relocation-model=pic"),
+        ("-frame-pointer=reserved", "-frame-pointer=all"),
+        ("-frame-pointer=non-leaf-no-reserve", "-frame-pointer=non-leaf"),
+    ] {
+        assert_eq!(scratch.assembly(flags), scratch.assembly(same_as), "{flags}");
+    }
+    for flag in ["-float-abi=soft", "-fp-contract=off", "-x86-asm-syntax=intel"] {
+        scratch.refuses(&format!("in.ll {flag}"), &format!("{flag} is not supported"));
+    }
+}
+
+#[test]
+fn a_bare_word_is_a_command_unless_it_names_a_file() {
+    let scratch = Scratch::new(TINY);
+    assert_eq!(scratch.run("lanewright help"), scratch.run("lanewright -help"));
+    scratch.refuses("explian in.ll", "did you mean 'explain'?");
+    scratch.refuses("-O0 run in.ll", "'run' must come before the flags");
+    scratch.refuses("targets aarch64", "-mcpu=help -mtriple=TRIPLE");
+    scratch.write("explian", TINY);
+    assert_eq!(scratch.run("lanewright explian -o -"), scratch.assembly(""));
+}
+
+#[test]
 fn mistakes_get_suggestions() {
     let scratch = Scratch::new(TINY);
     for (flags, expected) in [
@@ -144,6 +172,9 @@ fn mistakes_get_suggestions() {
         ("-march=x86", "did you mean 'x86-64'?"),
         ("-relocation-model=ropi", "static, pic"),
         ("-Os", "-O0, -O1, -O2, -O3"),
+        ("-c", "-filetype=obj"),
+        ("-disable-fp-elim", "use -frame-pointer=all"),
+        ("-show-encoding", "is for `lanewright as`"),
         ("-j0", "from 1 up"),
         ("-o", "needs a value"),
         ("other.ll", "more than one input"),

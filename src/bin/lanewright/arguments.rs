@@ -1,12 +1,12 @@
 //! Reads the command line by llc's conventions, which no common parser follows.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lanewright::command::{choose, unknown};
 use lanewright::{FileType, RelocationModel};
 
-use crate::flags::{Effect, FLAGS, Flag};
+use crate::flags::{ADVICE, Effect, FLAGS, Flag};
 use crate::invocation::{Action, Invocation, OutputKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,11 +17,16 @@ pub enum Defaults {
     Llc,
 }
 
+/// The first words that choose a tool, here or in `main`.
+const COMMANDS: [&str; 8] = ["run", "cc", "c++", "cargo", "as", "explain", "targets", "help"];
+
 pub fn parse(words: Vec<OsString>, defaults: Defaults) -> Result<Invocation, String> {
     let (mut words, mut invocation) = (words.into_iter().peekable(), Invocation::default());
     if defaults == Defaults::Llc {
         invocation.options.relocation_model = RelocationModel::Static;
         invocation.output_kind = Some(OutputKind::File(FileType::Assembly));
+    } else if words.next_if(|first| first == "help").is_some() {
+        invocation.action = Action::Help;
     } else if words.next_if(|first| first == "targets").is_some() {
         invocation.action = Action::ListTargets;
     } else if words.next_if(|first| first == "explain").is_some() {
@@ -37,6 +42,16 @@ pub fn parse(words: Vec<OsString>, defaults: Defaults) -> Result<Invocation, Str
             [b'-', _, ..] => invocation.apply(&word, &mut words)?,
             _ => inputs.push(word),
         }
+    }
+    match (invocation.action, inputs.first()) {
+        (Action::Compile, Some(first)) if defaults == Defaults::Own => refuse_command(first)?,
+        (Action::ListTargets, Some(first)) => {
+            return Err(format!(
+                "unexpected '{}'; `lanewright -mcpu=help -mtriple=TRIPLE` lists one target",
+                first.display()
+            ));
+        }
+        _ => {}
     }
     if let [first, second, ..] = &inputs[..] {
         return Err(format!(
@@ -61,6 +76,20 @@ pub fn parse(words: Vec<OsString>, defaults: Defaults) -> Result<Invocation, Str
     Ok(invocation)
 }
 
+/// A bare word that names no file is more likely a mistyped or misplaced command than an input.
+fn refuse_command(input: &OsStr) -> Result<(), String> {
+    match input.to_str() {
+        Some(word) if word.contains(['.', '/']) || word == "-" || Path::new(word).exists() => {
+            Ok(())
+        }
+        Some(word) if COMMANDS.contains(&word) => {
+            Err(format!("the command '{word}' must come before the flags"))
+        }
+        Some(word) => Err(unknown("command or file", word, &COMMANDS)),
+        None => Ok(()),
+    }
+}
+
 impl Invocation {
     fn apply(
         &mut self,
@@ -69,9 +98,15 @@ impl Invocation {
     ) -> Result<(), String> {
         let (word, name, value) = split(word)?;
         let Some(Flag(_, _, effect)) = FLAGS.iter().find(|flag| flag.0 == name) else {
+            if let Some((_, advice)) = ADVICE.iter().find(|(flag, _)| *flag == name) {
+                return Err(format!("unknown flag '-{name}'; {advice}"));
+            }
             let known = FLAGS.iter().map(|flag| flag.0).filter(|name| name.len() > 1);
             return Err(unknown_flag(&format!("-{name}"), known));
         };
+        if name == "show-encoding" && matches!(self.action, Action::Compile) {
+            return Err("-show-encoding is for `lanewright as`".into());
+        }
         let mut required = || {
             value
                 .map(OsString::from)

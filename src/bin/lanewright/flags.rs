@@ -20,6 +20,8 @@ use Effect::{Output, Switch, Value};
 
 pub struct Flag(pub &'static str, pub &'static str, pub Effect);
 
+const NOTHING: Effect = Switch(|_, _| {});
+
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = &[
     Flag("o", "the output, or - for standard output", Output),
@@ -44,8 +46,6 @@ pub const FLAGS: &[Flag] = &[
     Flag("strict-subnormals", "never flush subnormal lanes to zero",
         Switch(|to, on| to.options.strict_subnormals = on)),
     Flag("disable-verify", "trust the input", Switch(|to, on| to.options.disable_verify = on)),
-    Flag("global-isel", "no effect", Switch(|_, _| {})),
-    Flag("enable-tbaa", "no effect", Switch(|_, _| {})),
     Flag("stats", "count spills, reloads, copies and splits", Switch(|to, on| to.extras.statistics = on)),
     Flag("print-pressure", "print the register pressure of each block",
         Switch(|to, on| to.extras.pressure = on)),
@@ -67,6 +67,22 @@ pub const FLAGS: &[Flag] = &[
     Flag("print-after", "print machine IR after these", Value("PASS,...", print_after)),
     Flag("print-after-all", "print machine IR after every pass",
         Switch(|to, on| to.extras.print_after.extend((0..pass_names().len()).filter(|_| on)))),
+    // Scripts for llc pass these. Code that is made without them is still right.
+    Flag("addrsig", "no effect", NOTHING),
+    Flag("asm-verbose", "no effect", NOTHING),
+    Flag("enable-tbaa", "no effect", NOTHING),
+    Flag("enable-unsafe-fp-math", "no effect", NOTHING),
+    Flag("fast-isel", "no effect", NOTHING),
+    Flag("global-isel", "no effect", NOTHING),
+    Flag("global-isel-abort", "no effect",
+        Value("0|1|2", |_, value| only("global-isel-abort", value, &["0", "1", "2"]))),
+    Flag("opaque-pointers", "no effect", NOTHING),
+    Flag("float-abi", "no effect",
+        Value("default|hard", |_, value| only("float-abi", value, &["default", "hard"]))),
+    Flag("fp-contract", "no effect",
+        Value("on|fast", |_, value| only("fp-contract", value, &["on", "fast"]))),
+    Flag("x86-asm-syntax", "no effect",
+        Value("att", |_, value| only("x86-asm-syntax", value, &["att"]))),
     Flag("function", "after `explain`: show this function; may be repeated", Value("NAME", function)),
     Flag("registers", "after `targets`: list the registers of this target", Value("TRIPLE", list_registers)),
     Flag("intrinsics", "after `targets`: list the intrinsics of this target", Value("TRIPLE", list_intrinsics)),
@@ -79,6 +95,32 @@ pub const FLAGS: &[Flag] = &[
     Flag("help-hidden", "print every flag", Switch(|to, _| to.action = Action::HelpHidden)),
     Flag("manual", "print the manual page, for `man -l -`", Switch(|to, _| to.action = Action::Manual)),
 ];
+
+/// Flags of llc and of clang that people try here, and what to do instead.
+#[rustfmt::skip]
+pub const ADVICE: &[(&str, &str)] = &[
+    ("c", "-filetype=obj writes an object"),
+    ("S", "-filetype=asm writes assembly"),
+    ("g", "a module that has debug metadata gets DWARF without a flag"),
+    ("fPIC", "use -relocation-model=pic"),
+    ("target", "use -mtriple"),
+    ("mabi", "use -target-abi"),
+    ("disable-fp-elim", "use -frame-pointer=all"),
+    ("dwarf-version", "the module flag \"Dwarf Version\" chooses it"),
+    ("exception-model", "each target has one"),
+    ("thread-model", "code is always fit for threads"),
+    ("tailcallopt", "musttail guarantees a tail call"),
+    ("print-before", "use -print-after or -stop-before"),
+    ("debug-pass", "-help-hidden lists the passes"),
+];
+
+/// Checks the value of a flag whose other values would ask for different code.
+fn only(flag: &str, value: &str, harmless: &[&str]) -> Outcome {
+    if harmless.contains(&value) {
+        return Ok(());
+    }
+    Err(format!("-{flag}={value} is not supported; the choices are: {}", harmless.join(", ")))
+}
 
 fn remarks(to: &mut Invocation, pass: &str) -> Outcome {
     to.extras.remarks = matches!(pass, "legalizer" | ".*");
@@ -160,7 +202,11 @@ fn features(to: &mut Invocation, value: &str) -> Outcome {
 
 fn relocation_model(to: &mut Invocation, value: &str) -> Outcome {
     let choices = [("static", RelocationModel::Static), ("pic", RelocationModel::Pic)];
-    to.options.relocation_model = choose("relocation model", value, &choices)?;
+    to.options.relocation_model = match value {
+        // GHC asks for this Mach-O model under `-dynamic -fno-PIC`. Any link takes `pic` for it.
+        "dynamic-no-pic" => RelocationModel::Pic,
+        _ => choose("relocation model", value, &choices)?,
+    };
     Ok(())
 }
 
@@ -174,6 +220,9 @@ fn frame_pointer(to: &mut Invocation, value: &str) -> Outcome {
         ("all", FramePointer::All),
         ("non-leaf", FramePointer::NonLeaf),
         ("none", FramePointer::None),
+        // As for the attributes of these names.
+        ("reserved", FramePointer::All),
+        ("non-leaf-no-reserve", FramePointer::NonLeaf),
     ];
     to.options.frame_pointer = Some(choose("frame pointer policy", value, &choices)?);
     Ok(())

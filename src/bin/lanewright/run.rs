@@ -23,11 +23,12 @@ Compiles LLVM IR, from INPUT or standard input, into memory and calls its main.
 
   -O0, -O1, -O2, -O3     the optimisation level; 2 by default
   -extra-module=FILE     link this module too
-  -load=LIBRARY          open a shared library; libc, libm and libstdc++ need no flag
+  -load=LIBRARY          open a library other than libc, libm and libstdc++
   -entry-function=NAME   call this in place of main
   -fake-argv0=NAME       the program's name; by default INPUT
   -perf-map              name the functions for perf
-  -mcpu, -mattr, -regalloc, -frame-pointer, -j and the like act as they do in compiling.
+
+-mcpu, -mattr, -regalloc, -frame-pointer, -j and the like act as in compiling.
 ";
 
 /// The flags of compiling that make sense here, with a value and without one.
