@@ -158,8 +158,10 @@ pub(crate) fn find(
         (None, "" | "unknown") => named(std::env::consts::ARCH).ok_or_else(|| {
             Error::new(ErrorKind::Options, "this build has no target for the host; name a triple")
         })?,
-        (None, name) => named(name)
-            .ok_or_else(|| refuse(&format!("this build compiles for {}", names().join(", "))))?,
+        (None, name) => named(name).ok_or_else(|| {
+            let words: Vec<_> = TARGETS.iter().map(|target| target.architectures[0]).collect();
+            refuse(&format!("this build compiles for {}", words.join(", ")))
+        })?,
     };
     let usual = format!("unknown-linux-{}", target.environments.first().unwrap_or(&"gnu"));
     let is_foreign =
@@ -175,7 +177,8 @@ pub(crate) fn find(
     let has_abi = target.environments.is_empty()
         || words.pop().is_some_and(|last| target.environments.contains(&last));
     if !has_abi || !words.iter().all(|word| SYSTEM_WORDS.contains(word)) {
-        return Err(refuse("only Linux and bare ELF systems with the usual ABI are supported"));
+        let systems = "only Linux and bare ELF systems with the usual ABI are supported";
+        return Err(refuse(&format!("{systems}, as in {}-{usual}", target.architectures[0])));
     }
     Ok((target, format!("{}-{system}", target.architectures[0])))
 }

@@ -185,6 +185,8 @@ fn mistakes_get_suggestions() {
         ("-mtriple=x86_64-apple-darwin", "only Linux"),
         ("-mtriple=x86_64-linux-gnux32", "only Linux"),
         ("-mtriple=mips-linux-gnu", "this build compiles for"),
+        ("-mtriple=armv6-linux-gnueabihf", "armv7"),
+        ("-mtriple=armv7-linux-gnueabi", "as in armv7-unknown-linux-gnueabihf"),
         ("-run-pass=regalloc", "takes selected machine IR, but the input is LLVM IR"),
         ("-stop-before=irtranslator", "no machine IR"),
     ] {

@@ -88,17 +88,17 @@ bitflags::bitflags! {
         /// Makes a call that returns here.
         const CALLS = 1;
         /// Calls something like `setjmp`, so no two values may share a stack slot.
-        const RETURNS_TWICE = 2;
+        const RETURNS_TWICE = 1 << 1;
         /// May not keep data below the stack pointer.
-        const NO_RED_ZONE = 4;
-        const UNWIND_TABLE = 8;
+        const NO_RED_ZONE = 1 << 2;
+        const UNWIND_TABLE = 1 << 3;
         /// Reads its own frame address or changes the stack pointer, so it needs a frame pointer.
-        const EXPOSES_FRAME = 16;
+        const EXPOSES_FRAME = 1 << 4;
         /// Has slots of scalable size or may get some, so the registers to reach them are reserved.
-        const SCALABLE = 32;
+        const SCALABLE = 1 << 5;
         /// Has, or calls with, a convention that pops arguments or passes them in the frame's
         /// own registers.
-        const OTHER_CONVENTIONS = 64;
+        const OTHER_CONVENTIONS = 1 << 6;
         /// Has operands that must be in the usual base pointer, so another register takes its place.
         const OTHER_BASE_POINTER = 1 << 7;
         /// Gets unwind rules for a debugger, which has no table to find them in.
@@ -108,11 +108,11 @@ bitflags::bitflags! {
         /// Prefers small code to fast code.
         const SMALL = 1 << 10;
         /// May look at the floating-point exceptions, so work on integers must raise none.
-        const STRICT_FLOATS = 1 << 13;
+        const STRICT_FLOATS = 1 << 11;
         /// Copies and fills memory without the vector registers.
-        const NO_IMPLICIT_FLOAT = 1 << 14;
+        const NO_IMPLICIT_FLOAT = 1 << 12;
         /// Writes a trampoline, so the program needs an executable stack.
-        const WRITES_TRAMPOLINE = 1 << 15;
+        const WRITES_TRAMPOLINE = 1 << 13;
     }
 }
 

@@ -14,6 +14,7 @@ pub fn explain(text: Cursor) -> Option<String> {
             ("a compressed file", "; decompress it first")
         }
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("UTF-16 text", "; convert it to UTF-8"),
+        [b'-', b'-', b'-', ..] => ("llc's machine IR", "; Lanewright has a format of its own"),
         _ if is_c(text) => ("C or C++ source", MAKE_IR),
         _ if is_assembly(text) => ("assembly text", ""),
         _ => return None,

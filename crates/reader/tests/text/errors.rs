@@ -23,6 +23,7 @@ fn other_kinds_of_file() {
     check("‸#include <stdio.h>\n", "looks like C or C++ source");
     check("/* A program. */\n‸int main(void) { return 0; }", "looks like C or C++ source");
     check("‸\x7fELF\x02\x01\x01\0", "looks like an ELF object");
+    check("‸--- |\n  ; ModuleID = 'a.ll'\n", "looks like llc's machine IR");
     check("‸!<arch>\n", "looks like an archive");
     check("\t‸.text\n", "looks like assembly text");
     check("‸\x01", "found the byte 0x01");
