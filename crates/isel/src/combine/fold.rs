@@ -14,6 +14,10 @@ use crate::{Builder, Op, Results};
 pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
     let literal = |index: usize| op.inputs.get(index).is_some_and(|&input| b.is_literal(input));
     let (first, second) = (literal(0), literal(1));
+    let is_undefined = |index: usize| b.is_undefined(op.inputs[index]);
+    if (first && is_undefined(0) || second && is_undefined(1)) && may_read_twice(op.opcode) {
+        return Some(with_zeros(b, op));
+    }
     let result = match op.opcode {
         G_TRUNC | G_ZEXT | G_SEXT | G_ANYEXT | G_PTRTOINT | G_INTTOPTR if first => {
             convert(b, op.opcode, op.a, op.inputs[0])
@@ -64,6 +68,8 @@ pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
         G_SELECT => match b.uniform_value(op.inputs[0]) {
             Some(0) => op.inputs[2],
             Some(-1) => op.inputs[1],
+            // The parts of a wide value could each be chosen by another register.
+            _ if b.is_undefined(op.inputs[0]) => op.inputs[2],
             _ if op.inputs[1] == op.inputs[2] => op.inputs[1],
             _ => {
                 let condition = negated(b, op.inputs[0])?;
@@ -83,6 +89,28 @@ pub(crate) fn fold(b: &mut Builder, op: &Op) -> Option<Results> {
         _ => return None,
     };
     Some(smallvec![result])
+}
+
+/// Whether the code for `opcode` may read an operand several times and need the same bits each time.
+fn may_read_twice(opcode: Opcode) -> bool {
+    opcode.is_lanewise()
+        && !matches!(opcode, G_ADD | G_SUB | G_AND | G_OR | G_XOR | G_PTR_ADD | G_SELECT)
+        && !matches!(opcode, G_TRUNC | G_ZEXT | G_SEXT | G_ANYEXT | G_PTRTOINT | G_INTTOPTR)
+        && opcode != G_FREEZE
+}
+
+/// `op` with zero for each undefined operand. Every read of such an operand may find another
+/// register, but the result must be one that some single value gives: `urem undef, 10` is below ten.
+#[cold]
+fn with_zeros(b: &mut Builder, op: &Op) -> Results {
+    let mut inputs = op.inputs.clone();
+    for input in &mut inputs {
+        if b.is_undefined(*input) {
+            *input = b.constant(b.type_of(*input), 0);
+        }
+    }
+    b.flags = op.flags;
+    b.repeat(op, &inputs, |ty| ty)
 }
 
 /// What `value` is the negation of. Only a value of a register type still has its own definition.

@@ -156,7 +156,11 @@ fn may_combine(function: &Function, opcode: Opcode, inst: InstId) -> bool {
         G_TRUNC | G_ZEXT | G_SEXT => {
             floats(1) || is_cast(1) || function.type_of(operands[0].virt()).is_vector()
         }
-        G_ICMP => floats(2) || floats(3) && (is_cast(2) || matches!(constant(3), Some(-1 | 1))),
+        G_ICMP => {
+            let is_undefined = || function.definition(operands[3].virt()).0 == G_IMPLICIT_DEF;
+            let is_special = || constant(3).map_or_else(is_undefined, |it| matches!(it, -1 | 1));
+            floats(2) || floats(3) && (is_cast(2) || is_special())
+        }
         G_ADD if function.type_of(operands[0].virt()).is_vector() => true,
         G_ADD | G_SUB | G_AND | G_OR | G_SHL | G_LSHR | G_ASHR | G_PTR_ADD => {
             floats(2) && (floats(1) || matches!(constant(2), None | Some(0)))
