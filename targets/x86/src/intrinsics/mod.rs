@@ -25,6 +25,8 @@ pub(crate) fn implied_features(requests: Requests) -> Features {
     let types = &requests.module.types;
     let is_long = |&ty: &TypeId| types.lanes(ty).is_some() && types.min_bits(ty) > 256;
     let passes_long_vector = |global: &Global| match types.kind(global.value_type) {
+        // An intrinsic follows no convention, so its vectors can be halved.
+        _ if global.name.starts_with(b"llvm.") => false,
         TypeKind::Function { ret, params, .. } => {
             is_long(&ret) || types.list(params).iter().any(is_long)
         }
