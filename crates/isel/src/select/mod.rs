@@ -261,9 +261,11 @@ impl Selector<'_> {
     fn select_freeze(&mut self, id: InstId) {
         let source = self.operand(id, 1).virt();
         let (ty, maker) = (self.b.type_of(source), self.b.function.definition(source).0);
-        let may_be_copy = maker.rearranges() || matches!(maker, G_PTRTOINT | G_INTTOPTR | COPY);
+        let may_be_copy = maker.rearranges()
+            || matches!(maker, G_PTRTOINT | G_INTTOPTR | COPY)
+            || ty.is_scalable() && matches!(maker, G_TRUNC | G_ANYEXT);
         self.b.function.insts[id].opcode = COPY;
-        if may_be_copy && (ty.is_vector() || ty.is_float()) && !ty.is_scalable() {
+        if may_be_copy && (ty.is_vector() || ty.is_float()) {
             for operand in self.b.function.operands_mut(id) {
                 *operand = operand.with_role(operand.role | Role::TIED);
             }
