@@ -78,6 +78,16 @@ fn what_an_object_cannot_hold_is_refused() {
 }
 
 #[test]
+fn only_data_in_the_section_for_metadata_is_left_out() {
+    let scratch = Scratch::new(
+        "@note = global i8 1, section \"llvm.metadata\"
+         define void @kept() section \"llvm.metadata\" { ret void }",
+    );
+    let assembly = scratch.run("lanewright in.ll -o -");
+    assert!(assembly.contains("kept:") && !assembly.contains("note:"), "{assembly}");
+}
+
+#[test]
 fn an_object_can_have_more_sections_than_its_header_can_count() {
     let variables: String = (0..66_000).map(|it| format!("@v{it} = global i32 {it}\n")).collect();
     let main =

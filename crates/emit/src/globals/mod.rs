@@ -207,7 +207,7 @@ fn symbol_name<'a>(id: GlobalId, global: &'a ir::Global) -> Cow<'a, [u8]> {
 fn lower_kind<'a>(source: &'a ir::Module, global: &ir::Global) -> Result<GlobalKind<'a>, Refusal> {
     if global.linkage == ir::Linkage::AvailableExternally
         || global.linkage == ir::Linkage::Appending
-        || global.section.as_deref() == Some(b"llvm.metadata")
+        || global.section.as_deref() == Some(b"llvm.metadata") && global.function().is_none()
     {
         return Ok(GlobalKind::Omitted);
     }
