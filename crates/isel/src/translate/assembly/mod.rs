@@ -84,7 +84,7 @@ impl Translation<'_, '_> {
         }
         let reserved = if keeps_frame { file.reserved | frame } else { file.reserved };
         let mut statement =
-            Statement { reserved, in_frame: !taken.meets(frame), is_blank, ..Statement::default() };
+            Statement { reserved, in_frame: !taken.meets(frame), ..Statement::default() };
         statement.define(&mut self.b, requests, &places);
         let exit = (!targets.is_empty())
             .then(|| statement.scratch(&mut self.b, Type::I32, Role::EARLY_CLOBBER));

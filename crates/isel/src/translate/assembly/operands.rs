@@ -42,7 +42,6 @@ pub(super) struct Statement {
     /// The units that count as never allocated.
     pub reserved: UnitSet,
     pub in_frame: bool,
-    pub is_blank: bool,
 }
 
 /// The same bits as `ty`, or the lowest of them, or with undefined ones above them.
@@ -189,7 +188,7 @@ impl Statement {
                 Place::Registers(registers) => {
                     self.read_registers(b, number, request, source, registers)?
                 }
-                Place::Memory | Place::Nowhere if self.is_blank => {
+                Place::Nowhere => {
                     if let Some(source) = source.filter(|_| request.is_output) {
                         self.outcomes[number] = Outcome::Parts(smallvec![value_of(b, source)?]);
                     }
@@ -228,7 +227,6 @@ impl Statement {
                     self.stacked[depth] = value_of(b, source);
                     self.slots[number] = Slot::at(Referent::Stacked(depth as u8), None);
                 }
-                Place::Nowhere => return None,
             }
         }
         for (number, place) in places.iter().enumerate() {
