@@ -49,7 +49,8 @@ pub(super) fn convert(b: &mut Builder, ty: Type, value: VirtReg) -> VirtReg {
     match [b.type_of(value), ty].map(Type::bits) {
         [Some(from), Some(to)] if from != to => {
             let bits = b.bitcast(Type::int(from), value);
-            let bits = b.fit(if from == 1 { G_ZEXT } else { G_ANYEXT }, Type::int(to), bits);
+            let bits =
+                b.fit(if is_filled(b, value) { G_ZEXT } else { G_ANYEXT }, Type::int(to), bits);
             b.bitcast(ty, bits)
         }
         _ => b.bitcast(ty, value),
@@ -76,16 +77,33 @@ pub(super) fn join(b: &mut Builder, ty: Type, parts: &[VirtReg]) -> VirtReg {
     convert(b, ty, whole)
 }
 
+/// A template sees whole registers. Those written for LLVM count on zeros above a truth value and
+/// above a narrow constant, so these go in the widest type up to 32 bits that has the same class.
+fn filled_carrier(b: &Builder, carrier: Type, value: VirtReg) -> Type {
+    let legality = b.context.legality;
+    let is_suitable = |wide: &Type| {
+        wide.lane_bits() > carrier.lane_bits() && legality.home(*wide) == legality.home(carrier)
+    };
+    let wider = || [Type::I32, Type::I8].into_iter().find(is_suitable);
+    is_filled(b, value).then(wider).flatten().unwrap_or(carrier)
+}
+
+fn is_filled(b: &Builder, value: VirtReg) -> bool {
+    let ty = b.type_of(value);
+    ty == Type::I1
+        || [Type::I8, Type::I16].contains(&ty) && b.function.constant_value(value).is_some()
+}
+
 fn split(b: &mut Builder, registers: Registers, value: VirtReg) -> Parts {
     if registers.count == 2 {
         let whole = convert(b, Type::int(2 * registers.carrier.lane_bits()), value);
         return b.unmerge(whole).into();
     }
-    let value = convert(b, registers.carrier, value);
+    let value = convert(b, filled_carrier(b, registers.carrier, value), value);
     if registers.class == RegClass::NONE {
         return smallvec![value];
     }
-    let copy = b.value(COPY, registers.carrier, [value.into()]);
+    let copy = b.value(COPY, b.type_of(value), [value.into()]);
     confine(b, copy, registers);
     smallvec![copy]
 }
