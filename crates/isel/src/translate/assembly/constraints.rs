@@ -14,6 +14,8 @@ pub(super) struct Request<'t> {
     pub codes: &'t str,
     pub is_output: bool,
     pub is_early: bool,
+    /// Whether it is an output that is known to have no reader.
+    pub is_unused: bool,
     /// Of the value itself, if it is a scalar or a vector.
     pub ty: Option<Type>,
     pub value: Option<VirtReg>,
@@ -66,10 +68,21 @@ fn codes(mut rest: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
+fn named(b: &Builder, code: &str) -> Option<PhysReg> {
+    let name = code.strip_prefix('{')?.strip_suffix('}')?;
+    b.context.target.inline().named(&name.to_ascii_lowercase())
+}
+
 impl Request<'_> {
     /// One that has no alternatives has the same codes in all.
     fn codes(&self, alternative: usize) -> impl Iterator<Item = &str> + Clone {
         codes(self.codes.split('|').nth(alternative).unwrap_or(self.codes))
+    }
+
+    /// Whether it is an output that may be pinned to a register with one of these units.
+    pub fn is_output_in(&self, b: &Builder, units: UnitSet) -> bool {
+        let mut pins = codes(self.codes).filter_map(|code| named(b, code));
+        self.is_output && pins.any(|pin| units_of(b, &[pin]).meets(units))
     }
 
     fn tie(&self, alternative: usize) -> Option<usize> {
@@ -91,7 +104,7 @@ impl Planner<'_, '_> {
         let (clobbered, mut unsuited) = (self.taken, 0);
         for alternative in 0..count {
             let all = requests.iter().flat_map(|each| each.codes(alternative));
-            let named: SmallVec<[_; 8]> = all.filter_map(|code| self.named(code)).collect();
+            let named: SmallVec<[_; 8]> = all.filter_map(|code| named(self.b, code)).collect();
             self.taken = clobbered | units_of(self.b, &named);
             let place = |(number, request): (usize, &Request)| {
                 let is_tied = requests.iter().any(|other| other.tie(alternative) == Some(number));
@@ -146,11 +159,6 @@ impl Planner<'_, '_> {
         }
     }
 
-    fn named(&self, code: &str) -> Option<PhysReg> {
-        let name = code.strip_prefix('{')?.strip_suffix('}')?;
-        self.b.context.target.inline().named(&name.to_ascii_lowercase())
-    }
-
     fn demands(&self, code: &str, ty: Option<Type>) -> SmallVec<[Demand; 4]> {
         let (number, home) = (Demand::Number(|_| true), |ty| self.b.context.legality.home(ty).0);
         let general = Demand::Class(home(self.b.index_type()));
@@ -186,7 +194,7 @@ impl Planner<'_, '_> {
         if constant.is_some() || memory.is_some() && request.pointer.is_some() && !is_tied {
             return constant.or(memory);
         }
-        let pin = codes.clone().find_map(|code| self.named(code));
+        let pin = codes.clone().find_map(|code| named(self.b, code));
         let pinned = pin.and_then(|pin| self.pinned(pin, request.ty?)).map(Place::Registers);
         let file = &self.b.context.machine.registers;
         let chosen = || {

@@ -22,8 +22,8 @@ use self::operands::{Outcome, Statement, access, join};
 use self::template::{Slot, Text, is_blank};
 use super::aggregates::Leaves;
 use super::{Translation, start_of};
-use crate::Result;
 use crate::inline::{Demand, Referent, units_of};
+use crate::{Builder, Result};
 
 /// A string of constraints, with the arguments of its call.
 #[derive(Default)]
@@ -51,10 +51,19 @@ impl Translation<'_, '_> {
             Unsupported::new(format_args!("{part}the inline assembly constraints \"{written}\""))
         };
         let template: String = assembly.template.iter().map(|&byte| char::from(byte)).collect();
-        let constraints = self.constraints(inst, call, &written)?.ok_or_else(|| refuse(""))?;
+        let mut constraints = self.constraints(inst, call, &written)?.ok_or_else(|| refuse(""))?;
+        let (file, conventions) = (&self.b.context.machine.registers, inline.conventions());
+        let frame = file.units(conventions.frame_pointer);
+        let is_copied_out = |b: &Builder, request: &Request| {
+            !request.is_unused && request.is_output_in(b, file.reserved | frame)
+        };
+        if constraints.requests.iter().any(|each| is_copied_out(&self.b, each)) {
+            self.mark_unused(inst, &mut constraints.requests);
+        }
         let requests = &constraints.requests;
-        let is_blank =
-            is_blank(&template, inline.conventions().comment) && !written.contains("{@cc");
+        let is_blank = is_blank(&template, conventions.comment)
+            && !written.contains("{@cc")
+            && !requests.iter().any(|each| is_copied_out(&self.b, each));
         if !is_blank
             && assembly.flags.contains(AsmFlags::UNWIND)
             && self.ir.function().personality.is_some()
@@ -76,8 +85,6 @@ impl Translation<'_, '_> {
         let (taken, has_spare) =
             (planner.taken, planner.spare(&places) > isize::from(!targets.is_empty()));
 
-        let (file, conventions) = (&self.b.context.machine.registers, inline.conventions());
-        let frame = file.units(conventions.frame_pointer);
         let keeps_frame = taken.meets(frame) && (has_spare || is_blank);
         if taken.meets(frame & file.reserved) && !keeps_frame {
             return Err(refuse("no register to keep the frame pointer in, with "));
@@ -153,6 +160,34 @@ impl Translation<'_, '_> {
         Ok(())
     }
 
+    /// Rust states clobbers as outputs that nothing reads, and may leave no register to copy one to.
+    fn mark_unused(&self, inst: &Inst, requests: &mut [Request]) {
+        let (body, types) = (self.ir.body, self.ir.types());
+        let mut results: SmallVec<[_; 8]> =
+            requests.iter_mut().filter(|each| each.is_output && each.pointer.is_none()).collect();
+        if results.is_empty() {
+            return;
+        }
+        let (whole, ty) = (ir::Value::local(inst.result), body.result_type(inst));
+        let is_flat = matches!(types.kind(ty), ir::TypeKind::Struct { .. })
+            && !types.fields(ty).iter().any(|&field| types.is_aggregate(field));
+        results.iter_mut().for_each(|each| each.is_unused = true);
+        for reader in body.insts.values() {
+            match reader.kind {
+                ir::InstKind::ExtractValue { aggregate, indices }
+                    if is_flat && aggregate == whole =>
+                {
+                    results[indices.of(&body.indices)[0] as usize].is_unused = false;
+                }
+                _ => body.for_each_operand(&reader.kind, |operand| {
+                    if operand == whole {
+                        results.iter_mut().for_each(|each| each.is_unused = false);
+                    }
+                }),
+            }
+        }
+    }
+
     /// `None` if they do not fit the call.
     fn constraints<'t>(
         &mut self,
@@ -174,6 +209,7 @@ impl Translation<'_, '_> {
                 codes,
                 is_output: has('='),
                 is_early: has('&'),
+                is_unused: false,
                 ty: None,
                 value: None,
                 pointer: None,

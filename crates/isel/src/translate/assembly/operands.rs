@@ -164,9 +164,10 @@ impl Statement {
                         request.is_early && !read.meets(units_of(b, &registers.pins)),
                     );
                     let (mut parts, mut positions) = (Parts::new(), [None; 2]);
-                    for (&pin, position) in
-                        registers.pins.iter().zip(&mut positions).take(registers.count)
-                    {
+                    let is_dropped =
+                        request.is_unused && !is_tied && self.is_reserved(b, registers.pins[0]);
+                    let count = if is_dropped { 0 } else { registers.count };
+                    for (&pin, position) in registers.pins.iter().zip(&mut positions).take(count) {
                         let value = b.register(registers.carrier);
                         confine(b, value, registers);
                         let pin = if self.is_reserved(b, pin) { PhysReg::NONE } else { pin };
@@ -176,7 +177,7 @@ impl Statement {
                     let referent =
                         Referent::Register(registers.bank, request.ty.unwrap_or(registers.carrier));
                     self.slots[number] = Some(Slot { referent, positions, name: String::new() });
-                    Outcome::Parts(parts)
+                    if is_dropped { Outcome::Undefined } else { Outcome::Parts(parts) }
                 }
                 Place::Flag(ref template) => {
                     let (value, slot) = self.scratch(b, Type::I8, Role::empty());
@@ -294,11 +295,14 @@ impl Statement {
         if is_reserved {
             let real = self.add(pin.into());
             let stand_in = std::mem::replace(&mut self.slots[number].as_mut()?.positions[0], real);
-            // A variable in the stack pointer only says that the statement depends on it.
-            if source.is_some() && pin != b.context.target.inline().conventions().stack_pointer {
+            // A variable in the stack pointer only says that the statement depends on it, and one
+            // that was never set stands for what its register holds.
+            let is_set =
+                source.is_some_and(|it| it.value.is_none_or(|value| !b.is_undefined(value)));
+            if is_set && pin != b.context.target.inline().conventions().stack_pointer {
                 self.before.push(Self::copy_line(b, real, stand_in));
             }
-            if request.is_output {
+            if request.is_output && stand_in.is_some() {
                 self.after.push(Self::copy_line(b, stand_in, real));
             }
         }
