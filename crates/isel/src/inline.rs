@@ -38,6 +38,8 @@ pub struct Conventions {
     pub comment: &'static str,
     pub stack_pointer: PhysReg,
     pub frame_pointer: PhysReg,
+    /// What reaches the objects of a frame that is both realigned and of changing size.
+    pub base_pointer: PhysReg,
     /// Where a call leaves its return address, or `NONE`.
     pub link_register: PhysReg,
     pub copy: &'static str,

@@ -12,6 +12,7 @@ static CONVENTIONS: Conventions = Conventions {
     comment: "//",
     stack_pointer: SP,
     frame_pointer: X29,
+    base_pointer: X19,
     link_register: X30,
     copy: "mov $0, $1",
     set: "mov ${0:w}, $1",

@@ -11,6 +11,7 @@ static CONVENTIONS: Conventions = Conventions {
     comment: "#",
     stack_pointer: SP,
     frame_pointer: S0,
+    base_pointer: S1,
     link_register: RA,
     copy: "mv $0, $1",
     set: "li $0, $1",

@@ -14,6 +14,7 @@ static CONVENTIONS: Conventions = Conventions {
     comment: "#",
     stack_pointer: RSP,
     frame_pointer: RBP,
+    base_pointer: RBX,
     link_register: PhysReg::NONE,
     copy: "movq ${1:q}, ${0:q}",
     set: "movl $1, $0",

@@ -27,6 +27,7 @@ use lanewright_mir::opcode::{G_TRAP, UNREACHABLE};
 use lanewright_mir::{BlockId, Function, GlobalId, InstId, Location, SlotId, Type, VirtReg};
 use lanewright_support::{IdVec, Span};
 
+use self::assembly::BasePointer;
 use crate::builder::{Step, connect_blocks};
 use crate::call::{Entry, Parameter, ResultParts};
 use crate::{Builder, Context, Result};
@@ -63,6 +64,7 @@ struct Tables {
     shared_slots: Vec<SlotId>,
     parameters: Vec<Parameter>,
     arguments: Vec<VirtReg>,
+    base_pointer: BasePointer,
 }
 
 /// The translation of one function.
@@ -101,6 +103,24 @@ impl Translator {
     /// Makes `function` the translation of the body in `ir`.
     #[inline(never)]
     pub fn run(
+        &mut self,
+        ir: View,
+        options: &FunctionOptions,
+        function: &mut Function,
+        context: Context,
+    ) -> Result<()> {
+        self.tables.base_pointer = BasePointer::Untouched;
+        loop {
+            self.attempt(ir, options, function, context)?;
+            if !assembly::settle_base_pointer(&mut self.tables.base_pointer, function, context) {
+                return Ok(());
+            }
+            // Their entries would pass for those of the second attempt.
+            self.tables.module_constants.clear();
+        }
+    }
+
+    fn attempt(
         &mut self,
         ir: View,
         options: &FunctionOptions,

@@ -94,6 +94,8 @@ pub(super) struct Planner<'p, 'a> {
     pub b: &'p Builder<'a>,
     /// What is clobbered or has an operand pinned to it.
     pub taken: UnitSet,
+    /// The frame pointer and any base pointer, which go only to operands that name them.
+    pub anchors: UnitSet,
     pub is_blank: bool,
 }
 
@@ -132,8 +134,7 @@ impl Planner<'_, '_> {
     pub fn spare(&self, places: &[Place]) -> isize {
         let (file, context) = (&self.b.context.machine.registers, &self.b.context);
         let all = file.registers_of(context.legality.home(self.b.index_type()).0).iter();
-        let frame = file.units(context.target.inline().conventions().frame_pointer);
-        let open = all.filter(|&&each| !file.units(each).meets(self.taken | frame)).count();
+        let open = all.filter(|&&each| !file.units(each).meets(self.taken | self.anchors)).count();
         let is_open = |place: &&Place| {
             matches!(
                 place,
@@ -305,9 +306,8 @@ impl Planner<'_, '_> {
         } else if let Some(twin) = twin.filter(|_| registers.count == 1) {
             return Some(Registers { class: RegClass(twin as u8), ..registers });
         }
-        let frame = file.units(self.b.context.target.inline().conventions().frame_pointer);
         let is_open = |each: PhysReg| {
-            allowed.covers(file.units(each)) && !file.units(each).meets(self.taken | frame)
+            allowed.covers(file.units(each)) && !file.units(each).meets(self.taken | self.anchors)
         };
         let open: SmallVec<[_; 32]> =
             self.members(registers.carrier).iter().copied().filter(|&each| is_open(each)).collect();

@@ -12,9 +12,10 @@ mod template;
 use lanewright_ir::{self as ir, AsmFlags, Constant, Inst};
 use lanewright_mir::opcode::{G_ZEXT, INLINEASM};
 use lanewright_mir::{
-    FramePointer, FunctionFlags, IntPredicate, PhysReg, Role, SymbolTarget, Type, Unsupported,
+    FramePointer, Function, FunctionFlags, IntPredicate, PhysReg, Role, SymbolTarget, Type,
+    UnitSet, Unsupported,
 };
-use lanewright_support::Span;
+use lanewright_support::{Align, Span};
 use smallvec::SmallVec;
 
 use self::constraints::{Place, Planner, Request};
@@ -23,7 +24,7 @@ use self::template::{Slot, Text, is_blank};
 use super::aggregates::Leaves;
 use super::{Translation, start_of};
 use crate::inline::{Demand, Referent, units_of};
-use crate::{Builder, Result};
+use crate::{Builder, Context, Result};
 
 /// A string of constraints, with the arguments of its call.
 #[derive(Default)]
@@ -32,6 +33,46 @@ struct Constraints<'t> {
     clobbers: SmallVec<[&'t str; 8]>,
     /// The requests that are addresses of blocks, with those.
     labels: SmallVec<[(usize, ir::BlockId); 2]>,
+}
+
+/// What the statements of a function have to do with its base pointer.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum BasePointer {
+    #[default]
+    Untouched,
+    /// Some statement took the register as if it were free.
+    Taken,
+    Reserved,
+}
+
+/// Whether a function that was just translated must be translated again, with the base pointer
+/// reserved. Only the whole function shows whether it needs one.
+#[inline]
+pub(super) fn settle_base_pointer(
+    state: &mut BasePointer,
+    function: &mut Function,
+    context: Context,
+) -> bool {
+    let frame = &mut function.frame;
+    match state {
+        BasePointer::Untouched => false,
+        BasePointer::Taken => {
+            *state = BasePointer::Reserved;
+            let aligns = frame.slots.values().iter().map(|slot| slot.align);
+            let most = aligns.fold(frame.outgoing_align, Align::max);
+            let is_dynamic = frame.dynamic_align.is_some()
+                || function
+                    .flags
+                    .intersects(FunctionFlags::EXPOSES_FRAME | FunctionFlags::SCALABLE);
+            is_dynamic && (frame.forced_align.is_some() || most > context.target.stack_align())
+        }
+        // The statements count on it now, whatever objects are optimised away.
+        BasePointer::Reserved => {
+            frame.forced_align.get_or_insert(context.target.stack_align());
+            function.flags |= FunctionFlags::EXPOSES_FRAME;
+            false
+        }
+    }
 }
 
 impl Translation<'_, '_> {
@@ -54,8 +95,13 @@ impl Translation<'_, '_> {
         let mut constraints = self.constraints(inst, call, &written)?.ok_or_else(|| refuse(""))?;
         let (file, conventions) = (&self.b.context.machine.registers, inline.conventions());
         let frame = file.units(conventions.frame_pointer);
+        let base = match self.tables.base_pointer {
+            BasePointer::Reserved => file.units(conventions.base_pointer),
+            _ => UnitSet::EMPTY,
+        };
+        let anchors = frame | base;
         let is_copied_out = |b: &Builder, request: &Request| {
-            !request.is_unused && request.is_output_in(b, file.reserved | frame)
+            !request.is_unused && request.is_output_in(b, file.reserved | anchors)
         };
         if constraints.requests.iter().any(|each| is_copied_out(&self.b, each)) {
             self.mark_unused(inst, &mut constraints.requests);
@@ -75,7 +121,8 @@ impl Translation<'_, '_> {
         let is_naked = self.is_naked();
         let clobbers: SmallVec<[PhysReg; 8]> =
             constraints.clobbers.iter().filter_map(named).filter(|_| !is_naked).collect();
-        let mut planner = Planner { b: &self.b, taken: units_of(&self.b, &clobbers), is_blank };
+        let mut planner =
+            Planner { b: &self.b, taken: units_of(&self.b, &clobbers), anchors, is_blank };
         let places = planner.plan(requests).map_err(|number| {
             refuse(&format!(
                 "operand {number}, which is not what \"{}\" allows, with ",
@@ -89,9 +136,12 @@ impl Translation<'_, '_> {
         if taken.meets(frame & file.reserved) && !keeps_frame {
             return Err(refuse("no register to keep the frame pointer in, with "));
         }
-        let reserved = if keeps_frame { file.reserved | frame } else { file.reserved };
+        if taken.meets(file.units(conventions.base_pointer)) && !taken.meets(base) && !is_naked {
+            self.tables.base_pointer = BasePointer::Taken;
+        }
+        let reserved = file.reserved | if keeps_frame { anchors } else { base };
         let mut statement =
-            Statement { reserved, in_frame: !taken.meets(frame), ..Statement::default() };
+            Statement { reserved, in_frame: !taken.meets(anchors), ..Statement::default() };
         statement.define(&mut self.b, requests, &places);
         let exit = (!targets.is_empty())
             .then(|| statement.scratch(&mut self.b, Type::I32, Role::EARLY_CLOBBER));
@@ -102,6 +152,10 @@ impl Translation<'_, '_> {
         statement.read(&mut self.b, requests, &places).ok_or_else(|| refuse(""))?;
         for register in clobbers.into_iter().filter(|&each| !file.units(each).meets(reserved)) {
             statement.clobber(&self.b, register);
+        }
+        if taken.meets(base) {
+            // Frame lowering computes it anew after whatever destroys it.
+            statement.clobber(&self.b, conventions.base_pointer);
         }
         if let Some(keeper) = keeper {
             self.b.function.frame.frame_pointer = FramePointer::All;
