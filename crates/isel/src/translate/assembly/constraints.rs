@@ -1,11 +1,16 @@
 //! Reads a string of constraints, and decides where each operand goes.
 
-use lanewright_mir::opcode::{G_GLOBAL_VALUE, G_PTRTOINT, G_THREAD_LOCAL};
-use lanewright_mir::{Bank, Operand, PhysReg, RegClass, Type, UnitSet, VirtReg};
+use lanewright_mir::opcode::*;
+use lanewright_mir::{
+    Bank, Operand, PhysReg, RegClass, RelocationModel, SymbolTarget, Type, UnitSet, VirtReg,
+};
 use smallvec::SmallVec;
 
 use crate::Builder;
 use crate::inline::{Demand, units_of};
+
+/// How many operators deep a constant is looked for.
+const MOST_NESTED: u32 = 6;
 
 /// An output or an input.
 #[derive(Clone, Copy)]
@@ -43,7 +48,8 @@ pub(super) enum Place {
     /// The value is itself an address.
     Address,
     Number(i64),
-    Symbol(Operand),
+    /// With a further offset.
+    Symbol(Operand, i64),
     /// With the template that reads the condition.
     Flag(String),
     Stacked(Option<u8>),
@@ -189,7 +195,10 @@ impl Planner<'_, '_> {
         }
         let demands: SmallVec<[_; 8]> =
             codes.clone().flat_map(|code| self.demands(code, request.ty)).collect();
-        let constant = demands.iter().find_map(|&demand| self.constant(demand, request.value?));
+        let has_choice = !codes.clone().any(|code| code == "X")
+            && demands.iter().any(|each| !matches!(each, Demand::Number(_) | Demand::Symbol));
+        let constant =
+            demands.iter().find_map(|&demand| self.constant(demand, request.value?, has_choice));
         let memory =
             demands.iter().any(|demand| matches!(demand, Demand::Memory)).then_some(Place::Memory);
         if constant.is_some() || memory.is_some() && request.pointer.is_some() && !is_tied {
@@ -215,25 +224,52 @@ impl Planner<'_, '_> {
         pinned.or_else(chosen).or(memory).or(is_address.then_some(Place::Address))
     }
 
-    fn constant(&self, demand: Demand, value: VirtReg) -> Option<Place> {
-        let function = &*self.b.function;
-        match demand {
-            Demand::Number(accepts) => {
+    /// If the operand `has_choice`, a symbol must be one whose address an instruction can hold.
+    fn constant(&self, demand: Demand, value: VirtReg, has_choice: bool) -> Option<Place> {
+        let (function, module) = (&*self.b.function, self.b.context.module);
+        match (demand, self.sum(value, MOST_NESTED)?) {
+            (Demand::Number(accepts), (None, signed)) => {
                 let bits = function.type_of(value).lane_bits().min(64);
-                let signed = function.constant_value(value)?;
                 let unsigned = (signed as u64 & u64::MAX >> (64 - bits)) as i64;
                 let readings = [if bits == 1 { unsigned } else { signed }, unsigned];
                 readings.into_iter().find(|&number| accepts(number)).map(Place::Number)
             }
-            Demand::Symbol if function.insts.get(function.registers[value].def).is_some() => {
-                match function.definition(value) {
-                    (G_GLOBAL_VALUE | G_THREAD_LOCAL, &[_, symbol]) => Some(Place::Symbol(symbol)),
-                    (G_PTRTOINT, &[_, pointer]) => self.constant(demand, pointer.virt()),
-                    _ => None,
-                }
+            (Demand::Symbol, (Some(symbol), offset)) => {
+                let target = function.symbols[symbol.symbol()].target;
+                let is_absolute = module.relocation_model == RelocationModel::Static
+                    && module.is_local(target)
+                    && !matches!(target, SymbolTarget::Global(id) if module.globals[id].tls.is_some());
+                (is_absolute || !has_choice).then_some(Place::Symbol(symbol, offset))
             }
             _ => None,
         }
+    }
+
+    /// `value` as a signed number, or as a symbol plus one.
+    fn sum(&self, value: VirtReg, depth: u32) -> Option<(Option<Operand>, i64)> {
+        let function = &*self.b.function;
+        if let Some(number) = function.constant_value(value) {
+            return Some((None, number));
+        }
+        function.insts.get(function.registers[value].def)?;
+        let (ty, depth) = (function.type_of(value), depth.checked_sub(1)?);
+        let (symbol, number) = match function.definition(value) {
+            _ if ty.is_vector() || ty.lane_bits() > 64 => return None,
+            (G_GLOBAL_VALUE | G_THREAD_LOCAL, &[_, symbol]) => (Some(symbol), 0),
+            (G_PTRTOINT | G_INTTOPTR, &[_, source]) => self.sum(source.virt(), depth)?,
+            (opcode @ (G_ADD | G_PTR_ADD | G_SUB), &[_, left, right]) => {
+                match (self.sum(left.virt(), depth)?, self.sum(right.virt(), depth)?) {
+                    ((symbol, x), (None, y)) if opcode == G_SUB => (symbol, x.wrapping_sub(y)),
+                    ((symbol, x), (None, y)) | ((None, x), (symbol, y)) if opcode != G_SUB => {
+                        (symbol, x.wrapping_add(y))
+                    }
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        let unused = 64 - ty.lane_bits();
+        Some((symbol, number << unused >> unused))
     }
 
     /// A register that is in no class is a general one.

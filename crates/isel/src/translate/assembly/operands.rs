@@ -4,7 +4,9 @@
 //! and passes it on by a line after it.
 
 use lanewright_mir::opcode::{COPY, G_ANYEXT, G_ZEXT};
-use lanewright_mir::{Bank, MemAccess, Operand, PhysReg, RegClass, Role, Type, UnitSet, VirtReg};
+use lanewright_mir::{
+    Bank, MemAccess, Operand, PhysReg, RegClass, Role, Symbol, Type, UnitSet, VirtReg,
+};
 use lanewright_support::Align;
 use smallvec::{SmallVec, smallvec};
 
@@ -230,7 +232,10 @@ impl Statement {
                 Place::Number(value) => {
                     self.slots[number] = Slot::at(Referent::Number(value), None)
                 }
-                Place::Symbol(symbol) => {
+                Place::Symbol(symbol, more) => {
+                    let symbol = b.function.symbols[symbol.symbol()];
+                    let offset = symbol.offset.wrapping_add(more);
+                    let symbol = b.function.add_symbol(Symbol { offset, ..symbol }).into();
                     self.slots[number] = Slot::at(Referent::Symbol, self.add(symbol))
                 }
                 Place::Stacked(depth) => {
