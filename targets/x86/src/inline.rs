@@ -2,7 +2,7 @@
 
 use lanewright_isel::Builder;
 use lanewright_isel::inline::{Conventions, Demand, Inline, Referent};
-use lanewright_mir::opcode::{G_FRAME_INDEX, G_GLOBAL_VALUE};
+use lanewright_mir::opcode::{G_FRAME_INDEX, G_GLOBAL_VALUE, G_PTR_ADD};
 use lanewright_mir::{CodeModel, Operand, PhysReg, Type, VirtReg};
 use smallvec::SmallVec;
 
@@ -21,6 +21,23 @@ static CONVENTIONS: Conventions = Conventions {
     jump: "jmp $0",
     second_dialect: ["\t.intel_syntax noprefix\n", "\t.att_syntax\n"],
 };
+
+/// `pointer` as a base and a displacement, so that the fields of one object share a register.
+fn displaced(b: &Builder, mut pointer: VirtReg) -> (Operand, Operand) {
+    const MOST_STEPS: usize = 4;
+    let mut displacement = 0_i64;
+    for _ in 0..MOST_STEPS {
+        if b.function.insts.get(b.function.registers[pointer].def).is_some()
+            && let (G_PTR_ADD, &[_, base, offset]) = b.function.definition(pointer)
+            && let Some(offset) = b.function.constant_value(offset.virt())
+            // A template may add to it.
+            && offset.wrapping_add(displacement).unsigned_abs() < 1 << 24
+        {
+            (pointer, displacement) = (base.virt(), offset.wrapping_add(displacement));
+        }
+    }
+    (pointer.into(), Operand::imm(displacement as i32))
+}
 
 impl Inline for X86 {
     fn conventions(&self) -> &'static Conventions {
@@ -98,7 +115,7 @@ impl Inline for X86 {
             Some((G_GLOBAL_VALUE, &[_, symbol])) if space == 0 && is_near(symbol) => {
                 (RIP.into(), symbol)
             }
-            _ => (pointer.into(), Operand::imm(0)),
+            _ => displaced(b, pointer),
         };
         [base, Operand::NONE, Operand::imm(1 + i32::from(space)), displacement].into()
     }
