@@ -13,7 +13,7 @@ use lanewright_ir::{self as ir, AsmFlags, Constant, Inst};
 use lanewright_mir::opcode::{G_ZEXT, INLINEASM};
 use lanewright_mir::{
     FramePointer, Function, FunctionFlags, IntPredicate, PhysReg, Role, SymbolTarget, Type,
-    UnitSet, Unsupported,
+    UnitSet, Unsupported, VirtReg,
 };
 use lanewright_support::{Align, Span};
 use smallvec::SmallVec;
@@ -195,6 +195,26 @@ impl Translation<'_, '_> {
             self.b.branch_if(is_taken, start_of(target), next);
             self.b.begin(next);
         }
+        Ok(())
+    }
+
+    /// Sets a global register variable. As with llc, the frame does not follow the stack pointer.
+    pub(super) fn write_register(&mut self, name: &str, value: VirtReg) -> Result<()> {
+        let (inline, b) = (self.b.context.target.inline(), &mut self.b);
+        let (file, conventions) = (&b.context.machine.registers, inline.conventions());
+        let register = inline.named(name).filter(|&register| {
+            file.units(register).meets(file.reserved)
+                && register != conventions.frame_pointer
+                && b.type_of(value) == b.index_type()
+                && b.context.target.read_register(b, name).is_some()
+        });
+        let register = register
+            .ok_or_else(|| Unsupported::new(format_args!("writing the register \"{name}\"")))?;
+        let mut text = Text { inline, unique: 0, text: String::new() };
+        text.add(conventions.copy, &[0, 1].map(|at| Statement::word(b, Some(at))), false)?;
+        let text = Span::push(&mut b.function.bytes, text.text.bytes());
+        let text = b.function.add_symbol(SymbolTarget::External(text));
+        b.emit(INLINEASM, &[register.into(), value.into(), text.into()]);
         Ok(())
     }
 

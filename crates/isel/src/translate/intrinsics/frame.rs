@@ -70,6 +70,11 @@ impl Translation<'_, '_> {
                 })?;
                 one(self.b.fit(G_ZEXT, call.results[0].0, value))
             }
+            WriteRegister => {
+                let (name, value) = (self.metadata(call, 0), self.value(call.arguments[1])?);
+                self.write_register(name.trim_end_matches('\0'), value)?;
+                nothing()
+            }
             EhUnwindInit => {
                 self.b.emit(INLINEASM, &[Operand::clobbers(target.all_registers())]);
                 nothing()
