@@ -160,6 +160,21 @@ impl Assembler<'_> {
             let name = if named.is_named { &named.name } else { &named.name[2..] };
             return Err(format!("the label '{name}' is not defined"));
         }
+        if let (Field::Data(size), Some(base), 0) = (field, value.base, value.modifier)
+            && self.target.data_fixup(size, true).is_none()
+            && self.label_place(base).is_some()
+            && let Some(kinds) = self.target.difference_fixups(size)
+        {
+            let terms = kinds.into_iter().zip([(symbol, value.addend), (base, 0)]);
+            let fixups = terms.map(|(kind, (symbol, addend))| Fixup {
+                offset: offset as u32,
+                kind,
+                symbol: symbol.0,
+                addend,
+            });
+            self.output.sections[place.section.index()].fixups.extend(fixups);
+            return Ok(());
+        }
         if let Some(base) = value.base {
             let base = self.label_place(base).filter(|base| base.section == place.section);
             value =

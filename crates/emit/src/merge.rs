@@ -511,7 +511,9 @@ impl<'a> Merger<'a> {
         {
             return Err("a difference of addresses in different sections");
         }
-        if self.target.data_fixup(size, base.is_some()).is_none() {
+        let needs_linker = base.is_none_or(|base| self.home_of(base) == Some(section));
+        let has_pair = base.is_some() && self.target.difference_fixups(size).is_some();
+        if needs_linker && !has_pair && self.target.data_fixup(size, base.is_some()).is_none() {
             return Err("an address of a width that has no relocation");
         }
         let mut symbol = |address| match address {

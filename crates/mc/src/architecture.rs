@@ -119,6 +119,11 @@ pub trait Architecture: Sync {
     /// The fixup for `size` bytes of data that hold an address or, if `relative`, its distance.
     fn data_fixup(&self, size: u8, relative: bool) -> Option<FixupKind>;
 
+    /// The fixups that add one address to `size` bytes of data and subtract another from them.
+    fn difference_fixups(&self, _size: u8) -> Option<[FixupKind; 2]> {
+        None
+    }
+
     /// The bits of `st_other`, and the directive, that keep the loader from binding a function
     /// lazily because of its calling convention.
     fn variant_mark(&self) -> Option<(u8, &'static str)> {

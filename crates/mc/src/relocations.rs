@@ -73,6 +73,18 @@ impl Object<'_> {
                         continue;
                     }
                     _ if home != section => return Err(error()),
+                    _ if self.architecture.data_fixup(size, true).is_none() => {
+                        let kinds = self.architecture.difference_fixups(size).ok_or_else(error)?;
+                        let terms = kinds.into_iter().zip([(symbol, addend), (base, 0)]);
+                        self.fixups.extend(terms.map(|(kind, (symbol, addend))| PlacedFixup {
+                            section,
+                            offset,
+                            kind,
+                            symbol,
+                            addend,
+                        }));
+                        continue;
+                    }
                     _ => addend = addend.wrapping_add(offset.wrapping_sub(from) as i64),
                 }
             }

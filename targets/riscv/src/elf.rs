@@ -62,6 +62,11 @@ impl Architecture for RiscV {
         }))
     }
 
+    fn difference_fixups(&self, size: u8) -> Option<[FixupKind; 2]> {
+        let step = size.checked_ilog2().filter(|&step| step < 4)?;
+        Some([R_RISCV_ADD8, R_RISCV_SUB8].map(|first| FixupKind(first + step)))
+    }
+
     fn variant_mark(&self) -> Option<(u8, &'static str)> {
         Some((STO_RISCV_VARIANT_CC, "\t.variant_cc\t"))
     }
