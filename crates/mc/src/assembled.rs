@@ -6,6 +6,7 @@
 use lanewright_support::Align;
 use rustc_hash::FxHashMap;
 
+use crate::object_file::Item;
 use crate::symbol::Definition;
 use crate::{
     Binding, Error, Fixup, Group, Handler, Name, Object, SectionId, SectionSpec, SymbolId,
@@ -222,6 +223,31 @@ impl<'a> Object<'a> {
         places
     }
 
+    /// A name that the text gives to another object's symbol has no place in the symbol table, so
+    /// the rest of this object must refer to that symbol too.
+    fn follow_undefined_aliases(&mut self, assembled: &Assembled, ids: &[SymbolId]) {
+        let mut originals = FxHashMap::default();
+        for (symbol, &id) in assembled.symbols.iter().zip(ids) {
+            if let Meaning::Equal(other, 0) = symbol.meaning
+                && !self.symbols[id].is_defined()
+                && std::mem::take(&mut self.symbols[id].referenced)
+            {
+                self.refer_to(ids[other as usize]);
+                originals.insert(id, ids[other as usize]);
+            }
+        }
+        if originals.is_empty() {
+            return;
+        }
+        let in_data = self.items.iter_mut().filter_map(|item| match item {
+            Item::Value(_, value) => Some(&mut value.symbol),
+            _ => None,
+        });
+        for symbol in self.fixups.iter_mut().map(|fixup| &mut fixup.symbol).chain(in_data) {
+            *symbol = originals.get(symbol).copied().unwrap_or(*symbol);
+        }
+    }
+
     /// Defines what depends on symbols that the text has not defined.
     pub fn complete(
         &mut self,
@@ -237,6 +263,7 @@ impl<'a> Object<'a> {
                     if symbol.kind == SymbolKind::Unknown { original.kind } else { symbol.kind };
             }
         }
+        self.follow_undefined_aliases(assembled, &ids);
         let is_lost = |&&(name, id): &&(&[u8], SymbolId)| {
             name.starts_with(b".L") && self.symbols[id].referenced && !self.symbols[id].is_defined()
         };
