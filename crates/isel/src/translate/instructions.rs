@@ -363,14 +363,19 @@ impl Translation<'_, '_> {
             return Ok(self
                 .fixed_object(local, Slot { kind, size: size.unwrap_or(ByteSize::of(1)), align }));
         }
+        let (count, size) = (self.lane_index(count)?, self.byte_count(self.b.index_type(), size));
+        let bytes = self.b.mul(count, size);
+        Ok(self.allocate(bytes, align))
+    }
+
+    /// Takes `bytes` from the stack at run time.
+    pub(super) fn allocate(&mut self, bytes: VirtReg, align: Align) -> VirtReg {
         let align = align.max(self.b.context.target.stack_align());
         let frame = &mut self.b.function.frame;
         frame.dynamic_align = frame.dynamic_align.max(Some(align));
         self.b.function.flags |= FunctionFlags::EXPOSES_FRAME;
-        let (count, size) = (self.lane_index(count)?, self.byte_count(self.b.index_type(), size));
-        let bytes = self.b.mul(count, size);
         let align = Operand::imm(align.log2().into());
-        Ok(self.b.value(G_DYN_STACKALLOC, self.b.pointer_type(), [bytes.into(), align]))
+        self.b.value(G_DYN_STACKALLOC, self.b.pointer_type(), [bytes.into(), align])
     }
 
     fn fixed_object(&mut self, local: ir::LocalId, own: Slot) -> VirtReg {

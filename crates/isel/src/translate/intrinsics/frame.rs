@@ -35,13 +35,13 @@ impl Translation<'_, '_> {
                 self.direct(G_STACKRESTORE, call)
             }
             GetDynamicAreaOffset => {
-                self.b.function.flags |= FunctionFlags::EXPOSES_FRAME;
+                // The area's address follows the stack pointer, so it must be read by something
+                // that no pass moves: an allocation of nothing.
+                let none = self.b.index(0);
                 let ends =
-                    [self.b.frame_area(SlotKind::Dynamic), self.b.value(G_STACKSAVE, pointer, [])];
+                    [self.allocate(none, Align::ONE), self.b.value(G_STACKSAVE, pointer, [])];
                 let [area, top] = ends.map(|end| self.b.as_int(end));
                 let offset = self.b.sub(area, top);
-                // The area's address follows the stack pointer, so both must be read here.
-                let offset = self.b.unary(G_FREEZE, offset);
                 one(self.b.fit(G_ZEXT, call.results[0].0, offset))
             }
             InitTrampoline => self.write_trampoline(call),
