@@ -323,6 +323,17 @@ impl Types {
         ByteSize::scaled(layout.alloc_size as i64, layout.scalable)
     }
 
+    /// The element of an array or a vector, and what `getelementptr` adds for each. Lanes are
+    /// packed, so they lack the padding of an array's elements.
+    #[inline]
+    pub fn element_and_stride(&self, ty: TypeId) -> Option<(TypeId, ByteSize)> {
+        match self.kind(ty) {
+            TypeKind::Array { element, .. } => Some((element, self.alloc_size(element))),
+            TypeKind::Vector { element, .. } => Some((element, self.store_size(element))),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn abi_align(&self, ty: TypeId) -> Align {
         self.entries[ty].layout.abi_align

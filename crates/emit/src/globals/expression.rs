@@ -1,6 +1,6 @@
 //! Reduces a constant expression to what a relocation can hold: `target - base + addend`.
 
-use lanewright_ir::{BinaryOp, CastOp, Constant, IntPredicate, Module, TypeId, TypeKind, Value};
+use lanewright_ir::{BinaryOp, CastOp, Constant, IntPredicate, Module, TypeId, Value};
 use lanewright_mir::Address;
 
 /// What cannot be lowered, as a noun phrase.
@@ -176,13 +176,13 @@ fn element_offset(
     for (position, &index) in indices.iter().enumerate() {
         let number = evaluate(module, index, lane)?.number()?;
         let number = sign_extend(number, lane_bits(module, index)) as i64;
-        let step = match types.kind(ty) {
+        let step = match types.element_and_stride(ty) {
             _ if position == 0 => types.alloc_size(ty) * number,
-            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+            Some((element, stride)) => {
                 ty = element;
-                types.alloc_size(element) * number
+                stride * number
             }
-            _ => {
+            None => {
                 let field = *types.fields(ty).get(number as usize).ok_or(NO_RELOCATION)?;
                 types.field_offset(std::mem::replace(&mut ty, field), number as usize)
             }

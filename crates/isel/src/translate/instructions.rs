@@ -1,6 +1,6 @@
 //! Each kind of instruction, and in full those that compute a value or touch memory.
 
-use lanewright_ir::{self as ir, BinaryOp, CastOp, Inst, InstKind, TypeId, TypeKind, Value};
+use lanewright_ir::{self as ir, BinaryOp, CastOp, Inst, InstKind, TypeId, Value};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
     FloatPredicate, FunctionFlags, InstFlags, Opcode, Operand, Slot, SlotKind, Type, VirtReg,
@@ -302,20 +302,18 @@ impl Translation<'_, '_> {
         }
         let (mut current, mut offset) = (source, ByteSize::ZERO);
         for (position, &index) in indices.iter().enumerate() {
-            match types.kind(current) {
-                _ if position == 0 => {}
-                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
-                    current = element
-                }
-                _ => {
-                    let field =
-                        self.ir.int(index).or_else(|| self.ir.lane(index, 0)).unwrap_or(0) as usize;
-                    offset = offset + types.field_offset(current, field);
-                    current = types.fields(current)[field];
-                    continue;
-                }
-            }
-            let stride = types.alloc_size(current);
+            let step = match position {
+                0 => Some((source, types.alloc_size(source))),
+                _ => types.element_and_stride(current),
+            };
+            let Some((element, stride)) = step else {
+                let field =
+                    self.ir.int(index).or_else(|| self.ir.lane(index, 0)).unwrap_or(0) as usize;
+                offset = offset + types.field_offset(current, field);
+                current = types.fields(current)[field];
+                continue;
+            };
+            current = element;
             if let Some(known) = self.ir.signed_int(index) {
                 offset = offset + stride * known;
             } else if stride != ByteSize::ZERO {
