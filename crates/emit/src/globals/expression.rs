@@ -97,7 +97,7 @@ pub fn evaluate(module: &Module, value: Value, lane: usize) -> Result<Sum, Refus
         Constant::Binary { op, lhs, rhs } => binary(op, operand(lhs)?, operand(rhs)?, bits)?,
         Constant::FNeg(value) => Sum::of(operand(value)?.number()? ^ 1 << (bits - 1)),
         Constant::Gep { source, base, indices } => {
-            operand(base)?.plus(Sum::of(element_offset(module, source, indices, lane)?))?
+            operand(base)?.plus(element_offset(module, source, indices, lane, bits)?)?
         }
         Constant::ICmp { predicate, lhs, rhs } => {
             let (left, right) = (operand(lhs)?.number()?, operand(rhs)?.number()?);
@@ -165,29 +165,37 @@ fn compare(predicate: IntPredicate, left: u128, right: u128, bits: u32) -> bool 
     })
 }
 
+/// What the indices of a `getelementptr` add to a pointer of this many `bits`.
 fn element_offset(
     module: &Module,
     mut ty: TypeId,
     indices: &[Value],
     lane: usize,
-) -> Result<u128, Refusal> {
+    bits: u32,
+) -> Result<Sum, Refusal> {
     let types = &module.types;
-    let mut offset = 0i64;
+    let mut offset = Sum::default();
     for (position, &index) in indices.iter().enumerate() {
-        let number = evaluate(module, index, lane)?.number()?;
-        let number = sign_extend(number, lane_bits(module, index)) as i64;
-        let step = match types.element_and_stride(ty) {
-            _ if position == 0 => types.alloc_size(ty) * number,
-            Some((element, stride)) => {
-                ty = element;
-                stride * number
-            }
-            None => {
-                let field = *types.fields(ty).get(number as usize).ok_or(NO_RELOCATION)?;
-                types.field_offset(std::mem::replace(&mut ty, field), number as usize)
-            }
+        let (count, width) = (evaluate(module, index, lane)?, lane_bits(module, index));
+        let step = match position {
+            0 => Some((ty, types.alloc_size(ty))),
+            _ => types.element_and_stride(ty),
         };
-        offset = offset.wrapping_add(step.fixed().ok_or(NO_RELOCATION)?);
+        let Some((element, stride)) = step else {
+            let number = count.number()? as usize;
+            let field = *types.fields(ty).get(number).ok_or(NO_RELOCATION)?;
+            let start = types.field_offset(std::mem::replace(&mut ty, field), number);
+            offset = offset.plus(Sum::of(start.fixed().ok_or(NO_RELOCATION)? as u128))?;
+            continue;
+        };
+        ty = element;
+        // An address can be an index as long as it is neither scaled nor extended.
+        offset = offset.plus(if stride.fixed() == Some(1) && width >= bits {
+            count
+        } else {
+            let bytes = stride * sign_extend(count.number()?, width) as i64;
+            Sum::of(bytes.fixed().ok_or(NO_RELOCATION)? as u128)
+        })?;
     }
-    Ok(offset as u128)
+    Ok(offset)
 }
