@@ -160,25 +160,27 @@ impl Assembler<'_> {
             let name = if named.is_named { &named.name } else { &named.name[2..] };
             return Err(format!("the label '{name}' is not defined"));
         }
-        if let (Field::Data(size), Some(base), 0) = (field, value.base, value.modifier)
-            && self.target.data_fixup(size, true).is_none()
-            && self.label_place(base).is_some()
-            && let Some(kinds) = self.target.difference_fixups(size)
-        {
-            let terms = kinds.into_iter().zip([(symbol, value.addend), (base, 0)]);
-            let fixups = terms.map(|(kind, (symbol, addend))| Fixup {
-                offset: offset as u32,
-                kind,
-                symbol: symbol.0,
-                addend,
-            });
-            self.output.sections[place.section.index()].fixups.extend(fixups);
-            return Ok(());
-        }
         if let Some(base) = value.base {
-            let base = self.label_place(base).filter(|base| base.section == place.section);
-            value =
-                value.plus(offset.wrapping_sub(self.offset_of(base.ok_or(NO_RELOCATION)?)) as i64);
+            let from = self.label_place(base).ok_or(NO_RELOCATION)?;
+            let is_here = from.section == place.section;
+            if let Field::Data(size) = field
+                && value.modifier == 0
+                && !(is_here && self.target.data_fixup(size, true).is_some())
+            {
+                let kinds = self.target.difference_fixups(size).ok_or(NO_RELOCATION)?;
+                let terms = kinds.into_iter().zip([(symbol, value.addend), (base, 0)]);
+                let fixups = terms.map(|(kind, (symbol, addend))| Fixup {
+                    offset: offset as u32,
+                    kind,
+                    symbol: symbol.0,
+                    addend,
+                });
+                self.output.sections[place.section.index()].fixups.extend(fixups);
+                return Ok(());
+            } else if !is_here {
+                return Err(NO_RELOCATION.into());
+            }
+            value = value.plus(offset.wrapping_sub(self.offset_of(from)) as i64);
         }
         let kind = self.relocation(dialect, field, value).ok_or(NO_RELOCATION)?;
         if dialect.is_thread_local(kind) {

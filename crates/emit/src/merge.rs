@@ -506,14 +506,13 @@ impl<'a> Merger<'a> {
         section: SectionId,
     ) -> Result<(), &'static str> {
         let DataRelocation { size, target, base, addend, .. } = *relocation;
-        if let Some(home) = base.map(|base| self.home_of(base))
-            && (home.is_none() || home != Some(section) && home != self.home_of(target))
-        {
+        let home = base.and_then(|base| self.home_of(base));
+        // A distance within one section is known, and a pair of fixups can give any other.
+        let is_difference = home.is_some()
+            && (home == self.home_of(target) || self.target.difference_fixups(size).is_some());
+        if !is_difference && base.is_some() && home != Some(section) {
             return Err("a difference of addresses in different sections");
-        }
-        let needs_linker = base.is_none_or(|base| self.home_of(base) == Some(section));
-        let has_pair = base.is_some() && self.target.difference_fixups(size).is_some();
-        if needs_linker && !has_pair && self.target.data_fixup(size, base.is_some()).is_none() {
+        } else if !is_difference && self.target.data_fixup(size, base.is_some()).is_none() {
             return Err("an address of a width that has no relocation");
         }
         let mut symbol = |address| match address {

@@ -119,7 +119,7 @@ pub trait Architecture: Sync {
     /// The fixup for `size` bytes of data that hold an address or, if `relative`, its distance.
     fn data_fixup(&self, size: u8, relative: bool) -> Option<FixupKind>;
 
-    /// The fixups that add one address to `size` bytes of data and subtract another from them.
+    /// The two fixups that add one address to `size` bytes of data and subtract another.
     fn difference_fixups(&self, _size: u8) -> Option<[FixupKind; 2]> {
         None
     }

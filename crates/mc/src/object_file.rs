@@ -27,7 +27,8 @@ impl std::error::Error for Error {}
 
 /// `size` bytes of data that hold `symbol - base + addend`.
 ///
-/// The base must be in the section of the data or in that of the symbol.
+/// Without [`Architecture::difference_fixups`], the base must be in the section of the data or in
+/// that of the symbol.
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
     pub size: u8,

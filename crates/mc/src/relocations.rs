@@ -62,33 +62,34 @@ impl Object<'_> {
                 let name = self.symbols[symbol].display_name();
                 Error(format!("a reference to {name} that no relocation can express"))
             };
+            let kind = self.architecture.data_fixup(size, base.is_some());
             if let Some(base) = base {
                 let Definition::At(home, from) = self.symbols[base].definition else {
                     return Err(error());
                 };
+                let pair = || self.architecture.difference_fixups(size);
                 match self.symbols[symbol].definition {
-                    Definition::At(other, to) if other == home && home != section => {
+                    _ if home == section && kind.is_some() => {
+                        addend = addend.wrapping_add(offset.wrapping_sub(from) as i64);
+                    }
+                    Definition::At(other, to)
+                        if other == home && (home != section || pair().is_none()) =>
+                    {
                         let value = addend.wrapping_add(to.wrapping_sub(from) as i64);
                         patches.push(Patch { section, offset, size, value });
                         continue;
                     }
-                    _ if home != section => return Err(error()),
-                    _ if self.architecture.data_fixup(size, true).is_none() => {
-                        let kinds = self.architecture.difference_fixups(size).ok_or_else(error)?;
-                        let terms = kinds.into_iter().zip([(symbol, addend), (base, 0)]);
-                        self.fixups.extend(terms.map(|(kind, (symbol, addend))| PlacedFixup {
-                            section,
-                            offset,
-                            kind,
-                            symbol,
-                            addend,
-                        }));
+                    _ => {
+                        let [add, subtract] = pair().ok_or_else(error)?;
+                        let first = PlacedFixup { section, offset, kind: add, symbol, addend };
+                        let second =
+                            PlacedFixup { kind: subtract, symbol: base, addend: 0, ..first };
+                        self.fixups.extend([first, second]);
                         continue;
                     }
-                    _ => addend = addend.wrapping_add(offset.wrapping_sub(from) as i64),
                 }
             }
-            let kind = self.architecture.data_fixup(size, base.is_some()).ok_or_else(error)?;
+            let kind = kind.ok_or_else(error)?;
             self.fixups.push(PlacedFixup { section, offset, kind, symbol, addend });
         }
         Ok(patches)

@@ -63,8 +63,14 @@ impl Architecture for RiscV {
     }
 
     fn difference_fixups(&self, size: u8) -> Option<[FixupKind; 2]> {
-        let step = size.checked_ilog2().filter(|&step| step < 4)?;
-        Some([R_RISCV_ADD8, R_RISCV_SUB8].map(|first| FixupKind(first + step)))
+        let kinds = match size {
+            1 => [R_RISCV_ADD8, R_RISCV_SUB8],
+            2 => [R_RISCV_ADD16, R_RISCV_SUB16],
+            4 => [R_RISCV_ADD32, R_RISCV_SUB32],
+            8 => [R_RISCV_ADD64, R_RISCV_SUB64],
+            _ => return None,
+        };
+        Some(kinds.map(FixupKind))
     }
 
     fn variant_mark(&self) -> Option<(u8, &'static str)> {

@@ -70,6 +70,12 @@ impl Field<'_> {
         self.data(size, (value >> (8 * size) == 0).then_some(value)?)
     }
 
+    /// Adds `value` to what the first `size` bytes hold.
+    fn add(&mut self, size: usize, value: i64) -> Option<()> {
+        let held = self.bytes.get(..size)?.iter().rfold(0, |sum, &byte| sum << 8 | i64::from(byte));
+        self.data(size, value.wrapping_add(held))
+    }
+
     /// Puts the low `width` bits of `value` into the instruction word, from bit `at` up.
     fn bits(&mut self, at: u32, width: u32, value: i64) -> Option<()> {
         let (word, mask) = (self.bytes.first_chunk_mut()?, u32::MAX >> (32 - width) << at);

@@ -11,6 +11,7 @@ fn need(kind: u32) -> Option<Need> {
     Some(match kind {
         R_RISCV_NONE | R_RISCV_RELAX => Need::Nothing,
         R_RISCV_64 | R_RISCV_32 | R_RISCV_32_PCREL | R_RISCV_PCREL_HI20 => Need::Address,
+        R_RISCV_ADD8..=R_RISCV_SUB64 => Need::Address,
         R_RISCV_CALL | R_RISCV_CALL_PLT | R_RISCV_JAL => Need::Call,
         R_RISCV_GOT_HI20 => Need::Slot,
         R_RISCV_TLS_GD_HI20 => Need::Descriptor,
@@ -27,6 +28,8 @@ fn apply(kind: u32, mut field: Field, value: i64) -> Option<()> {
         R_RISCV_64 => field.data(8, value),
         R_RISCV_32 => field.unsigned_data(4, value),
         R_RISCV_32_PCREL => field.signed_data(4, distance),
+        R_RISCV_ADD8..=R_RISCV_ADD64 => field.add(1 << (kind - R_RISCV_ADD8), value),
+        R_RISCV_SUB8..=R_RISCV_SUB64 => field.add(1 << (kind - R_RISCV_SUB8), value.wrapping_neg()),
         R_RISCV_PCREL_LO12_I => field.bits(20, 12, value),
         R_RISCV_PCREL_LO12_S => field.bits(7, 5, value).and(field.bits(25, 7, value >> 5)),
         R_RISCV_CALL | R_RISCV_CALL_PLT => {
