@@ -449,7 +449,7 @@ impl<'a> Merger<'a> {
             _ if self.object.symbols[symbol].is_defined() => {}
             (GlobalKind::Variable(variable), Some(section)) => {
                 self.begin(id, section, global.align);
-                self.contents(variable, section).map_err(|construct| {
+                self.contents(id, variable, section).map_err(|construct| {
                     let name = String::from_utf8_lossy(&global.name);
                     Unsupported::new(format_args!("{construct} in the initializer of @{name}"))
                 })?;
@@ -469,7 +469,12 @@ impl<'a> Merger<'a> {
         Ok(())
     }
 
-    fn contents(&mut self, variable: &'a Variable, section: SectionId) -> Result<(), &'static str> {
+    fn contents(
+        &mut self,
+        id: GlobalId,
+        variable: &'a Variable,
+        section: SectionId,
+    ) -> Result<(), &'static str> {
         if self.object.spec_of(section).kind == elf::SHT_NOBITS {
             self.object.zeros(variable.size);
             return if variable.is_zero() { Ok(()) } else { Err("data for a section of zeros") };
@@ -485,7 +490,7 @@ impl<'a> Merger<'a> {
             }
             self.object.zeros(next - done);
             if let Some(relocation) = relocation {
-                self.relocation(relocation, section)?;
+                self.relocation(id, relocation, section)?;
                 done = next + u64::from(relocation.size);
             }
         }
@@ -502,10 +507,19 @@ impl<'a> Merger<'a> {
 
     fn relocation(
         &mut self,
+        variable: GlobalId,
         relocation: &DataRelocation,
         section: SectionId,
     ) -> Result<(), &'static str> {
-        let DataRelocation { size, target, base, addend, .. } = *relocation;
+        let DataRelocation { offset, size, target, base, addend, is_callee } = *relocation;
+        if let (true, 4, Address::Global(function)) = (is_callee, size, target)
+            && base == Some(Address::Global(variable))
+            && !self.module.globals[function].local
+            && self.target.callee_distance().is_some()
+        {
+            self.object.callee_distance(symbol_of(function), addend.wrapping_add(offset as i64));
+            return Ok(());
+        }
         let home = base.and_then(|base| self.home_of(base));
         // A distance within one section is known, and a pair of fixups can give any other.
         let is_difference = home.is_some()

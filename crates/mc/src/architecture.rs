@@ -99,6 +99,12 @@ pub trait Architecture: Sync {
         None
     }
 
+    /// The fixup for four bytes that hold the distance to a function or to its entry in the PLT,
+    /// and what text has before the name, between that and the addend, and after.
+    fn callee_distance(&self) -> Option<(FixupKind, [&'static str; 3])> {
+        None
+    }
+
     /// The flag, and its letter in text, of sections that the linker keeps away from the code.
     fn large_section_flag(&self) -> Option<(u32, &'static str)> {
         None

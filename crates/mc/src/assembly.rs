@@ -96,6 +96,13 @@ impl Writer<'_> {
                     .put(suffix)
                     .put("\n");
             }
+            Item::CalleeDistance(symbol, addend) => {
+                let spelling = self.object.architecture.callee_distance();
+                let [before, between, after] = spelling.map(|it| it.1).unwrap_or_default();
+                self.put("\t.long\t").put(before).name(symbol).put(between);
+                text::addend(&mut self.out, addend);
+                self.put(after).put("\n");
+            }
             Item::Text(lines) => self.out.extend_from_slice(lines),
         }
     }

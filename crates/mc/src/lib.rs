@@ -20,7 +20,13 @@ pub mod unwind;
 
 pub use architecture::{Architecture, Attributes, BranchForm, ExceptionIndex, FixupKind, Format};
 pub use code::{Code, Fixup, Label};
-pub use object::elf;
+
+/// The numbers of ELF.
+pub mod elf {
+    pub use object::elf::*;
+
+    pub const R_AARCH64_PLT32: u32 = 314;
+}
 pub use object_file::{Error, Handler, Object, Value};
 pub use section::{Group, GroupId, SectionId, SectionName, SectionSpec};
 pub use symbol::{Binding, Name, Symbol, SymbolId, SymbolKind};

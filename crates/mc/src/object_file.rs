@@ -49,6 +49,8 @@ pub(crate) enum Item<'a> {
     Value(u64, Value),
     /// See [`Architecture::thread_offset`].
     ThreadOffset(SymbolId),
+    /// With its addend. See [`Architecture::callee_distance`].
+    CalleeDistance(SymbolId, i64),
     Text(&'a [u8]),
 }
 
@@ -223,6 +225,15 @@ impl<'a> Object<'a> {
             (self.current, self.advance(self.architecture.format().pointer_size.into()));
         self.fixups.push(PlacedFixup { section, offset, kind, symbol, addend: 0 });
         self.items.push(Item::ThreadOffset(symbol));
+    }
+
+    /// Appends the distance to a function or to its entry in the PLT, if the architecture has that.
+    pub fn callee_distance(&mut self, symbol: SymbolId, addend: i64) {
+        let Some((kind, _)) = self.architecture.callee_distance() else { return };
+        self.refer_to(symbol);
+        let (section, offset) = (self.current, self.advance(4));
+        self.fixups.push(PlacedFixup { section, offset, kind, symbol, addend });
+        self.items.push(Item::CalleeDistance(symbol, addend));
     }
 
     /// Appends encoded instructions. An object that has any can only be written as ELF.

@@ -94,6 +94,8 @@ pub struct DataRelocation {
     pub target: Address,
     pub base: Option<Address>,
     pub addend: i64,
+    /// Whether `target` is only called, so that its entry in the PLT may stand for it.
+    pub is_callee: bool,
 }
 
 /// Some of a variable's bytes.

@@ -51,6 +51,10 @@ impl Architecture for AArch64 {
         }))
     }
 
+    fn callee_distance(&self) -> Option<(FixupKind, [&'static str; 3])> {
+        Some((FixupKind(R_AARCH64_PLT32), ["", "@PLT", "-."]))
+    }
+
     fn variant_mark(&self) -> Option<(u8, &'static str)> {
         Some((STO_AARCH64_VARIANT_PCS, "\t.variant_pcs\t"))
     }

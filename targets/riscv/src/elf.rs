@@ -73,6 +73,10 @@ impl Architecture for RiscV {
         Some(kinds.map(FixupKind))
     }
 
+    fn callee_distance(&self) -> Option<(FixupKind, [&'static str; 3])> {
+        Some((FixupKind(R_RISCV_PLT32), ["%pltpcrel(", "", ")"]))
+    }
+
     fn variant_mark(&self) -> Option<(u8, &'static str)> {
         Some((STO_RISCV_VARIANT_CC, "\t.variant_cc\t"))
     }

@@ -109,6 +109,10 @@ impl Architecture for X86 {
         Some((FixupKind(R_X86_64_DTPOFF64), "@DTPOFF"))
     }
 
+    fn callee_distance(&self) -> Option<(FixupKind, [&'static str; 3])> {
+        Some((FixupKind(R_X86_64_PLT32), ["", "@PLT", ""]))
+    }
+
     fn large_section_flag(&self) -> Option<(u32, &'static str)> {
         Some((SHF_X86_64_LARGE, "l"))
     }

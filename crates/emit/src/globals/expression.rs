@@ -14,6 +14,8 @@ pub struct Sum {
     pub base: Option<Address>,
     /// Zero-extended from the width of the expression.
     pub addend: u128,
+    /// Whether anything that acts like `target` when it is called will do.
+    pub is_callee: bool,
 }
 
 impl Sum {
@@ -30,7 +32,7 @@ impl Sum {
     }
 
     fn negated(self) -> Self {
-        Self { target: self.base, base: self.target, addend: self.addend.wrapping_neg() }
+        Self { target: self.base, base: self.target, ..Self::of(self.addend.wrapping_neg()) }
     }
 
     fn plus(mut self, mut other: Self) -> Result<Self, Refusal> {
@@ -47,6 +49,7 @@ impl Sum {
             target: self.target.or(other.target),
             base: self.base.or(other.base),
             addend: self.addend.wrapping_add(other.addend),
+            is_callee: [self, other].iter().any(|sum| sum.target.is_some() && sum.is_callee),
         })
     }
 }
@@ -81,8 +84,8 @@ pub fn evaluate(module: &Module, value: Value, lane: usize) -> Result<Sum, Refus
         Constant::WideInt(words) => Sum::of(u128::from(words[1]) << 64 | u128::from(words[0])),
         Constant::Float(number) => Sum::of(number),
         Constant::Global(global) | Constant::NoCfi(global) => Sum::address(Address::Global(global)),
-        Constant::DsoLocalEquivalent(global) if module.globals[global].dso_local => {
-            Sum::address(Address::Global(global))
+        Constant::DsoLocalEquivalent(global) => {
+            Sum { is_callee: true, ..Sum::address(Address::Global(global)) }
         }
         Constant::BlockAddress { function, block } if module.globals[function].is_emitted() => {
             Sum::address(Address::Label { function, label: block.0 })

@@ -144,7 +144,9 @@ impl<'a> Writer<'a, '_> {
 
     fn scalar(&mut self, sum: Sum, bits: u32, offset: u64) -> Result<(), Refusal> {
         match sum {
-            Sum { target: Some(target), base, addend } if matches!(bits, 8 | 16 | 32 | 64) => {
+            Sum { target: Some(target), base, addend, is_callee }
+                if matches!(bits, 8 | 16 | 32 | 64) =>
+            {
                 let (size, addend) = ((bits / 8) as u8, sign_extend(addend, bits) as i64);
                 self.variable.relocations.push(DataRelocation {
                     offset,
@@ -152,9 +154,10 @@ impl<'a> Writer<'a, '_> {
                     target,
                     base,
                     addend,
+                    is_callee,
                 });
             }
-            Sum { target: None, base: None, addend } => {
+            Sum { target: None, base: None, addend, .. } => {
                 self.bytes(&addend.to_le_bytes()[..bits.div_ceil(8) as usize], offset);
             }
             _ => return Err(NO_RELOCATION),

@@ -240,7 +240,7 @@ fn lower_kind<'a>(source: &'a ir::Module, global: &ir::Global) -> Result<GlobalK
 fn definition_at(source: &ir::Module, mut value: Value) -> Result<(GlobalId, i64), Refusal> {
     let mut offset = 0i64;
     for _ in 0..source.globals.len() {
-        let Sum { target: Some(Address::Global(id)), base: None, addend } =
+        let Sum { target: Some(Address::Global(id)), base: None, addend, .. } =
             evaluate(source, value, 0)?
         else {
             break;

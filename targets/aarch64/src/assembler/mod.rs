@@ -153,9 +153,8 @@ impl Dialect for Reader {
     }
 
     fn modified_data(&self, size: u8, modifier: &str, is_relative: bool) -> Option<FixupKind> {
-        const PLT32: u32 = 314;
         (size == 4 && is_relative == (modifier == "plt"))
-            .then_some(FixupKind(PLT32 + u32::from(!is_relative)))
+            .then_some(FixupKind(elf::R_AARCH64_PLT32 + u32::from(!is_relative)))
     }
 
     fn is_distance(&self, kind: FixupKind) -> bool {

@@ -131,6 +131,11 @@ impl Dialect for Reader {
             }
             ".insn" => pseudo::by_fields(a, cursor)
                 .ok_or_else(|| cursor.fault("invalid operands for '.insn'"))?,
+            ".word" | ".long" | ".4byte" if cursor.eat("%pltpcrel") => {
+                let value = a.expression(cursor)?;
+                a.fixup(FixupKind(R_RISCV_PLT32), 0, value);
+                a.data(&[0; 4]);
+            }
             ".dtprelword" | ".dtpreldword" => {
                 let (value, is_wide) = (a.expression(cursor)?, name == ".dtpreldword");
                 a.fixup(FixupKind(R_RISCV_TLS_DTPREL32 + u32::from(is_wide)), 0, value);
@@ -162,8 +167,7 @@ impl Dialect for Reader {
     }
 
     fn modified_data(&self, size: u8, _: &str, is_relative: bool) -> Option<FixupKind> {
-        const PLT32: u32 = 59;
-        (size == 4 && is_relative).then_some(FixupKind(PLT32))
+        (size == 4 && is_relative).then_some(FixupKind(R_RISCV_PLT32))
     }
 
     fn is_distance(&self, kind: FixupKind) -> bool {

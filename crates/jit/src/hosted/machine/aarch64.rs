@@ -4,6 +4,8 @@ use object::elf::*;
 
 use super::{Field, Machine, Need, signed};
 
+const R_AARCH64_PLT32: u32 = 314;
+
 pub const MACHINE: Machine =
     Machine { elf_machine: EM_AARCH64, need, addend: |_, _| 0, apply, write_stub };
 
@@ -17,6 +19,7 @@ fn need(kind: u32) -> Option<Need> {
             Need::Address
         }
         R_AARCH64_CALL26 | R_AARCH64_JUMP26 | R_AARCH64_CONDBR19 | R_AARCH64_TSTBR14 => Need::Call,
+        R_AARCH64_PLT32 => Need::Call,
         R_AARCH64_ADR_GOT_PAGE | R_AARCH64_LD64_GOT_LO12_NC => Need::Slot,
         R_AARCH64_TLSDESC_ADR_PAGE21 | R_AARCH64_TLSDESC_LD64_LO12 | R_AARCH64_TLSDESC_ADD_LO12 => {
             Need::Descriptor
@@ -48,7 +51,7 @@ fn apply(kind: u32, mut field: Field, value: i64) -> Option<()> {
         R_AARCH64_ABS64 => field.data(8, value),
         R_AARCH64_ABS32 => field.unsigned_data(4, value),
         R_AARCH64_PREL64 => field.data(8, distance),
-        R_AARCH64_PREL32 => field.signed_data(4, distance),
+        R_AARCH64_PREL32 | R_AARCH64_PLT32 => field.signed_data(4, distance),
         R_AARCH64_PREL16 => field.signed_data(2, distance),
         R_AARCH64_CALL26 | R_AARCH64_JUMP26 => field.bits(0, 26, signed(distance >> 2, 26)?),
         R_AARCH64_CONDBR19 | R_AARCH64_LD_PREL_LO19 => {

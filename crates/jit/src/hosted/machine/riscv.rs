@@ -12,7 +12,7 @@ fn need(kind: u32) -> Option<Need> {
         R_RISCV_NONE | R_RISCV_RELAX => Need::Nothing,
         R_RISCV_64 | R_RISCV_32 | R_RISCV_32_PCREL | R_RISCV_PCREL_HI20 => Need::Address,
         R_RISCV_ADD8..=R_RISCV_SUB64 => Need::Address,
-        R_RISCV_CALL | R_RISCV_CALL_PLT | R_RISCV_JAL => Need::Call,
+        R_RISCV_CALL | R_RISCV_CALL_PLT | R_RISCV_JAL | R_RISCV_PLT32 => Need::Call,
         R_RISCV_GOT_HI20 => Need::Slot,
         R_RISCV_TLS_GD_HI20 => Need::Descriptor,
         R_RISCV_PCREL_LO12_I | R_RISCV_PCREL_LO12_S => Need::LowPart,
@@ -27,7 +27,7 @@ fn apply(kind: u32, mut field: Field, value: i64) -> Option<()> {
     match kind {
         R_RISCV_64 => field.data(8, value),
         R_RISCV_32 => field.unsigned_data(4, value),
-        R_RISCV_32_PCREL => field.signed_data(4, distance),
+        R_RISCV_32_PCREL | R_RISCV_PLT32 => field.signed_data(4, distance),
         R_RISCV_ADD8..=R_RISCV_ADD64 => field.add(1 << (kind - R_RISCV_ADD8), value),
         R_RISCV_SUB8..=R_RISCV_SUB64 => field.add(1 << (kind - R_RISCV_SUB8), value.wrapping_neg()),
         R_RISCV_PCREL_LO12_I => field.bits(20, 12, value),

@@ -290,10 +290,13 @@ impl<'a> Parser<'a> {
     fn relocation(&mut self, offset: u64) -> Result<DataRelocation> {
         let (target, addend) = (self.address()?, self.scanner.addend()?);
         let size = (self.machine.pointer_bits / 8) as u8;
-        let mut relocation = DataRelocation { offset, size, target, base: None, addend };
+        let mut relocation =
+            DataRelocation { offset, size, target, base: None, addend, is_callee: false };
         while self.scanner.eat(",") {
             if self.scanner.eat_word("from") {
                 relocation.base = Some(self.address()?);
+            } else if self.scanner.eat_word("callee") {
+                relocation.is_callee = true;
             } else {
                 self.scanner.expect_word("size")?;
                 relocation.size = self.byte_width()?;

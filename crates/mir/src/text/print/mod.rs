@@ -223,7 +223,7 @@ impl<'a> Printer<'a> {
             if u32::from(relocation.size) * 8 != self.machine.pointer_bits {
                 write!(out, ", size {}", relocation.size)?;
             }
-            out.push('\n');
+            out.push_str(if relocation.is_callee { ", callee\n" } else { "\n" });
         }
         Ok(())
     }
