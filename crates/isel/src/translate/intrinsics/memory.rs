@@ -89,12 +89,20 @@ impl Translation<'_, '_> {
     fn fill_with_pattern(&mut self, call: &IntrinsicCall) -> Translated {
         let element = self.ir.type_of(call.arguments[1]);
         let stride = self.ir.types().alloc_size(element).fixed();
-        let (ty, stride) = (self.ty(element)?, stride.ok_or_else(|| self.refuse_type(element))?);
-        let ([to, pattern], count) =
-            (self.values(call.arguments)?, self.lane_index(call.arguments[2])?);
+        let (shape, stride) =
+            (self.shape(element)?, stride.ok_or_else(|| self.refuse_type(element))?);
+        let (to, pattern) = (self.value(call.arguments[0])?, self.leaves(call.arguments[1])?);
+        let count = self.lane_index(call.arguments[2])?;
         let [writing, _] = self.both_accesses(call, self.immediate(call, 3) != 0);
-        let size = self.b.mul(count, stride);
-        by_elements(&mut self.b, (to, writing.part(ty, stride)), (pattern, None), size, stride)
+        self.b.for_each_index(count, |b, index| {
+            let start = b.times(index, stride);
+            let to = b.ptr_add(to, start);
+            for (leaf, (ty, offset)) in pattern.into_iter().zip(shape) {
+                b.store_part(leaf, to, offset.fixed, writing.part(ty, stride));
+            }
+            Ok(())
+        })?;
+        nothing()
     }
 
     fn copy_or_fill_atomically(&mut self, call: &IntrinsicCall) -> Translated {
