@@ -1,6 +1,6 @@
 //! What the passes of this crate need from a target.
 
-use lanewright_mir::{Features, InstId, Machine, Module, VirtReg};
+use lanewright_mir::{Features, InstId, Machine, Module, Type, VirtReg};
 
 use crate::call::Abi;
 use crate::inline::Inline;
@@ -51,6 +51,11 @@ pub trait Target: Abi + Sync {
 
     /// The value of a register that `llvm.read_register` names.
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg>;
+
+    /// A count of 64 bits that rises at a fixed rate, or zero where the machine has none.
+    fn steady_counter(&self, b: &mut Builder) -> VirtReg {
+        b.constant(Type::I64, 0)
+    }
 
     /// Makes the instructions that were stored between two addresses fit to run.
     fn clear_cache(&self, b: &mut Builder, range: [VirtReg; 2]) -> Result<()> {

@@ -6,7 +6,7 @@ use lanewright_isel::legalize::Legality;
 use lanewright_isel::optimize::Costs;
 use lanewright_isel::select::{Selector, UpperBits};
 use lanewright_isel::{Builder, Op, Requests, Result, Results, Target, Trampoline};
-use lanewright_mir::opcode::COPY;
+use lanewright_mir::opcode::{COPY, G_READCYCLECOUNTER};
 use lanewright_mir::{Features, FunctionFlags, InstId, Type, VirtReg};
 
 use crate::{AArch64, abi, feature, legalize, protection, reg, select, sve};
@@ -69,6 +69,11 @@ impl Target for AArch64 {
         // ldr x15, chain; ldr x17, function; br x17
         let code = &[(0, 4, 0x5800_008f), (4, 4, 0x5800_00b1), (8, 4, 0xd61f_0220)];
         Trampoline { code, chain: 16, function: 24 }
+    }
+
+    /// Programs may not count cycles, so this timer stands in for those too.
+    fn steady_counter(&self, b: &mut Builder) -> VirtReg {
+        b.value(G_READCYCLECOUNTER, Type::I64, [])
     }
 
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {

@@ -72,6 +72,10 @@ impl Target for RiscV {
         Trampoline { code, chain: 16, function: 24 }
     }
 
+    fn steady_counter(&self, b: &mut Builder) -> VirtReg {
+        b.value(crate::inst::RDTIME, XLEN_INT, [])
+    }
+
     fn read_register(&self, b: &mut Builder, name: &str) -> Option<VirtReg> {
         if name == "vlenb" && b.has(feature::ZVE32X) {
             return Some(b.value(crate::inst::CSRR_VLENB, XLEN_INT, []));

@@ -62,6 +62,7 @@ impl Translation<'_, '_> {
             }
             EhDwarfCfa => one(self.b.frame_area(SlotKind::Incoming)),
             StackGuard => one(self.load_guard()),
+            ReadSteadyCounter => one(target.steady_counter(&mut self.b)),
             ReadRegister | ReadVolatileRegister => {
                 let name = self.metadata(call, 0);
                 let value = target.read_register(&mut self.b, name.trim_end_matches('\0'));
