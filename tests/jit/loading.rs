@@ -121,6 +121,22 @@ fn a_module_that_no_memory_holds_is_an_error() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn a_large_variable_leaves_the_others_in_reach() {
+    let code = load(
+        r#"@large = internal global [2200000000 x i8] zeroinitializer, code_model "large"
+        @small = internal global i32 0
+        define i32 @f() {
+          store volatile i8 1, ptr getelementptr (i8, ptr @large, i64 2199999999)
+          store volatile i32 7, ptr @small
+          %a = load volatile i32, ptr @small
+          ret i32 %a
+        }"#,
+    );
+    assert_eq!(call(&code, "f"), 7);
+}
+
+#[test]
 fn no_page_is_writable_and_executable() {
     let code = load(
         "@variable = global i32 1

@@ -7,6 +7,8 @@ use object::elf;
 use super::input::{Section, damaged};
 use crate::{Error, Result};
 
+const SHF_X86_64_LARGE: u32 = 0x1000_0000;
+
 /// The parts of an image, in their order. Constants share the pages of the code, which spares a
 /// small module a page and a system call.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +19,8 @@ enum Part {
     Constants,
     Variables,
     Zeros,
+    /// The large variables of x86-64's medium model, which would put the others out of reach.
+    Far,
 }
 
 /// The sizes in bytes of what the linker adds.
@@ -70,6 +74,7 @@ fn part_of(section: &Section) -> Result<Option<Part>> {
             Part::Constants
         }
         (false, false) => Part::Constants,
+        (false, true) if section.has(SHF_X86_64_LARGE) && !has_bounds(section.name) => Part::Far,
         (false, true) if is_zeros && !has_bounds(section.name) => Part::Zeros,
         (false, true) => Part::Variables,
     }))
