@@ -73,6 +73,25 @@ fn modules_link_by_the_usual_rules() {
 }
 
 #[test]
+fn a_comdat_lies_once_between_the_bounds_of_its_section() {
+    let entry = r#"$entry = comdat any
+        @entry = linkonce_odr global i32 1, section "registry", comdat
+        "#;
+    let counter = r#"@own = global i32 2, section "registry"
+        @__start_registry = external global i8
+        @__stop_registry = external global i8
+        define i32 @f() {
+          %start = ptrtoint ptr @__start_registry to i32
+          %stop = ptrtoint ptr @__stop_registry to i32
+          %size = sub i32 %stop, %start
+          ret i32 %size
+        }"#;
+    let second = [entry, counter].concat();
+    let code = unsafe { jit().load_all(&[entry.as_bytes(), second.as_bytes()]) }.unwrap();
+    assert_eq!(call(&code, "f"), 8);
+}
+
+#[test]
 fn a_module_is_compiled_alike_whatever_came_before() {
     let used = jit();
     for entry in fs::read_dir(crate::source("cases")).unwrap() {

@@ -42,7 +42,8 @@ pub struct Section<'a> {
     /// Empty if it holds only zeros.
     pub bytes: &'a [u8],
     /// Whether an earlier object has its group. It is loaded all the same, since unwind tables
-    /// refer to it, but it defines no global and lists no constructor.
+    /// refer to it, but it defines no global, lists no constructor, and lies outside the bounds
+    /// that `__start_` and `__stop_` symbols give.
     pub is_duplicate: bool,
     /// Its object, and the offset of its header there.
     pub header: Option<(usize, usize)>,

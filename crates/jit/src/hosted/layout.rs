@@ -97,7 +97,8 @@ fn pieces<'a>(sections: &[Section<'a>], added: &[(Part, usize)]) -> Result<Vec<P
     let mut pieces = Vec::with_capacity(sections.len() + added.len());
     for (number, section) in sections.iter().enumerate() {
         let Some(mut part) = part_of(section)? else { continue };
-        let name = if has_bounds(section.name) { section.name } else { &[] };
+        let is_listed = has_bounds(section.name) && !section.is_duplicate;
+        let name = if is_listed { section.name } else { &[] };
         // Sections of one name stay together, even if only some modules write to theirs.
         if part == Part::Constants
             && !name.is_empty()

@@ -195,7 +195,7 @@ impl Linker<'_> {
         let wanted = start.or(name.strip_prefix(b"__stop_")).filter(|it| has_bounds(it))?;
         let sections = self.unit.sections.iter().zip(&self.layout.sections);
         let mut ranges = sections
-            .filter(|(section, _)| section.name == wanted)
+            .filter(|(section, _)| section.name == wanted && !section.is_duplicate)
             .filter_map(|(section, &offset)| Some((offset?, offset? + section.size)));
         Some(self.start + if start.is_some() { ranges.next()?.0 } else { ranges.next_back()?.1 })
     }
