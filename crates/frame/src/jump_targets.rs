@@ -15,8 +15,10 @@ pub fn mark_jump_targets(function: &mut Function, machine: &Machine, mark: Opcod
         let (block, mut insts) = (function.layout[position], Vec::new());
         let is_pad = function.block(block).flags.contains(BlockFlags::LANDING_PAD);
         let mut rest = std::mem::take(&mut function.block_mut(block).insts).into_iter().peekable();
-        // The mark must not run under the rules that an epilogue before the block has left.
-        insts.extend(rest.next_if(|&id| function.insts[id].opcode == CFI_RESTORE_STATE));
+        // The mark must not run under the rules that an epilogue or a frame before the block has left.
+        while let Some(rule) = rest.next_if(|&id| function.insts[id].opcode == CFI_RESTORE_STATE) {
+            insts.push(rule);
+        }
         if is_pad || is_target[block.index()] || function.block(block).label.is_some() {
             insts.push(mark(function));
         }
