@@ -28,3 +28,9 @@ f:	.cfi_startproc
 	vmslt.vi v1, v2, 3, v0.t
 	ret
 	.cfi_endproc
+
+	.p2align 2
+	nop
+	.p2align 2
+	.option	norvc
+	ret

@@ -105,6 +105,11 @@ impl<'a> Assembler<'a> {
         self.function.features = self.function.features.with(features);
     }
 
+    /// The features that any part of the text has had so far.
+    pub fn all_features(&self) -> Features {
+        self.options.features
+    }
+
     pub(crate) fn place(&self) -> Place {
         let section = &self.sections[self.current];
         Place { section: self.current, bytes: section.bytes.len(), parts: section.parts.len() }

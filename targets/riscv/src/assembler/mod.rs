@@ -152,7 +152,8 @@ impl Dialect for Reader {
 
     fn pad(&self, a: &Assembler, size: usize, out: &mut Vec<u8>) {
         out.resize(out.len() + size % 2, 0);
-        out.extend(&[a.function.features.has(feature::ZCA).into(), 0][..size & 2]);
+        // Zeros would trap, and the options at the end of the text say nothing about this place.
+        out.extend(&[a.all_features().has(feature::ZCA).into(), 0][..size & 2]);
         out.extend([0x13, 0, 0, 0].repeat(size / 4));
     }
 
