@@ -285,3 +285,17 @@ fn an_error_in_inline_assembly_points_into_its_template() {
     assert_eq!(error.message(), expected);
     assert!(matches!(error.position(), Some(Position::Text { line: 3, .. })));
 }
+
+#[test]
+fn compiled_code_follows_an_alias_of_an_undefined_symbol() {
+    let module = "target triple = \"x86_64-linux-gnu\"\n\
+        module asm \"renamed = actual; .weakref optional, absent\"\n\
+        declare void @renamed()\ndeclare void @optional()\n@pointer = global ptr @optional\n\
+        define void @f() {\n  call void @renamed()\n  ret void\n}";
+    let mut options = Options::default();
+    options.file_type = FileType::Object;
+    let object = lanewright::compile(module.as_bytes(), &options).unwrap();
+    let undefined = run(Command::new("llvm-nm-22").args(["-u", "-"]), &object);
+    let undefined = String::from_utf8(undefined).unwrap();
+    assert_eq!(undefined.split_whitespace().collect::<Vec<_>>(), ["w", "absent", "U", "actual"]);
+}

@@ -90,3 +90,12 @@ feeble:	.byte	12
 	.incbin	"Cargo.toml", 3, 20
 	.include "tests/assembler/included.s"
 	.popsection
+
+	.pushsection .other
+	.set	own_feeble, feeble
+	.long	own_feeble
+	.weakref optional, only_weakly_named
+	.weakref needed, also_named
+	.weakref unused, never_named
+	.long	optional, needed, also_named
+	.popsection

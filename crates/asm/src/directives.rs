@@ -34,10 +34,7 @@ impl Assembler<'_> {
                 if name == ".equiv" {
                     self.give_meaning(symbol, Definition::Undefined)?;
                 } else if name == ".weakref" {
-                    let referred = self.symbol(&mut { *cursor })?;
-                    let referred = &mut self.symbols.all[referred];
-                    referred.binding =
-                        referred.binding.or((!referred.is_defined()).then_some(Binding::Weak));
+                    self.symbols.all[symbol].is_weak_reference = true;
                 }
                 self.assign(&target, cursor)?;
             }

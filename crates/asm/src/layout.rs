@@ -1,5 +1,7 @@
 //! Gives every part its size. Branches and numbers of variable length only grow, so this ends.
 
+use lanewright_mc::SymbolKind;
+
 use crate::data::leb128;
 use crate::sections::{Place, SectionId, Shape};
 use crate::symbols::Definition;
@@ -21,7 +23,8 @@ impl Assembler<'_> {
     pub(crate) fn offset_in(&self, section: SectionId, value: Value) -> Option<i64> {
         let is_fixed = value.symbol.is_some_and(|symbol| self.symbols.all[symbol].is_fixed());
         let value = self.evaluate(value).filter(|value| is_fixed && value.base.is_none())?;
-        let place = self.label_place(value.symbol?).filter(|place| place.section == section)?;
+        let label = value.symbol.filter(|&id| self.symbols.all[id].kind != SymbolKind::Ifunc)?;
+        let place = self.label_place(label).filter(|place| place.section == section)?;
         Some(value.addend.wrapping_add(self.offset_of(place) as i64))
     }
 

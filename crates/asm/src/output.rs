@@ -125,14 +125,8 @@ impl Assembler<'_> {
         offset: u64,
     ) -> std::result::Result<(), String> {
         let Pending { place, field, value: written, .. } = pending;
-        let mut value = self.evaluate(written).ok_or(NO_RELOCATION)?;
-        // An alias that others may replace is itself what the relocation names.
-        if value.symbol.is_some()
-            && written.base.is_none()
-            && written.symbol.is_some_and(|id| !self.symbols.all[id].is_fixed())
-        {
-            value = written;
-        }
+        let meant = self.evaluate(written).ok_or(NO_RELOCATION)?;
+        let mut value = self.by_alias(written, meant).unwrap_or(meant);
         let is_distance = matches!(field, Field::Instruction(kind) if dialect.is_distance(kind));
         let known = match is_distance {
             true => self
@@ -153,13 +147,8 @@ impl Assembler<'_> {
             return filled.ok_or_else(|| format!("the value {number} does not fit its field"));
         }
         let symbol = value.symbol.ok_or(NO_RELOCATION)?;
-        let named = &self.symbols.all[symbol];
-        let may_be_elsewhere =
-            named.is_named && (self.options.is_part || !named.name.starts_with(".L"));
-        if !named.is_defined() && !may_be_elsewhere {
-            let name = if named.is_named { &named.name } else { &named.name[2..] };
-            return Err(format!("the label '{name}' is not defined"));
-        }
+        let original = meant.symbol.unwrap_or(symbol);
+        self.check_linkable(original)?;
         if let Some(base) = value.base {
             let from = self.label_place(base).ok_or(NO_RELOCATION)?;
             let is_here = from.section == place.section;
@@ -185,9 +174,39 @@ impl Assembler<'_> {
         let kind = self.relocation(dialect, field, value).ok_or(NO_RELOCATION)?;
         if dialect.is_thread_local(kind) {
             self.symbols.all[symbol].kind = SymbolKind::ThreadLocal;
+            self.symbols.all[original].kind = SymbolKind::ThreadLocal;
         }
         let fixup = Fixup { offset: offset as u32, kind, symbol: symbol.0, addend: value.addend };
         self.output.sections[place.section.index()].fixups.push(fixup);
+        Ok(())
+    }
+
+    /// `meant` in terms of the alias that it was `written` with. The binding of the alias, and not
+    /// that of its original, says whether another definition may take its place.
+    fn by_alias(&self, written: Value, meant: Value) -> Option<Value> {
+        let (alias, original) = written.symbol.zip(meant.symbol)?;
+        let Definition::Equal(_) = self.symbols.all[alias].definition else { return None };
+        let own = self.evaluate(alias.into())?;
+        let is_plain = own == Value::from(original).plus(own.addend);
+        // For an original with no place here, the offset may end up in a narrow field.
+        let can_stand_in = match self.symbols.all[original].definition {
+            Definition::Label(_) => true,
+            Definition::Undefined => own.addend == 0 || !self.symbols.all[alias].is_fixed(),
+            _ => false,
+        };
+        (is_plain && can_stand_in)
+            .then(|| Value { symbol: Some(alias), ..meant.plus(own.addend.wrapping_neg()) })
+    }
+
+    /// Refuses a label that neither this text nor another can define.
+    fn check_linkable(&self, symbol: SymbolId) -> std::result::Result<(), String> {
+        let named = &self.symbols.all[symbol];
+        let may_be_elsewhere =
+            named.is_named && (self.options.is_part || !named.name.starts_with(".L"));
+        if !named.is_defined() && !may_be_elsewhere {
+            let name = if named.is_named { &named.name } else { &named.name[2..] };
+            return Err(format!("the label '{name}' is not defined"));
+        }
         Ok(())
     }
 
@@ -245,6 +264,7 @@ impl Assembler<'_> {
             kind,
             visibility: symbol.visibility,
             variant_convention: symbol.variant_convention,
+            is_weak_reference: symbol.is_weak_reference,
             size: size.transpose()?,
             meaning,
         })

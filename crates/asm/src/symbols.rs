@@ -31,6 +31,7 @@ pub(crate) struct Symbol {
     pub kind: SymbolKind,
     pub visibility: u8,
     pub variant_convention: bool,
+    pub is_weak_reference: bool,
     /// With the offset of the statement that gives it.
     pub size: Option<(Value, usize)>,
 }
@@ -54,6 +55,7 @@ impl Symbols {
             kind: SymbolKind::Unknown,
             visibility: elf::STV_DEFAULT,
             variant_convention: false,
+            is_weak_reference: false,
             size: None,
         })
     }

@@ -57,6 +57,8 @@ pub struct Symbol {
     pub kind: SymbolKind,
     pub visibility: u8,
     pub variant_convention: bool,
+    /// Whether it is an alias whose uses do not need its original to be defined.
+    pub is_weak_reference: bool,
     pub size: Option<u64>,
 }
 
@@ -223,28 +225,32 @@ impl<'a> Object<'a> {
         places
     }
 
-    /// A name that the text gives to another object's symbol has no place in the symbol table, so
-    /// the rest of this object must refer to that symbol too.
-    fn follow_undefined_aliases(&mut self, assembled: &Assembled, ids: &[SymbolId]) {
-        let mut originals = FxHashMap::default();
-        for (symbol, &id) in assembled.symbols.iter().zip(ids) {
-            if let Meaning::Equal(other, 0) = symbol.meaning
-                && !self.symbols[id].is_defined()
-                && std::mem::take(&mut self.symbols[id].referenced)
-            {
-                self.refer_to(ids[other as usize]);
-                originals.insert(id, ids[other as usize]);
+    /// No symbol can stand for one that is undefined, so the uses of such aliases get their
+    /// originals and offsets. An original that only weak references need is weak.
+    fn redirect(&mut self, mut aliases: Vec<(bool, SymbolId, SymbolId, i64)>) {
+        aliases.sort_by_key(|&(is_weak, ..)| is_weak);
+        let mut meanings = FxHashMap::default();
+        for (is_weak, alias, original, offset) in aliases {
+            let kind = self.symbols[alias].kind;
+            self.symbols[alias].referenced = false;
+            let symbol = &mut self.symbols[original];
+            if !std::mem::replace(&mut symbol.referenced, true) && is_weak {
+                symbol.binding = Binding::Weak;
             }
+            if kind == SymbolKind::ThreadLocal {
+                symbol.kind = kind;
+            }
+            meanings.insert(alias, (original, offset));
         }
-        if originals.is_empty() {
-            return;
-        }
-        let in_data = self.items.iter_mut().filter_map(|item| match item {
-            Item::Value(_, value) => Some(&mut value.symbol),
+        let values = self.items.iter_mut().filter_map(|item| match item {
+            Item::Value(_, value) => Some((&mut value.symbol, &mut value.addend)),
             _ => None,
         });
-        for symbol in self.fixups.iter_mut().map(|fixup| &mut fixup.symbol).chain(in_data) {
-            *symbol = originals.get(symbol).copied().unwrap_or(*symbol);
+        let fixups = self.fixups.iter_mut().map(|fixup| (&mut fixup.symbol, &mut fixup.addend));
+        for (symbol, addend) in values.chain(fixups) {
+            if let Some(&(original, offset)) = meanings.get(symbol) {
+                (*symbol, *addend) = (original, addend.wrapping_add(offset));
+            }
         }
     }
 
@@ -253,17 +259,22 @@ impl<'a> Object<'a> {
         &mut self,
         Inclusion { assembled, ids, added }: Inclusion<'a>,
     ) -> Result<(), Error> {
+        let mut placeless = Vec::new();
         for (symbol, &id) in assembled.symbols.iter().zip(&ids) {
-            if let Meaning::Equal(other, offset) = symbol.meaning
-                && let original = self.symbols[ids[other as usize]]
-                && original.is_defined()
-            {
-                self.equate(id, ids[other as usize], offset, symbol.size.unwrap_or(original.size));
+            let Meaning::Equal(other, offset) = symbol.meaning else { continue };
+            let other = ids[other as usize];
+            let original = self.symbols[other];
+            if original.is_defined() {
+                self.equate(id, other, offset, symbol.size.unwrap_or(original.size));
                 self.symbols[id].kind =
                     if symbol.kind == SymbolKind::Unknown { original.kind } else { symbol.kind };
+            } else if self.symbols[id].referenced && !self.symbols[id].is_defined() {
+                placeless.push((symbol.is_weak_reference, id, other, offset));
             }
         }
-        self.follow_undefined_aliases(assembled, &ids);
+        if !placeless.is_empty() {
+            self.redirect(placeless);
+        }
         let is_lost = |&&(name, id): &&(&[u8], SymbolId)| {
             name.starts_with(b".L") && self.symbols[id].referenced && !self.symbols[id].is_defined()
         };
