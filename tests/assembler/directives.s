@@ -99,3 +99,16 @@ feeble:	.byte	12
 	.weakref unused, never_named
 	.long	optional, needed, also_named
 	.popsection
+
+	.pushsection .other
+vectors:
+	.p2align 2
+	.irp	place, 8, 16, 24, 32, 40, 48
+	.byte	\place
+	.org	vectors + \place, 0xee
+	.endr
+	.irp	place, 56, 64, 72, 80, 88
+	.byte	\place
+	.skip	\place - (. - vectors)
+	.endr
+	.popsection

@@ -89,9 +89,8 @@ impl Assembler<'_> {
                 if name == ".org" {
                     value = self.distance_to(value);
                 }
-                let count = self.settle(value, cursor).unwrap_or_default();
-                let fill = self.optional(cursor)?.unwrap_or(0);
-                self.repeat(count, &[fill as u8])
+                let byte = self.optional(cursor)?.unwrap_or(0);
+                self.skip(value, byte as u8)
             }
             ".fill" => {
                 let count = self.number(cursor)?;
@@ -136,6 +135,17 @@ impl Assembler<'_> {
         let (symbol, addend) = place.as_number().map_or((target, 0), |offset| (start, offset));
         let distance = Value { symbol: Some(symbol), base: Some(self.here()), addend, modifier: 0 };
         self.evaluate(distance).unwrap_or(distance)
+    }
+
+    /// A count that depends on the layout is not guessed: in a run of `.org`s each depends on all
+    /// before it, which would take a pass for each.
+    pub(crate) fn skip(&mut self, count: Value, byte: u8) -> Result {
+        if let Some(count) = count.as_number() {
+            return self.repeat(count, &[byte]);
+        }
+        self.map(false);
+        self.add_part(Shape::Fill { count, byte }, 0);
+        Ok(())
     }
 
     pub(crate) fn repeat(&mut self, count: i64, pattern: &[u8]) -> Result {

@@ -73,8 +73,7 @@ impl Assembler<'_> {
         let value = self.expression(cursor)?;
         if name == "." {
             let distance = self.distance_to(value);
-            let count = self.settle(distance, cursor).unwrap_or_default();
-            return self.repeat(count, &[0]);
+            return self.skip(distance, 0);
         }
         let mut symbol = self.symbols.named(name);
         if let Definition::Equal(_) = self.symbols.all[symbol].definition {

@@ -1,4 +1,5 @@
-//! Gives every part its size. Branches and numbers of variable length only grow, so this ends.
+//! Gives every part its size. Branches and numbers of variable length only grow, so this ends
+//! unless fills chase each other.
 
 use lanewright_mc::SymbolKind;
 
@@ -10,6 +11,8 @@ use crate::{Assembler, Dialect, Error, SymbolId, Value};
 /// A chain of branches that push each other out of reach takes a round for each link. After so
 /// many, each branch gets its longest form.
 const EXACT_ROUNDS: usize = 100;
+const MOST_ROUNDS: usize = 2 * EXACT_ROUNDS;
+const LONGEST_FILL: i64 = 1 << 48;
 
 impl Assembler<'_> {
     pub(crate) fn label_place(&self, symbol: SymbolId) -> Option<Place> {
@@ -35,7 +38,7 @@ impl Assembler<'_> {
             let mut has_grown = false;
             for section in self.sections.ids() {
                 for index in 0..self.sections[section].parts.len() {
-                    has_grown |= self.grow(dialect, section, index, round >= EXACT_ROUNDS)?;
+                    has_grown |= self.grow(dialect, section, index, round)?;
                 }
             }
             if !has_grown {
@@ -46,19 +49,29 @@ impl Assembler<'_> {
     }
 
     fn measure(&mut self) {
-        for section in self.sections.values_mut() {
+        for section in self.sections.ids() {
             let mut total = 0u64;
-            for part in &mut section.parts {
-                if let Shape::Align { align, most, .. } = part.shape {
-                    let offset = part.at as u64 + total;
-                    part.size = Some(align.round_up(offset) - offset)
-                        .filter(|&size| size <= most)
-                        .unwrap_or(0);
-                }
+            for index in 0..self.sections[section].parts.len() {
+                let part = &self.sections[section].parts[index];
+                let size = match part.shape {
+                    Shape::Align { align, most, .. } => {
+                        let offset = part.at as u64 + total;
+                        Some(align.round_up(offset) - offset).filter(|&size| size <= most)
+                    }
+                    Shape::Fill { count, .. } => Some(self.fill_size(count)),
+                    _ => Some(part.size),
+                };
+                let part = &mut self.sections[section].parts[index];
+                part.size = size.unwrap_or(0);
                 total = (total + part.size).min(1 << 62);
                 part.total = total;
             }
         }
+    }
+
+    /// A count may be negative until the layout is final.
+    fn fill_size(&self, count: Value) -> u64 {
+        self.evaluate(count).and_then(Value::as_number).unwrap_or(0).clamp(0, LONGEST_FILL) as u64
     }
 
     /// The bytes of a number of variable length, of which there are at least `least`.
@@ -74,8 +87,9 @@ impl Assembler<'_> {
         dialect: &dyn Dialect,
         section: SectionId,
         index: usize,
-        is_late: bool,
+        round: usize,
     ) -> Result<bool, Error> {
+        let is_late = round >= EXACT_ROUNDS;
         let mut part = self.sections[section].parts[index];
         let size = match &mut part.shape {
             Shape::Branch { kind, form, target, .. } => {
@@ -101,6 +115,13 @@ impl Assembler<'_> {
                     || Error { offset: part.origin, message: "expected a constant".into() };
                 self.leb(value, signed, part.size).ok_or_else(refuse)?.len() as u64
             }
+            &mut Shape::Fill { count, .. } => match self.fill_size(count) {
+                size if size != part.size && round >= MOST_ROUNDS => {
+                    let message = "the size depends on itself".into();
+                    return Err(Error { offset: part.origin, message });
+                }
+                size => size,
+            },
             Shape::Align { .. } | Shape::Gap => return Ok(false),
         };
         let has_grown = std::mem::replace(&mut part.size, size) != size;

@@ -55,6 +55,19 @@ impl Assembler<'_> {
         let mut written =
             assembled::Section { header, order, size, bytes: Vec::new(), fixups: Vec::new() };
         let refuse = |offset, message: &str| Err(Error { offset, message: message.into() });
+        for part in &section.parts {
+            let Shape::Fill { count, byte } = part.shape else { continue };
+            let message = match self.evaluate(count).and_then(Value::as_number) {
+                None => "expected a constant",
+                Some(..=-1) => "the size is negative",
+                Some(count) if count as u64 != part.size => "a section is too large",
+                Some(1..) if byte != 0 && !section.has_contents() => {
+                    "there is data in a section without contents"
+                }
+                Some(_) => continue,
+            };
+            return refuse(part.origin, message);
+        }
         if !section.has_contents() {
             return match section.bytes.iter().all(|&byte| byte == 0) {
                 true => Ok(written),
@@ -75,6 +88,7 @@ impl Assembler<'_> {
                     dialect.pad(self, part.size as usize, out);
                 }
                 Shape::Align { fill, .. } => out.resize(end, fill.unwrap_or(0)),
+                Shape::Fill { byte, .. } => out.resize(end, byte),
                 Shape::Gap => out.resize(end, 0),
                 Shape::Leb { value, signed } => {
                     out.extend(self.leb(value, signed, part.size).unwrap_or_default())

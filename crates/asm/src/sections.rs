@@ -37,6 +37,11 @@ pub(crate) enum Shape {
         value: Value,
         signed: bool,
     },
+    /// As many of a byte as the layout says.
+    Fill {
+        count: Value,
+        byte: u8,
+    },
     /// Room in a section that has no contents.
     Gap,
 }
