@@ -28,6 +28,13 @@ counter	.req	x9
 	ptrue	p0.s, vl4
 	ld1w	z0.s, p0/z, [x0]
 	incw	x0
+7:	b	7b
+	.if	. - 7b != 4
+	.error	"not reached"
+	.endif
+	.rept	(. - 7b) / 2
+	nop
+	.endr
 	.p2align 5
 	ret
 	.cfi_endproc

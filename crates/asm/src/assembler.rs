@@ -164,7 +164,21 @@ impl<'a> Assembler<'a> {
         self.settle(value, cursor).ok_or_else(|| start.fault("expected a constant"))
     }
 
-    /// The same in an operand, where it may have a `#` before it.
+    /// An expression that decides what is read next, and so cannot start from a blind guess. It
+    /// may span parts, which are first taken to keep the sizes that they have so far.
+    pub(crate) fn early_number(&mut self, cursor: &mut Cursor) -> Result<i64> {
+        let (start, value) = (*cursor, self.expression(cursor)?);
+        if let Some(number) = value.as_number() {
+            return Ok(number);
+        }
+        let likely = self.estimate(value).ok_or_else(|| start.fault("expected a constant"))?;
+        let key = (self.statements, cursor.0.len());
+        let number = self.known.get(&key).copied().unwrap_or(likely);
+        self.guesses.push(Guess { key, value, number: Some(number), origin: self.origin });
+        Ok(number)
+    }
+
+    /// A number in an operand, where it may have a `#` before it.
     pub fn immediate(&mut self, cursor: &mut Cursor) -> Option<i64> {
         let _ = cursor.eat("#") || cursor.eat("$");
         let value = self.expression(cursor).ok()?;

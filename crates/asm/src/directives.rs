@@ -104,7 +104,7 @@ impl Assembler<'_> {
 
     fn common(&mut self, is_local: bool, cursor: &mut Cursor) -> Result {
         let (id, _): (SymbolId, _) = (self.symbol(cursor)?, cursor.expect(",")?);
-        let size = self.constant(cursor)?;
+        let size = self.early_number(cursor)?;
         let align = match cursor.eat(",") {
             true => self.power_of_two(true, cursor)?,
             false => Align::covering((size.clamp(1, 16) as u64).next_power_of_two()),

@@ -48,6 +48,15 @@ impl Assembler<'_> {
         Ok(())
     }
 
+    /// The number that `value` is if no part grows.
+    pub(crate) fn estimate(&mut self, value: Value) -> Option<i64> {
+        self.is_laid_out = true;
+        self.measure();
+        let number = self.evaluate(value).and_then(Value::as_number);
+        self.is_laid_out = false;
+        number
+    }
+
     fn measure(&mut self) {
         for section in self.sections.ids() {
             let mut total = 0u64;

@@ -112,7 +112,7 @@ impl Reader<'_, '_> {
                     .ok_or_else(|| Fault::new(format!("there is no macro '{name}'")))?;
             }
             ".rept" | ".rep" => {
-                let (count, body) = (self.a.constant(cursor)?, repeated(rest)?);
+                let (count, body) = (self.a.early_number(cursor)?, repeated(rest)?);
                 (0..count).try_for_each(|_| self.expand(body, false))?;
             }
             ".irp" | ".irpc" => {

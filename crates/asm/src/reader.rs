@@ -234,12 +234,12 @@ impl<'r, 'a> Reader<'r, 'a> {
 
     fn holds(&mut self, test: &str, cursor: &mut Cursor) -> Result<bool> {
         let holds = match test {
-            "" | "ne" => self.a.constant(cursor)? != 0,
-            "eq" => self.a.constant(cursor)? == 0,
-            "lt" => self.a.constant(cursor)? < 0,
-            "le" => self.a.constant(cursor)? <= 0,
-            "gt" => self.a.constant(cursor)? > 0,
-            "ge" => self.a.constant(cursor)? >= 0,
+            "" | "ne" => self.a.early_number(cursor)? != 0,
+            "eq" => self.a.early_number(cursor)? == 0,
+            "lt" => self.a.early_number(cursor)? < 0,
+            "le" => self.a.early_number(cursor)? <= 0,
+            "gt" => self.a.early_number(cursor)? > 0,
+            "ge" => self.a.early_number(cursor)? >= 0,
             "b" | "nb" => cursor.take_rest().is_empty() == (test == "b"),
             "def" | "ndef" | "notdef" => {
                 let symbol = self.a.symbol(cursor)?;
