@@ -267,6 +267,13 @@ fn mistakes_are_reported_where_they_are() {
         (RISCV, "j 1f\n.zero 1 << 20\n1:", 1, 1, "the branch cannot reach its target"),
         (ARM, "ldr r0, 1f\n.zero 5000\n1:", 1, 1, "the value 4996 does not fit its field"),
         (ARM, "aé r0", 1, 1, "unknown instruction 'a'"),
+        (
+            ARM,
+            "ldr r0, 1f\n.subsection 1\n.zero 5000\n1:",
+            1,
+            1,
+            "the value 4996 does not fit its field",
+        ),
         (ARM, ".thumb", 1, 1, "Thumb code is not supported"),
     ] {
         let error = target.ours(FileType::Object, text.as_bytes()).expect_err(text);

@@ -112,3 +112,11 @@ vectors:
 	.skip	\place - (. - vectors)
 	.endr
 	.popsection
+
+	.pushsection .other
+8:	.byte	1
+	.subsection 1
+9:	.byte	9b - 8b
+	.subsection 0
+	.short	9b - 8b
+	.popsection

@@ -56,6 +56,12 @@ pub(crate) struct Frames {
 }
 
 impl Frames {
+    pub fn places(&mut self) -> impl Iterator<Item = &mut Place> {
+        self.closed
+            .iter_mut()
+            .flat_map(|frame| frame.rows.iter_mut().map(|(place, _)| place).chain([&mut frame.end]))
+    }
+
     pub fn finish(&self) -> Result {
         self.open
             .as_ref()

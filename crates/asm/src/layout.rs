@@ -32,6 +32,7 @@ impl Assembler<'_> {
     }
 
     pub(crate) fn lay_out(&mut self, dialect: &dyn Dialect) -> Result<(), Error> {
+        self.join_subsections();
         self.is_laid_out = true;
         for round in 0.. {
             self.measure();

@@ -10,7 +10,7 @@ const COLUMN: usize = 40;
 
 pub(crate) struct Line {
     text: String,
-    code: Option<[Place; 2]>,
+    pub code: Option<[Place; 2]>,
 }
 
 impl Assembler<'_> {

@@ -1,8 +1,10 @@
 //! A section while it is written: fixed bytes, and between them parts whose size is still open.
 
+use std::mem::take;
+
 use lanewright_mc::assembled::Header;
 use lanewright_mc::{FixupKind, elf};
-use lanewright_support::{Align, define_id};
+use lanewright_support::{Align, IdVec, define_id};
 
 use crate::symbols::Definition;
 use crate::{Assembler, Cursor, Fault, Result, Value, source};
@@ -77,6 +79,7 @@ pub(crate) struct Pending {
 #[derive(Debug)]
 pub(crate) struct Section {
     pub header: Header,
+    pub unique: i64,
     pub subsection: i64,
     pub bytes: Vec<u8>,
     pub parts: Vec<Part>,
@@ -134,8 +137,48 @@ impl Assembler<'_> {
         let key = (header.name.clone(), header.group.map(|group| group.0), unique, subsection);
         *self.section_ids.entry(key).or_insert_with(|| {
             let (bytes, parts) = Default::default();
-            self.sections.push(Section { header, subsection, bytes, parts, in_code: None })
+            self.sections.push(Section { header, unique, subsection, bytes, parts, in_code: None })
         })
+    }
+
+    /// Appends each subsection to the first of its section, so that distances between them are
+    /// known.
+    pub(crate) fn join_subsections(&mut self) {
+        if self.sections.values().iter().all(|section| section.subsection == 0) {
+            return;
+        }
+        let mut all: Vec<_> = self.section_ids.iter().collect();
+        all.sort_unstable();
+        let start = |section| Place { section, bytes: 0, parts: 0 };
+        let mut starts: IdVec<SectionId, Place> = self.sections.ids().map(start).collect();
+        for run in all.chunk_by(|(x, _), (y, _)| (&x.0, x.1, x.2) == (&y.0, y.1, y.2)) {
+            let first = *run[0].1;
+            for &(_, &id) in &run[1..] {
+                let later = &mut self.sections[id];
+                let (bytes, parts) = (take(&mut later.bytes), take(&mut later.parts));
+                let (align, in_code) = (take(&mut later.header.align), later.in_code.take());
+                let whole = &mut self.sections[first];
+                let before = whole.bytes.len();
+                starts[id] = Place { section: first, bytes: before, parts: whole.parts.len() };
+                whole.bytes.extend(bytes);
+                whole.parts.extend(parts.into_iter().map(|it| Part { at: before + it.at, ..it }));
+                whole.header.align = whole.header.align.max(align);
+                whole.in_code = in_code.or(whole.in_code);
+            }
+        }
+        let labels =
+            self.symbols.all.values_mut().iter_mut().filter_map(|symbol| {
+                match &mut symbol.definition {
+                    Definition::Label(place) => Some(place),
+                    _ => None,
+                }
+            });
+        let fields = self.pending.iter_mut().map(|pending| &mut pending.place);
+        let listed = self.lines.iter_mut().flat_map(|line| line.code.iter_mut().flatten());
+        for place in labels.chain(fields).chain(listed).chain(self.frames.places()) {
+            let Place { section, bytes, parts } = starts[place.section];
+            *place = Place { section, bytes: bytes + place.bytes, parts: parts + place.parts };
+        }
     }
 
     pub(crate) fn switch_to(&mut self, section: SectionId) {
@@ -161,12 +204,12 @@ impl Assembler<'_> {
         let section = match name {
             ".text" | ".data" | ".bss" | ".rodata" | ".tdata" | ".tbss" | ".subsection" => {
                 let number = if cursor.is_done() { 0 } else { self.constant(cursor)? };
-                let current = || self.sections[self.current].header.clone();
-                self.section(
-                    if name == ".subsection" { current() } else { header(name) },
-                    -1,
-                    number,
-                )
+                let current = &self.sections[self.current];
+                let (header, unique) = match name {
+                    ".subsection" => (current.header.clone(), current.unique),
+                    _ => (header(name), -1),
+                };
+                self.section(header, unique, number)
             }
             ".section" => self.described_section(cursor)?,
             ".pushsection" => {
