@@ -34,5 +34,12 @@ f:	.cfi_startproc
 	call	qword ptr [rax]
 	fsubp	st(1), st
 	.cfi_restore_state
+	.pushsection .text.aside
+	.cfi_startproc
+	nop
+	.cfi_def_cfa_offset 48
+	nop
+	.cfi_endproc
+	.popsection
 	ret
 	.cfi_endproc

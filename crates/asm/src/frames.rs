@@ -50,7 +50,8 @@ struct Frame {
 
 #[derive(Default)]
 pub(crate) struct Frames {
-    open: Option<Frame>,
+    /// At most one for each section.
+    open: Vec<Frame>,
     closed: Vec<Frame>,
     are_only_for_debuggers: bool,
 }
@@ -64,7 +65,7 @@ impl Frames {
 
     pub fn finish(&self) -> Result {
         self.open
-            .as_ref()
+            .first()
             .map_or(Ok(()), |_| Err(Fault::new("a .cfi_startproc has no .cfi_endproc")))
     }
 }
@@ -78,28 +79,31 @@ impl Assembler<'_> {
     ) -> Result<bool> {
         let Some(name) = name.strip_prefix(".cfi_") else { return Ok(false) };
         let convention = &self.target.format().unwind;
-        match (name, self.frames.open.take()) {
+        let own = self.frames.open.iter().position(|frame| frame.end.section == self.current);
+        match (name, own.map(|at| self.frames.open.swap_remove(at))) {
             ("sections", open) => {
-                self.frames.open = open;
+                self.frames.open.extend(open);
                 self.frames.are_only_for_debuggers = !cursor.take_rest().contains(".eh_frame");
             }
             ("startproc", None) => {
                 let (return_register, is_simple) =
                     (convention.return_register, cursor.eat("simple"));
-                self.frames.open = Some(Frame {
+                let start = self.here();
+                let end = self.place();
+                self.frames.open.push(Frame {
                     common: Common { return_register, is_simple, ..Common::default() },
                     table: None,
-                    start: self.here(),
-                    end: self.place(),
+                    start,
+                    end,
                     rows: Vec::new(),
                     offsets: vec![if is_simple { 0 } else { convention.frame_address.offset }],
                 });
             }
             ("startproc", Some(_)) => return Err(Fault::new("the last frame has no .cfi_endproc")),
-            (_, None) => return Err(Fault::new("there is no .cfi_startproc before this")),
-            (_, Some(frame)) if frame.end.section != self.current => {
+            (_, None) if !self.frames.open.is_empty() => {
                 return Err(Fault::new("the frame started in another section"));
             }
+            (_, None) => return Err(Fault::new("there is no .cfi_startproc before this")),
             ("endproc", Some(frame)) => {
                 self.frames.closed.push(Frame { end: self.place(), ..frame })
             }
@@ -109,7 +113,7 @@ impl Assembler<'_> {
                     row.encode(convention, 0, &mut bytes);
                 }
                 frame.rows.push((self.place(), bytes));
-                self.frames.open = Some(frame);
+                self.frames.open.push(frame);
             }
         }
         Ok(true)
