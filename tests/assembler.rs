@@ -263,6 +263,7 @@ fn mistakes_are_reported_where_they_are() {
         (AARCH64, "orr x0, sp, x1", 1, 13, "invalid operands for 'orr'"),
         (AARCH64, "ldr x0, [x1, 32769]", 1, 14, "invalid operands for 'ldr'"),
         (AARCH64, "ld2 {v0.4s, v2.4s}, [x0]", 1, 13, "invalid operands for 'ld2'"),
+        (AARCH64, ".cfi_startproc\n.cfi_offset w19, -4", 2, 1, "the offset is no multiple of 8"),
         (RISCV, "addi a0, a0, 2048", 1, 14, "invalid operands for 'addi'"),
         (RISCV, "j 1f\n.zero 1 << 20\n1:", 1, 1, "the branch cannot reach its target"),
         (ARM, "ldr r0, 1f\n.zero 5000\n1:", 1, 1, "the value 4996 does not fit its field"),

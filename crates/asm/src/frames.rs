@@ -135,11 +135,16 @@ impl Assembler<'_> {
             number
         };
         let factor = self.target.format().unwind.data_factor;
+        let factored = |offset: i64| match offset % factor {
+            0 => Ok(offset / factor),
+            _ => Err(Fault::new(format!("the offset is no multiple of {}", factor.abs()))),
+        };
         let current = frame.offsets.last_mut().expect("the current offset is never dropped");
         match name {
             "def_cfa" => {
                 let register = register(self, cursor)?;
                 *current = self.constant(cursor)?;
+                factored((*current).min(0))?;
                 return Ok(Some(Row::FrameAddress(FrameAddress { register, offset: *current })));
             }
             "def_cfa_offset" | "adjust_cfa_offset" => {
@@ -149,12 +154,13 @@ impl Assembler<'_> {
                     return Ok(Some(Row::FrameOffset(offset)));
                 }
                 out.push(OFFSET_WITH_SIGN);
-                sleb128(out, *current / factor);
+                sleb128(out, factored(*current)?);
             }
             "def_cfa_register" => return Ok(Some(Row::FrameRegister(register(self, cursor)?))),
             "offset" | "rel_offset" => {
                 let (register, offset) = (register(self, cursor)?, self.constant(cursor)?);
                 let offset = offset.wrapping_sub(if name == "offset" { 0 } else { *current });
+                factored(offset)?;
                 return Ok(Some(Row::Saved { register, offset }));
             }
             "restore" => {
@@ -181,7 +187,7 @@ impl Assembler<'_> {
                 uleb128(out, register(self, cursor)?.into());
                 match name {
                     "register" => uleb128(out, register(self, cursor)?.into()),
-                    "val_offset" => sleb128(out, self.constant(cursor)? / factor),
+                    "val_offset" => sleb128(out, factored(self.constant(cursor)?)?),
                     _ => {}
                 }
             }
