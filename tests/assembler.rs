@@ -309,3 +309,11 @@ fn compiled_code_follows_an_alias_of_an_undefined_symbol() {
     let undefined = String::from_utf8(undefined).unwrap();
     assert_eq!(undefined.split_whitespace().collect::<Vec<_>>(), ["w", "absent", "U", "actual"]);
 }
+
+#[test]
+fn a_number_is_an_address_to_a_branch_of_x86() {
+    let object = X86.ours(FileType::Object, b"jmp 0x1004; jne 0x2004; call 0x3004").unwrap();
+    let listing = run(Command::new("llvm-objdump-22").args(["-r", "-"]), &object);
+    let listing = String::from_utf8(listing).unwrap();
+    assert!(["+0x1000", "+0x2000", "+0x3000"].iter().all(|it| listing.contains(it)), "{listing}");
+}

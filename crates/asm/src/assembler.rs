@@ -304,8 +304,13 @@ impl<'a> Assembler<'a> {
     /// The operand for the target of a branch, which is an instruction's only value.
     pub fn branch_target(&mut self, cursor: &mut Cursor) -> Option<Operand> {
         let value = self.place_or_offset(cursor)?;
-        self.values.push(value);
-        Some(mir::BlockId(0).into())
+        Some(self.branch_operand(value))
+    }
+
+    /// The same for a target in which a mere number is an address.
+    pub fn branch_operand(&mut self, target: Value) -> Operand {
+        self.values.push(target);
+        mir::BlockId(0).into()
     }
 
     pub fn encode(&mut self, opcode: Opcode, operands: &[Operand]) {

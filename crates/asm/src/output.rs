@@ -160,7 +160,9 @@ impl Assembler<'_> {
             };
             return filled.ok_or_else(|| format!("the value {number} does not fit its field"));
         }
-        let symbol = value.symbol.ok_or(NO_RELOCATION)?;
+        // Only the linker knows how far away a fixed address is.
+        let symbol =
+            value.symbol.unwrap_or_else(|| self.symbols.add(".L", Definition::Equal(0.into())));
         let original = meant.symbol.unwrap_or(symbol);
         self.check_linkable(original)?;
         if let Some(base) = value.base {

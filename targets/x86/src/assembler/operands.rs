@@ -241,9 +241,12 @@ impl Rows for Reader {
             I64 => immediate(a, cursor, 64, hole.opcode)?,
             Cc => Operand::imm(hole.infix(cursor, &CONDITIONS)? as i32 % 16),
             Block if self.extras.long_branch && hole.opcode == inst::JMP => return None,
-            Block => a.branch_target(cursor)?,
+            Block => {
+                let target = a.expression(cursor).ok()?;
+                a.branch_operand(target)
+            }
             Symbol => {
-                let value = a.expression(cursor).ok().filter(|value| value.symbol.is_some())?;
+                let value = a.expression(cursor).ok()?;
                 a.symbolic(value, Modifier::NONE)
             }
             BareSymbol | Rounding => return None,
