@@ -264,6 +264,7 @@ fn mistakes_are_reported_where_they_are() {
         (AARCH64, "ldr x0, [x1, 32769]", 1, 14, "invalid operands for 'ldr'"),
         (AARCH64, "ld2 {v0.4s, v2.4s}, [x0]", 1, 13, "invalid operands for 'ld2'"),
         (AARCH64, ".cfi_startproc\n.cfi_offset w19, -4", 2, 1, "the offset is no multiple of 8"),
+        (AARCH64, "ldr q0, =1", 1, 9, "invalid operands for 'ldr'"),
         (RISCV, "addi a0, a0, 2048", 1, 14, "invalid operands for 'addi'"),
         (RISCV, "j 1f\n.zero 1 << 20\n1:", 1, 1, "the branch cannot reach its target"),
         (ARM, "ldr r0, 1f\n.zero 5000\n1:", 1, 1, "the value 4996 does not fit its field"),
@@ -316,4 +317,18 @@ fn a_number_is_an_address_to_a_branch_of_x86() {
     let listing = run(Command::new("llvm-objdump-22").args(["-r", "-"]), &object);
     let listing = String::from_utf8(listing).unwrap();
     assert!(["+0x1000", "+0x2000", "+0x3000"].iter().all(|it| listing.contains(it)), "{listing}");
+}
+
+/// What GNU as takes and LLVM does not, beside a way to write it that both take.
+#[test]
+fn other_spellings_give_the_same_code() {
+    for (target, text, plain) in [
+        (AARCH64, "ldr d0, =5; ldr s0, =6", "ldr d0, 1f; ldr s0, 2f; 1: .quad 5; 2: .word 6"),
+        (ARM, "vldr d0, =5; nop", "vldr d0, 1f; nop; 1: .quad 5"),
+    ] {
+        let ours = target.ours(FileType::Object, text.as_bytes()).expect(text);
+        let [ours, theirs] = [ours, target.theirs(&["-filetype=obj"], plain.as_bytes())]
+            .map(|object| run(Command::new("llvm-readelf-22").args(["-x.text", "-"]), &object));
+        assert!(ours == theirs && !ours.is_empty(), "{text}");
+    }
 }

@@ -21,7 +21,8 @@ pub(super) struct Seen {
     zero_fields: u32,
     last_member: Option<u32>,
     has_shift: bool,
-    is_wide: bool,
+    /// The bytes of the last register, if a literal can fill it.
+    literal_size: Option<u8>,
     operator: Option<(&'static str, Value)>,
 }
 
@@ -82,7 +83,11 @@ impl Seen {
             "p" => PhysReg(reg::P0.0 + cursor.numbered(letter, 16)? as u16),
             _ => PhysReg(reg::Q0.0 + cursor.numbered(letter, 32)? as u16),
         };
-        self.is_wide |= letter == "x";
+        self.literal_size = match letter {
+            "w" | "s" => Some(4),
+            "x" | "d" => Some(8),
+            _ => None,
+        };
         self.stack_fields |= if register == reg::SP { places } else { 0 };
         self.zero_fields |= if register == reg::XZR { places } else { 0 };
         let number = register_number(register.into());
@@ -145,7 +150,7 @@ impl Seen {
             return Some(a.symbolic(self.operator?.1, Modifier::NONE));
         } else if cursor.eat("=") {
             let value = a.expression(cursor).ok()?;
-            let label = a.literal(if self.is_wide { 8 } else { 4 }, value);
+            let label = a.literal(self.literal_size?, value);
             return Some(a.symbolic(label.into(), Modifier::NONE));
         }
         let value = a.place_or_offset(cursor)?;

@@ -22,6 +22,8 @@ pub(super) struct Seen {
     /// The bits in which the word differs from what the encoder makes.
     flipped: u32,
     last_register: Option<u32>,
+    /// The bytes of the registers so far, which a literal has to fill.
+    register_bytes: u8,
     relocation: Option<(FixupKind, Value)>,
 }
 
@@ -69,6 +71,7 @@ impl Seen {
             b'q' => (reg::D0, 2 * cursor.numbered("q", 16)?),
             letter => (reg::D0, cursor.numbered("d", 32)?.checked_sub((letter == b'D').into())?),
         };
+        self.register_bytes += if first == reg::D0 { 8 } else { 4 };
         let limit = match class {
             class::DPR_LOW | class::QPR_LOW => 16,
             class::DPR_FIRST | class::QPR_FIRST => 8,
@@ -115,7 +118,8 @@ impl Seen {
         let mut offset = [Operand::imm(0), Operand::NONE];
         if !cursor.eat("[") {
             let (is_literal, value) = (cursor.eat("="), a.expression(cursor).ok()?);
-            let label = if is_literal { a.literal(4, value).into() } else { value };
+            let size = self.register_bytes.clamp(4, 8);
+            let label = if is_literal { a.literal(size, value).into() } else { value };
             self.relocation = Some((relocations::in_access(mode), label.plus(-8)));
             return label.symbol.is_some().then_some([reg::PC.into(), offset[0], offset[1]]);
         }
