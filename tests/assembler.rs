@@ -325,6 +325,7 @@ fn other_spellings_give_the_same_code() {
     for (target, text, plain) in [
         (AARCH64, "ldr d0, =5; ldr s0, =6", "ldr d0, 1f; ldr s0, 2f; 1: .quad 5; 2: .word 6"),
         (ARM, "vldr d0, =5; nop", "vldr d0, 1f; nop; 1: .quad 5"),
+        (ARM, ".globl g; g: adr r0, g; vldr d0, g", "1: adr r0, 1b; vldr d0, 1b"),
     ] {
         let ours = target.ours(FileType::Object, text.as_bytes()).expect(text);
         let [ours, theirs] = [ours, target.theirs(&["-filetype=obj"], plain.as_bytes())]

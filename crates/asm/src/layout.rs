@@ -24,8 +24,13 @@ impl Assembler<'_> {
 
     /// The offset that `value` has in `section`, unless that is for the linker to say.
     pub(crate) fn offset_in(&self, section: SectionId, value: Value) -> Option<i64> {
-        let is_fixed = value.symbol.is_some_and(|symbol| self.symbols.all[symbol].is_fixed());
-        let value = self.evaluate(value).filter(|value| is_fixed && value.base.is_none())?;
+        value.symbol.filter(|&symbol| self.symbols.all[symbol].is_fixed())?;
+        self.offset_here(section, value)
+    }
+
+    /// The same, even if the linker may prefer another definition.
+    pub(crate) fn offset_here(&self, section: SectionId, value: Value) -> Option<i64> {
+        let value = self.evaluate(value).filter(|value| value.base.is_none())?;
         let label = value.symbol.filter(|&id| self.symbols.all[id].kind != SymbolKind::Ifunc)?;
         let place = self.label_place(label).filter(|place| place.section == section)?;
         Some(value.addend.wrapping_add(self.offset_of(place) as i64))

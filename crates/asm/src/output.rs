@@ -142,12 +142,14 @@ impl Assembler<'_> {
         let meant = self.evaluate(written).ok_or(NO_RELOCATION)?;
         let mut value = self.by_alias(written, meant).unwrap_or(meant);
         let is_distance = matches!(field, Field::Instruction(kind) if dialect.is_distance(kind));
+        // What has no relocation takes the definition at hand, even if that is global.
+        let is_narrow = matches!(field, Field::Instruction(kind) if !dialect.can_relocate(kind, 0));
         let known = match is_distance {
-            true => self
-                .offset_in(place.section, value)
-                .map(|target| target.wrapping_sub(offset as i64)),
+            true if is_narrow => self.offset_here(place.section, value),
+            true => self.offset_in(place.section, value),
             false => value.as_number(),
         };
+        let known = known.map(|it| if is_distance { it.wrapping_sub(offset as i64) } else { it });
         let bytes = &mut self.output.sections[place.section.index()].bytes;
         let bytes = bytes.get_mut(offset as usize..).filter(|rest| !rest.is_empty());
         let bytes = bytes.ok_or("there is data in a section without contents")?;
