@@ -265,6 +265,10 @@ fn mistakes_are_reported_where_they_are() {
         (AARCH64, "ld2 {v0.4s, v2.4s}, [x0]", 1, 13, "invalid operands for 'ld2'"),
         (AARCH64, ".cfi_startproc\n.cfi_offset w19, -4", 2, 1, "the offset is no multiple of 8"),
         (AARCH64, "ldr q0, =1", 1, 9, "invalid operands for 'ldr'"),
+        (AARCH64, "bfi w0, w1, 20, 15", 1, 5, "invalid operands for 'bfi'"),
+        (AARCH64, "ubfx w0, w1, 8, 0", 1, 6, "invalid operands for 'ubfx'"),
+        (AARCH64, "dupm z0.b, 0x101", 1, 9, "invalid operands for 'dupm'"),
+        (AARCH64, ".inst 1 << 32", 1, 7, "the value is out of range"),
         (RISCV, "addi a0, a0, 2048", 1, 14, "invalid operands for 'addi'"),
         (RISCV, "j 1f\n.zero 1 << 20\n1:", 1, 1, "the branch cannot reach its target"),
         (ARM, "ldr r0, 1f\n.zero 5000\n1:", 1, 1, "the value 4996 does not fit its field"),
@@ -276,6 +280,8 @@ fn mistakes_are_reported_where_they_are() {
             1,
             "the value 4996 does not fit its field",
         ),
+        (ARM, "usat r0, 8, r1, asr 0", 1, 21, "invalid operands for 'usat'"),
+        (ARM, "ubfx r0, r1, 17, 16", 1, 6, "invalid operands for 'ubfx'"),
         (ARM, ".thumb", 1, 1, "Thumb code is not supported"),
     ] {
         let error = target.ours(FileType::Object, text.as_bytes()).expect_err(text);

@@ -24,6 +24,8 @@ f:	.fnstart
 	fsqrtd	d0, d1
 	fadds	s0, s1, s2
 	strbt	r1, [r2], #1
+	pkhtb	r0, r1, r2, asr #32
+	ssat	r0, #8, r1, asr #32
 	vld1.32	{d0-d3}, [r0:128]!
 	pop	{r4-r6, r11, pc}
 3:	.word	external(GOT_PREL) + (3b - 2b), 0

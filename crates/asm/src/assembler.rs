@@ -258,7 +258,12 @@ impl<'a> Assembler<'a> {
     /// Appends a list of numbers as instructions of one word each.
     pub fn instruction_words(&mut self, cursor: &mut Cursor) -> Result {
         self.each(cursor, |a, cursor| {
-            a.number(cursor).map(|word| a.instruction(&(word as u32).to_le_bytes()))
+            let (start, word) = (*cursor, a.number(cursor)?);
+            match crate::data::fits_data(word, 4) {
+                true => a.instruction(&(word as u32).to_le_bytes()),
+                false => return Err(start.fault("the value is out of range")),
+            }
+            Ok(())
         })
     }
 

@@ -187,6 +187,15 @@ impl Rows for Reader {
             {
                 &[number(0)]
             }
+            // The field says zero for 32.
+            Imm if hole.position == 3
+                && matches!(
+                    hole.opcode,
+                    inst::AS_PKHTB_SHIFTED | inst::AS_SSAT_ASR | inst::AS_USAT_ASR
+                ) =>
+            {
+                &[number(a.immediate(cursor).filter(|count| (1..=32).contains(count))? % 32)]
+            }
             Imm | Lane => &[number(reach.unsigned(a.immediate(cursor)?)?)],
             List => &[number(lists::cores(cursor)?.into())],
             Cc => &[number(condition_number(hole.infix(cursor, &CONDITIONS)?).into())],
@@ -234,6 +243,9 @@ impl Rows for Reader {
         (opcode, _): (Opcode, u8),
         operands: &mut [Operand],
     ) -> Option<()> {
+        if let (inst::SBFX | inst::UBFX, [.., low, width]) = (opcode, &*operands) {
+            (low.small_imm() + width.small_imm() <= 32).then_some(())?;
+        }
         a.encode(opcode, operands);
         match a.code.bytes.first_chunk_mut() {
             Some(word) => {
