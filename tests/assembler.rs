@@ -269,6 +269,8 @@ fn mistakes_are_reported_where_they_are() {
         (AARCH64, "ubfx w0, w1, 8, 0", 1, 6, "invalid operands for 'ubfx'"),
         (AARCH64, "dupm z0.b, 0x101", 1, 9, "invalid operands for 'dupm'"),
         (AARCH64, ".inst 1 << 32", 1, 7, "the value is out of range"),
+        (AARCH64, "movz x0, :abs_g0:0x12345", 1, 1, "the value 74565 does not fit its field"),
+        (AARCH64, "movz w0, :abs_g2:far", 1, 6, "invalid operands for 'movz'"),
         (RISCV, "addi a0, a0, 2048", 1, 14, "invalid operands for 'addi'"),
         (RISCV, "j 1f\n.zero 1 << 20\n1:", 1, 1, "the branch cannot reach its target"),
         (ARM, "ldr r0, 1f\n.zero 5000\n1:", 1, 1, "the value 4996 does not fit its field"),

@@ -28,6 +28,11 @@ counter	.req	x9
 	ptrue	p0.s, vl4
 	ld1w	z0.s, p0/z, [x0]
 	incw	x0
+	movz	x0, :abs_g1_s:-0x12345
+	movk	x0, :abs_g0_nc:-0x12345
+	movz	x0, :abs_g2_s:0x123456789
+	movz	x0, :abs_g0_s:external
+	ldr	x0, [x1, :lo12:0x238]
 7:	b	7b
 	.if	. - 7b != 4
 	.error	"not reached"

@@ -9,6 +9,7 @@ pub(super) const OPERATORS: &[&str] = &[
     "lo12", "pg_hi21", "got", "got_lo12", "gottprel", "gottprel_lo12", "tlsdesc", "tlsdesc_lo12",
     "tprel_hi12", "tprel_lo12", "tprel_lo12_nc", "dtprel_hi12", "dtprel_lo12", "dtprel_lo12_nc",
     "abs_g0", "abs_g0_nc", "abs_g1", "abs_g1_nc", "abs_g2", "abs_g2_nc", "abs_g3", "gotpage_lo15",
+    "abs_g0_s", "abs_g1_s", "abs_g2_s",
     "tprel_g2", "tprel_g1", "tprel_g1_nc", "tprel_g0", "tprel_g0_nc",
     "prel_g0", "prel_g0_nc", "prel_g1", "prel_g1_nc", "prel_g2", "prel_g2_nc", "prel_g3",
 ];
@@ -49,7 +50,13 @@ pub(super) fn choose(operator: &str, word: u32) -> Option<(FixupKind, u32)> {
             let (space, group) = operator.split_once("_g")?;
             let (piece, is_unchecked) =
                 (group.get(..1)?.parse::<u32>().ok()?, u32::from(group.len() > 1));
+            // A w register has only two pieces.
+            (piece < 2 || word >> 31 == 1).then_some(())?;
             let kind = match space {
+                // The linker chooses between `movz` and `movn`, so this is no `movk`.
+                "abs" if group.ends_with("_s") => {
+                    (word >> 29 & 1 == 0).then_some(R_AARCH64_MOVW_SABS_G0 + piece)?
+                }
                 "abs" => R_AARCH64_MOVW_UABS_G0 + 2 * piece + is_unchecked,
                 "prel" => R_AARCH64_MOVW_PREL_G0 + 2 * piece + is_unchecked,
                 _ => R_AARCH64_TLSLE_MOVW_TPREL_G0 - [0, 2, 3][piece as usize] + is_unchecked,
@@ -74,9 +81,21 @@ pub(super) fn fill(kind: FixupKind, value: i64, field: &mut [u8]) -> Option<()> 
         }
         R_AARCH64_ADD_ABS_LO12_NC => (value as u32 & 0xfff) << 10,
         R_AARCH64_MOVW_UABS_G0..=R_AARCH64_MOVW_UABS_G3 => {
-            ((value >> (16 * ((kind.0 - R_AARCH64_MOVW_UABS_G0) / 2))) as u32 & 0xffff) << 5
+            let number = kind.0 - R_AARCH64_MOVW_UABS_G0;
+            let (rest, is_unchecked) = (value as u64 >> (16 * (number / 2)), number % 2 == 1);
+            (is_unchecked || rest <= 0xffff).then_some((rest as u32 & 0xffff) << 5)?
         }
-        _ => return None,
+        R_AARCH64_MOVW_SABS_G0..=R_AARCH64_MOVW_SABS_G2 => {
+            const IS_MOVZ: u32 = 1 << 30;
+            let (rest, choice) = if value < 0 { (!value, 0) } else { (value, IS_MOVZ) };
+            let piece = u16::try_from(rest >> (16 * (kind.0 - R_AARCH64_MOVW_SABS_G0))).ok()?;
+            change_word(field, |word| word & !IS_MOVZ);
+            choice | u32::from(piece) << 5
+        }
+        _ => {
+            let scale = crate::encode::LOW_PARTS.iter().position(|&each| each == kind.0)?;
+            (value % (1 << scale) == 0).then_some((value as u32 & 0xfff) >> scale << 10)?
+        }
     };
     change_word(field, |word| word | bits);
     Some(())
