@@ -34,3 +34,7 @@ f:	.cfi_startproc
 	.p2align 2
 	.option	norvc
 	ret
+
+	.section .other
+	.dword	external - .
+	.half	external - elsewhere + 2

@@ -168,26 +168,21 @@ impl Assembler<'_> {
         let original = meant.symbol.unwrap_or(symbol);
         self.check_linkable(original)?;
         if let Some(base) = value.base {
-            let from = self.label_place(base).ok_or(NO_RELOCATION)?;
-            let is_here = from.section == place.section;
-            if let Field::Data(size) = field
-                && value.modifier == 0
-                && !(is_here && self.target.data_fixup(size, true).is_some())
+            let near = self.label_place(base).filter(|base| base.section == place.section);
+            if let (Field::Data(size), 0) = (field, value.modifier)
+                && near.and(self.target.data_fixup(size, true)).is_none()
+                && let Some([add, subtract]) = self.target.difference_fixups(size)
             {
-                let kinds = self.target.difference_fixups(size).ok_or(NO_RELOCATION)?;
-                let terms = kinds.into_iter().zip([(symbol, value.addend), (base, 0)]);
-                let fixups = terms.map(|(kind, (symbol, addend))| Fixup {
-                    offset: offset as u32,
-                    kind,
-                    symbol: symbol.0,
-                    addend,
-                });
-                self.output.sections[place.section.index()].fixups.extend(fixups);
+                self.check_linkable(base)?;
+                let offset = offset as u32;
+                self.output.sections[place.section.index()].fixups.extend([
+                    Fixup { offset, kind: add, symbol: symbol.0, addend: value.addend },
+                    Fixup { offset, kind: subtract, symbol: base.0, addend: 0 },
+                ]);
                 return Ok(());
-            } else if !is_here {
-                return Err(NO_RELOCATION.into());
             }
-            value = value.plus(offset.wrapping_sub(self.offset_of(from)) as i64);
+            value =
+                value.plus(offset.wrapping_sub(self.offset_of(near.ok_or(NO_RELOCATION)?)) as i64);
         }
         let kind = self.relocation(dialect, field, value).ok_or(NO_RELOCATION)?;
         if dialect.is_thread_local(kind) {
