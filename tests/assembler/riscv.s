@@ -20,6 +20,8 @@ f:	.cfi_startproc
 	.option	norvc
 	nop
 	.option	pop
+	la	a0, 5
+	lla	a0, 0x12345
 3:	csrr	a0, fcsr
 	fence	iorw, r
 	amoadd.w.aq a0, a1, 0(a2)

@@ -100,6 +100,8 @@ impl Reader {
         } else {
             a.expression(cursor).ok()?
         };
+        // `la` then loads the number itself.
+        (value.as_number().is_none() || !operator.ends_with("pcrel_hi")).then_some(())?;
         self.operator = Some((operator, value));
         cursor.need(")").map(|()| 0)
     }

@@ -66,14 +66,15 @@ impl Reader {
     pub(super) fn pseudo(&mut self, a: &mut Assembler, mut cursor: Cursor) -> Option<()> {
         let (cursor, mut relocation) = (&mut cursor, None);
         let words = match cursor.word() {
-            "li" => {
+            "li" | "lla" => {
                 let (to, mut lines) = (MACHINE.registers.name_of(general(cursor)?), Vec::new());
                 constant(to, a.number(cursor).ok().filter(|_| cursor.is_done())?, &mut lines);
                 return lines.iter().try_for_each(|line| self.instruction(a, line).ok());
             }
             "la" => {
                 let mnemonic = if self.is_pic.unwrap_or(a.is_part()) { "lga" } else { "lla" };
-                return self.instruction(a, &[mnemonic, cursor.0].concat()).ok();
+                let mut load = |mnemonic| self.instruction(a, &[mnemonic, cursor.0].concat()).ok();
+                return load(mnemonic).or_else(|| load("li"));
             }
             "jal" => {
                 let link = cursor.attempt(general).unwrap_or(reg::RA);
