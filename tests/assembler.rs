@@ -260,6 +260,7 @@ fn mistakes_are_reported_where_they_are() {
         (X86, ".long \"a\\0\"", 1, 7, "a name cannot have a zero byte"),
         (X86, "a: jmp b\n.org a + 3", 2, 1, "the size is negative"),
         (X86, "1: .skip 2f - 1b + 1\n2:", 1, 1, "the size depends on itself"),
+        (X86, ".exitm", 1, 1, ".exitm is outside any macro"),
         (AARCH64, "orr x0, sp, x1", 1, 13, "invalid operands for 'orr'"),
         (AARCH64, "ldr x0, [x1, 32769]", 1, 14, "invalid operands for 'ldr'"),
         (AARCH64, "ld2 {v0.4s, v2.4s}, [x0]", 1, 13, "invalid operands for 'ld2'"),

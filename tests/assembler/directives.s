@@ -120,3 +120,18 @@ vectors:
 	.subsection 0
 	.short	9b - 8b
 	.popsection
+
+	.pushsection .other
+	.macro	first_only
+	.irp	each, 21, 22
+	.byte	\each
+	.exitm
+	.endr
+	.byte	23
+	.endm
+	first_only
+	.rept	2
+	.byte	24
+	.exitm
+	.endr
+	.popsection

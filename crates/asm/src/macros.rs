@@ -103,7 +103,7 @@ impl Reader<'_, '_> {
         match name {
             ".macro" => self.define_macro(cursor, rest)?,
             ".include" => {
-                self.expand(&source::clean(&source::included(cursor)?, self.a.syntax), false)?
+                self.read_nested(&source::clean(&source::included(cursor)?, self.a.syntax))?
             }
             ".purgem" => {
                 let name = cursor.name()?.to_ascii_lowercase();
@@ -113,7 +113,11 @@ impl Reader<'_, '_> {
             }
             ".rept" | ".rep" => {
                 let (count, body) = (self.a.early_number(cursor)?, repeated(rest)?);
-                (0..count).try_for_each(|_| self.expand(body, false))?;
+                for _ in 0..count {
+                    if self.expand(body)? {
+                        break;
+                    }
+                }
             }
             ".irp" | ".irpc" => {
                 let (parameter, body, mut values) = (cursor.name()?, repeated(rest)?, Vec::new());
@@ -126,10 +130,9 @@ impl Reader<'_, '_> {
                         values.iter().flat_map(|text| text.split_inclusive(|_| true)).collect();
                 }
                 for value in values {
-                    self.expand(
-                        &substitute(body, &[(&parameter, value)], self.invocations),
-                        false,
-                    )?;
+                    if self.expand(&substitute(body, &[(&parameter, value)], self.invocations))? {
+                        break;
+                    }
                 }
             }
             _ => return Ok(false),
@@ -183,6 +186,6 @@ impl Reader<'_, '_> {
             return Err(Fault::new(format!("the parameter '{}' needs a value", missing.name)));
         }
         self.invocations += 1;
-        self.expand(&substitute(&called.body, &values, self.invocations - 1), true)
+        self.expand(&substitute(&called.body, &values, self.invocations - 1)).map(drop)
     }
 }

@@ -107,19 +107,26 @@ impl<'r, 'a> Reader<'r, 'a> {
         Ok(())
     }
 
-    /// Reads the text that a macro or a repetition has made.
-    pub fn expand(&mut self, text: &str, is_macro: bool) -> Result {
+    /// Reads the text that a macro or a round of a repetition has made, and says whether
+    /// `.exitm` has ended it.
+    pub fn expand(&mut self, text: &str) -> Result<bool> {
+        let conditions = self.conditions.len();
+        self.read_nested(text)?;
+        let has_exited = self.exit.take_if(|exit| *exit == Exit::Macro).is_some();
+        if has_exited {
+            self.conditions.truncate(conditions);
+        }
+        Ok(has_exited)
+    }
+
+    pub fn read_nested(&mut self, text: &str) -> Result {
         self.expanded += text.len() + 16;
         if self.depth == DEEPEST || self.expanded > MOST_EXPANDED {
             return Err(Fault::new("macros and repetitions do not end"));
         }
-        let conditions = self.conditions.len();
         self.depth += 1;
         self.read(text)?;
         self.depth -= 1;
-        if is_macro && self.exit.take_if(|exit| *exit == Exit::Macro).is_some() {
-            self.conditions.truncate(conditions);
-        }
         Ok(())
     }
 
@@ -164,6 +171,8 @@ impl<'r, 'a> Reader<'r, 'a> {
             return self.instruction(line);
         } else if !name.starts_with('.') {
             return self.instruction(&[written, " ", &self.without_nicknames(cursor.0)].concat());
+        } else if name == ".exitm" && self.depth == 0 {
+            return Err(Fault::new(".exitm is outside any macro"));
         } else if matches!(name, ".exitm" | ".end") {
             self.exit = Some(if name == ".end" { Exit::File } else { Exit::Macro });
         } else if self.macro_directive(name, &mut cursor, rest)? {
