@@ -33,6 +33,12 @@ counter	.req	x9
 	movz	x0, :abs_g2_s:0x123456789
 	movz	x0, :abs_g0_s:external
 	ldr	x0, [x1, :lo12:0x238]
+d	.req	x3
+Sum	.req	x4
+	mov	d, v0.d[1]
+	add	sum, SUM, d
+	.unreq	d
+	.unreq	Sum
 7:	b	7b
 	.if	. - 7b != 4
 	.error	"not reached"

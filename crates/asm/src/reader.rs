@@ -50,6 +50,11 @@ pub(crate) fn next_line<'t>(text: &mut &'t str) -> &'t str {
     line
 }
 
+/// The ways to write the nickname of a register.
+fn spellings(name: &str) -> [String; 3] {
+    [name.into(), name.to_ascii_lowercase(), name.to_ascii_uppercase()]
+}
+
 /// Takes a label and its colon.
 pub(crate) fn label<'t>(cursor: &mut Cursor<'t>) -> Option<std::borrow::Cow<'t, str>> {
     cursor.attempt(|cursor| {
@@ -164,9 +169,13 @@ impl<'r, 'a> Reader<'r, 'a> {
             .is_some()
         {
             let register = self.without_nicknames(cursor.take_rest());
-            self.nicknames.insert(written.into(), register);
+            for name in spellings(written) {
+                self.nicknames.insert(name, register.clone());
+            }
         } else if name == ".unreq" {
-            self.nicknames.remove(cursor.take_rest());
+            for name in spellings(cursor.take_rest()) {
+                self.nicknames.remove(&name);
+            }
         } else if !name.starts_with('.') && self.nicknames.is_empty() {
             return self.instruction(line);
         } else if !name.starts_with('.') {
@@ -191,9 +200,12 @@ impl<'r, 'a> Reader<'r, 'a> {
 
     fn without_nicknames(&self, text: &str) -> String {
         let is_apart = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+        // What follows a dot is an arrangement or a part of a label.
+        let mut follows_dot = false;
         let pieces = text.split_inclusive(is_apart).flat_map(|piece| {
             let (word, end) = piece.split_at(piece.trim_end_matches(is_apart).len());
-            [self.nicknames.get(word).map_or(word, String::as_str), end]
+            let is_whole = !std::mem::replace(&mut follows_dot, end == ".");
+            [self.nicknames.get(word).filter(|_| is_whole).map_or(word, String::as_str), end]
         });
         pieces.collect()
     }
