@@ -31,3 +31,9 @@ f:	.fnstart
 3:	.word	external(GOT_PREL) + (3b - 2b), 0
 	.ltorg
 	.fnend
+
+	.section .other
+	.p2align 2
+	.byte	1
+	.align
+	.word	2

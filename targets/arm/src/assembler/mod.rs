@@ -15,6 +15,7 @@ use lanewright_asm::{
 };
 use lanewright_isel::inline::Inline;
 use lanewright_mc::{FixupKind, elf};
+use lanewright_support::Align;
 
 use self::operands::Seen;
 use crate::inline::CONDITIONS;
@@ -142,6 +143,7 @@ impl Dialect for Reader {
                     .filter(|(name, _)| unit.contains(name))
                     .for_each(|(_, features)| a.add_features(features));
             }
+            ".align" if cursor.is_done() => a.align(Align::covering(4)),
             ".inst" => a.instruction_words(cursor)?,
             _ => return unwind::directive(&mut self.function, a, name, cursor),
         }
