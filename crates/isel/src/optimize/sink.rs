@@ -7,7 +7,7 @@
 
 use lanewright_mir::flow::{Analyses, Loops};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{BlockId, Function, InstId, Operand, Type, VirtReg};
+use lanewright_mir::{BlockId, Function, FunctionFlags, InstId, Operand, Type, VirtReg};
 use lanewright_support::IdVec;
 
 use super::{Costs, is_pure, may_move};
@@ -104,6 +104,10 @@ type Copies = IdVec<VirtReg, Fate>;
 
 #[inline(never)]
 pub fn sink(function: &mut Function, context: Context, analyses: &mut Analyses) {
+    // After a `longjmp` a value must be what it was, though a loop may have changed its operands.
+    if function.flags.contains(FunctionFlags::RETURNS_TWICE) {
+        return;
+    }
     let (costs, loops) = (context.target.costs(), analyses.loops(function));
     let mut copies = Survey { function, context, costs, loops, uses: IdVec::default() }.run();
     let mut placed = Vec::with_capacity(64);
