@@ -64,6 +64,19 @@ fn a_short_input_cannot_ask_for_gigabytes() {
 }
 
 #[test]
+fn the_longest_vector_can_change_the_width_of_its_lanes() {
+    let scratch = Scratch::new(
+        "define void @f(ptr %p) {
+           %wide = load <32768 x i16>, ptr %p
+           %narrow = trunc <32768 x i16> %wide to <32768 x i8>
+           store <32768 x i8> %narrow, ptr %p
+           ret void
+         }",
+    );
+    assert!(scratch.assembly("-O0 -mtriple=aarch64-linux-gnu").contains("uzp1"));
+}
+
+#[test]
 fn what_an_object_cannot_hold_is_refused() {
     let scratch = Scratch::new("");
     scratch.write("name.s", ".section .a\0b,\"a\"\n");
@@ -83,7 +96,7 @@ fn only_data_in_the_section_for_metadata_is_left_out() {
         "@note = global i8 1, section \"llvm.metadata\"
          define void @kept() section \"llvm.metadata\" { ret void }",
     );
-    let assembly = scratch.run("lanewright in.ll -o -");
+    let assembly = scratch.assembly("");
     assert!(assembly.contains("kept:") && !assembly.contains("note:"), "{assembly}");
 }
 

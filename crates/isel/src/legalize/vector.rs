@@ -156,7 +156,7 @@ pub(super) fn change_lane_width(b: &mut Builder, op: &Op) -> Option<VirtReg> {
     if !matches!(op.opcode, G_TRUNC | G_ANYEXT | G_ZEXT | G_SEXT) {
         return None;
     }
-    let count = op.a.count().fixed()? as i32;
+    let count = op.a.count().fixed().filter(|count| count * 2 <= Type::MAX_LANES)? as i32;
     let legality = b.context.legality;
     if op.a.lane_bits().min(op.b.lane_bits()) < 8 {
         return None;
