@@ -379,15 +379,24 @@ impl Translation<'_, '_> {
     ) -> Leaves {
         let (b, requests) = (&mut self.b, &constraints.requests);
         let inline = b.context.target.inline();
-        // An input stays on the stack, below the outputs, unless it is tied or said to be popped.
-        let is_stacked = |name: &&&str| {
-            matches!(inline.demand(&format!("{{{name}}}")), Some(Demand::Stacked(_)))
+        // An input stays on the stack, below the outputs, unless its place is an output's or is
+        // clobbered. The clobber of another place only asks for room.
+        let is_popped = |depth: u8| {
+            let is_there = |name: &&str| {
+                let demand = inline.demand(&format!("{{{name}}}"));
+                matches!(demand, Some(Demand::Stacked(Some(own))) if own == depth)
+            };
+            constraints.clobbers.iter().any(is_there)
+                || statement
+                    .outcomes
+                    .iter()
+                    .any(|it| matches!(*it, Outcome::Stacked(own) if own == depth))
         };
-        let inputs = requests.iter().zip(places).filter(|(request, _)| !request.is_output);
-        let fixed =
-            inputs.clone().filter(|(_, place)| matches!(place, Place::Stacked(Some(_)))).count();
-        let kept = inputs.filter(|(_, place)| matches!(place, Place::Stacked(_))).count()
-            - constraints.clobbers.iter().filter(is_stacked).count().min(fixed);
+        let is_kept = |(request, place): &(&Request, &Place)| {
+            !request.is_output
+                && matches!(place, Place::Stacked(depth) if !depth.is_some_and(is_popped))
+        };
+        let kept = requests.iter().zip(places).filter(is_kept).count();
         for depth in 0..2 {
             for (outcome, request) in statement.outcomes.iter_mut().zip(requests) {
                 if let (&mut Outcome::Stacked(own), Some(ty)) = (&mut *outcome, request.ty)
