@@ -14,6 +14,8 @@ pub enum Demand {
     Memory,
     /// A number, for which the test must hold.
     Number(fn(i64) -> bool),
+    /// Zero, written as the register that always holds it.
+    Zero,
     Symbol,
     /// A place on a stack of registers, counted from its top, or else any.
     Stacked(Option<u8>),
@@ -26,6 +28,7 @@ pub enum Referent {
     Register(Bank, Type),
     Memory,
     Number(i64),
+    Zero,
     Symbol,
     Label,
     Stacked(u8),

@@ -67,7 +67,7 @@ impl Inline for AArch64 {
             "L" => Demand::Number(|number| bitmask(number as u64, 64).is_some()),
             "M" => Demand::Number(|number| is_one_move(number, 32)),
             "N" => Demand::Number(|number| is_one_move(number, 64)),
-            "z" | "Z" => Demand::Number(|number| number == 0),
+            "z" | "Z" => Demand::Zero,
             _ => return None,
         })
     }
@@ -91,7 +91,8 @@ impl Inline for AArch64 {
             (Referent::Memory, '\0' | 'a') | (Referent::Register(bank::GPRB, _), 'a') => {
                 "[<name>]".into()
             }
-            (Referent::Number(0), 'w' | 'x') => format!("{modifier}zr"),
+            (Referent::Zero, '\0') => "xzr".into(),
+            (Referent::Zero | Referent::Number(0), 'w' | 'x') => format!("{modifier}zr"),
             (Referent::Number(number), '\0' | 'w' | 'x' | 'a') => number.to_string(),
             (Referent::Symbol, '\0' | 'a') => "<symbol>".into(),
             _ => return None,

@@ -48,6 +48,7 @@ pub(super) enum Place {
     /// The value is itself an address.
     Address,
     Number(i64),
+    Zero,
     /// With a further offset.
     Symbol(Operand, i64),
     /// With the template that reads the condition.
@@ -234,6 +235,7 @@ impl Planner<'_, '_> {
                 let readings = [if bits == 1 { unsigned } else { signed }, unsigned];
                 readings.into_iter().find(|&number| accepts(number)).map(Place::Number)
             }
+            (Demand::Zero, (None, 0)) => Some(Place::Zero),
             (Demand::Symbol, (Some(symbol), offset)) => {
                 let target = function.symbols[symbol.symbol()].target;
                 let is_absolute = module.relocation_model == RelocationModel::Static

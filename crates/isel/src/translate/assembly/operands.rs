@@ -232,6 +232,7 @@ impl Statement {
                 Place::Number(value) => {
                     self.slots[number] = Slot::at(Referent::Number(value), None)
                 }
+                Place::Zero => self.slots[number] = Slot::at(Referent::Zero, None),
                 Place::Symbol(symbol, more) => {
                     let symbol = b.function.symbols[symbol.symbol()];
                     let offset = symbol.offset.wrapping_add(more);

@@ -116,6 +116,7 @@ impl Text<'_> {
         let slot = slots.get(number.parse::<usize>().ok()?)?.as_ref()?;
         let spelling = match (slot.referent, modifier.parse().ok()?) {
             (Referent::Number(number), 'c') => number.to_string(),
+            (Referent::Zero, 'c' | 'n') => "0".into(),
             (Referent::Number(number), 'n') => number.wrapping_neg().to_string(),
             (Referent::Symbol | Referent::Label, 'c' | 'l') | (Referent::Label, '\0') => {
                 "<symbol>".into()
