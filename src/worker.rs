@@ -104,12 +104,16 @@ impl<'a> Worker<'a> {
         let visit = Visit::new(&job.module.globals[global].name);
         let unsupported =
             |construct| job.settings.unsupported(Some(&job.name_of(global)), construct);
+        let widened;
         let source = match ir {
-            Some(ir) => Some((
-                ir,
-                job.options_of(ir, &mut self.function_options, &mut self.features)
-                    .map_err(unsupported)?,
-            )),
+            Some(ir) => {
+                let options = job.options_of(ir, &mut self.function_options, &mut self.features);
+                let options = options.map_err(unsupported)?;
+                widened = hooks.assembly_features(options.features, ir).map(|more| {
+                    FunctionOptions { features: options.features.with(more), ..options.clone() }
+                });
+                Some((ir, widened.as_ref().unwrap_or(options)))
+            }
             None => None,
         };
         let features = source.map_or(self.function.features, |(_, options)| options.features);

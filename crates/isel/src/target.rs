@@ -1,5 +1,6 @@
 //! What the passes of this crate need from a target.
 
+use lanewright_ir::View;
 use lanewright_mir::{Features, InstId, Machine, Module, Type, VirtReg};
 
 use crate::call::Abi;
@@ -17,6 +18,11 @@ pub trait Target: Abi + Sync {
     /// The features that the IR asks for by other means than `target-features`.
     fn requested_features(&self, _: Requests) -> Result<Features> {
         Ok(Features::default())
+    }
+
+    /// The further features that a body needs for the operands of its inline assembly.
+    fn assembly_features(&self, _: Features, _: View) -> Option<Features> {
+        None
     }
 
     /// The `llvm.*` functions that no other target has.

@@ -1,14 +1,16 @@
 //! The constraints and the operand modifiers of inline assembly, as GCC's manual has them.
 
+use lanewright_ir::{Call, Constant, View};
 use lanewright_isel::Builder;
 use lanewright_isel::inline::{Conventions, Demand, Inline, Referent};
 use lanewright_mir::opcode::{G_FRAME_INDEX, G_GLOBAL_VALUE, G_PTR_ADD};
-use lanewright_mir::{CodeModel, Operand, PhysReg, Type, VirtReg};
+use lanewright_mir::{CodeModel, Features, Operand, PhysReg, Type, VirtReg};
 use smallvec::SmallVec;
 
 use crate::assembler::{CONDITIONS, named};
+use crate::cpu::AVX512;
 use crate::reg::*;
-use crate::{X86, bank, class, x87};
+use crate::{X86, bank, class, feature, x87};
 
 static CONVENTIONS: Conventions = Conventions {
     comment: "#",
@@ -21,6 +23,22 @@ static CONVENTIONS: Conventions = Conventions {
     jump: "jmp $0",
     second_dialect: ["\t.intel_syntax noprefix\n", "\t.att_syntax\n"],
 };
+
+/// AVX-512 is used only as a whole, so a function that has a part of it gets the rest if a template
+/// may want one of its registers.
+pub(crate) fn implied_features(features: Features, ir: View) -> Option<Features> {
+    let is_vector = |constraint: &[u8]| match constraint {
+        [b'~', ..] => false,
+        [.., b'}'] => constraint.windows(2).any(|pair| pair == b"mm" || pair == b"{k"),
+        _ => constraint.iter().any(|code| b"kvx".contains(code)),
+    };
+    let wants_vectors = |call: &Call| {
+        matches!(ir.constant(call.callee), Some(Constant::InlineAsm(assembly))
+            if assembly.constraints.split(|&byte| byte == b',').any(is_vector))
+    };
+    let is_partial = features.has(feature::AVX512F) && !features.has(AVX512);
+    (is_partial && ir.body.calls.values().iter().any(wants_vectors)).then_some(AVX512)
+}
 
 /// `pointer` as a base and a displacement, so that the fields of one object share a register.
 fn displaced(b: &Builder, mut pointer: VirtReg) -> (Operand, Operand) {

@@ -21,6 +21,10 @@ impl Target for X86 {
             .with(crate::intrinsics::implied_features(requests)))
     }
 
+    fn assembly_features(&self, features: Features, ir: lanewright_ir::View) -> Option<Features> {
+        crate::inline::implied_features(features, ir)
+    }
+
     fn intrinsics(&self) -> &'static Intrinsics {
         &crate::intrinsics::INTRINSICS
     }
