@@ -1,6 +1,6 @@
 //! What inline assembly needs from a target: its constraints, and how operands are written.
 
-use lanewright_mir::{Bank, Operand, PhysReg, RegClass, Type, UnitSet, VirtReg};
+use lanewright_mir::{Bank, Operand, PhysReg, RegClass, Symbol, Type, UnitSet, VirtReg};
 use smallvec::SmallVec;
 
 use crate::Builder;
@@ -52,6 +52,9 @@ pub struct Conventions {
     pub second_dialect: [&'static str; 2],
 }
 
+/// The addresses of symbols that the memory operands of one statement share.
+pub type Bases = Vec<(Symbol, VirtReg)>;
+
 pub trait Inline {
     fn conventions(&self) -> &'static Conventions;
 
@@ -73,6 +76,7 @@ pub trait Inline {
         pointer: VirtReg,
         _space: u8,
         _in_frame: bool,
+        _: &mut Bases,
     ) -> SmallVec<[Operand; 4]> {
         [pointer.into()].into_iter().collect()
     }

@@ -2,9 +2,9 @@
 
 use lanewright_ir::{Call, Constant, View};
 use lanewright_isel::Builder;
-use lanewright_isel::inline::{Conventions, Demand, Inline, Referent};
-use lanewright_mir::opcode::{G_FRAME_INDEX, G_GLOBAL_VALUE, G_PTR_ADD};
-use lanewright_mir::{CodeModel, Features, Operand, PhysReg, Type, VirtReg};
+use lanewright_isel::inline::{Bases, Conventions, Demand, Inline, Referent};
+use lanewright_mir::opcode::{COPY, G_FRAME_INDEX, G_GLOBAL_VALUE, G_PTR_ADD};
+use lanewright_mir::{CodeModel, Features, Operand, PhysReg, Symbol, Type, VirtReg};
 use smallvec::SmallVec;
 
 use crate::assembler::{CONDITIONS, named};
@@ -55,6 +55,21 @@ fn displaced(b: &Builder, mut pointer: VirtReg) -> (Operand, Operand) {
         }
     }
     (pointer.into(), Operand::imm(displacement as i32))
+}
+
+/// The same for a symbol that an instruction cannot name. `bases` has those of earlier operands.
+fn displaced_symbol(b: &mut Builder, symbol: Symbol, bases: &mut Bases) -> (Operand, Operand) {
+    let displacement = if symbol.offset.unsigned_abs() < 1 << 24 { symbol.offset } else { 0 };
+    let start = Symbol { offset: symbol.offset - displacement, ..symbol };
+    let known = bases.iter().find(|(other, _)| *other == start).map(|&(_, base)| base);
+    let base = known.unwrap_or_else(|| {
+        // An address that floats would get a register for each use.
+        let address = b.symbol_address(start);
+        let base = b.value(COPY, b.pointer_type(), [address.into()]);
+        bases.push((start, base));
+        base
+    });
+    (base.into(), Operand::imm(displacement as i32))
 }
 
 impl Inline for X86 {
@@ -121,6 +136,7 @@ impl Inline for X86 {
         pointer: VirtReg,
         space: u8,
         in_frame: bool,
+        bases: &mut Bases,
     ) -> SmallVec<[Operand; 4]> {
         let is_near = |symbol: Operand| {
             let (module, symbol) = (b.context.module, b.function.symbols[symbol.symbol()]);
@@ -132,6 +148,9 @@ impl Inline for X86 {
             Some((G_FRAME_INDEX, &[_, slot, offset])) if in_frame => (slot, offset),
             Some((G_GLOBAL_VALUE, &[_, symbol])) if space == 0 && is_near(symbol) => {
                 (RIP.into(), symbol)
+            }
+            Some((G_GLOBAL_VALUE, &[_, symbol])) => {
+                displaced_symbol(b, b.function.symbols[symbol.symbol()], bases)
             }
             _ => displaced(b, pointer),
         };

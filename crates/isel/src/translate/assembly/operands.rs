@@ -14,7 +14,7 @@ use super::constraints::{Place, Registers, Request};
 use super::template::Slot;
 use crate::Builder;
 use crate::builder::Operands;
-use crate::inline::{Referent, units_of};
+use crate::inline::{Bases, Referent, units_of};
 
 type Parts = SmallVec<[VirtReg; 2]>;
 
@@ -44,6 +44,7 @@ pub(super) struct Statement {
     /// The units that count as never allocated.
     pub reserved: UnitSet,
     pub in_frame: bool,
+    pub bases: Bases,
 }
 
 /// The same bits as `ty`, or the lowest of them, or with undefined ones above them.
@@ -269,7 +270,9 @@ impl Statement {
 
     fn read_address(&mut self, b: &mut Builder, number: usize, pointer: VirtReg, space: u8) {
         self.slots[number] = Slot::at(Referent::Memory, Some(self.operands.len()));
-        self.operands.extend(b.context.target.inline().address(b, pointer, space, self.in_frame));
+        let inline = b.context.target.inline();
+        let address = inline.address(b, pointer, space, self.in_frame, &mut self.bases);
+        self.operands.extend(address);
     }
 
     /// `source` is the input that the registers hold at the start, if any.
