@@ -130,6 +130,10 @@ fn cast(op: CastOp, sum: Sum, from: u32, to: u32) -> Result<Sum, Refusal> {
     match op {
         Bitcast if from == to => Ok(sum),
         Trunc | PtrToInt | IntToPtr | AddrSpaceCast if to <= from => Ok(sum),
+        // An address within an object does not wrap, so its offset keeps its sign.
+        PtrToInt if sum.target.is_some() && sum.base.is_none() => {
+            Ok(Sum { addend: sign_extend(sum.addend, from) as u128, ..sum })
+        }
         ZExt | PtrToInt | IntToPtr | AddrSpaceCast => sum.number().map(Sum::of),
         SExt => Ok(Sum::of(sign_extend(sum.number()?, from) as u128)),
         _ => Err(NO_RELOCATION),
