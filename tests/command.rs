@@ -381,6 +381,21 @@ fn objects_link_in_every_way_with_both_linkers() {
 }
 
 #[test]
+fn the_name_of_a_section_implies_its_type_and_flags() {
+    for (name, expected) in [
+        (".sbss.a", "\"aw\",@nobits"),
+        (".gnu.linkonce.b.a", "\"aw\",@nobits"),
+        (".gnu.linkonce.tb.a", "\"awT\",@nobits"),
+        (".sbssa", "\"aw\",@progbits"),
+        (".llvmbc", "\"\",@progbits"),
+        ("__llvm_covmap", "\"\",@progbits"),
+    ] {
+        let text = Scratch::new(&format!("@a = global i32 0, section \"{name}\"")).assembly("");
+        assert!(text.contains(&format!("\t{name},{expected}\n")), "{text}");
+    }
+}
+
+#[test]
 fn every_instruction_of_every_kind_of_frame_unwinds() {
     let scratch = Scratch::new("");
     for (flags, output) in

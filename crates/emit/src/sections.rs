@@ -17,6 +17,7 @@ const WRITABLE: u32 = SHF_ALLOC | SHF_WRITE;
 const TEXT: SectionSpec = SectionSpec::new(b".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
 const DATA: SectionSpec = SectionSpec::new(b".data", SHT_PROGBITS, WRITABLE);
 const BSS: SectionSpec = SectionSpec::new(b".bss", SHT_NOBITS, WRITABLE);
+const SBSS: SectionSpec = SectionSpec::new(b".sbss", SHT_NOBITS, WRITABLE);
 pub const RODATA: SectionSpec = SectionSpec::new(b".rodata", SHT_PROGBITS, SHF_ALLOC);
 pub const HANDLERS: SectionSpec = SectionSpec::new(b".gcc_except_table", SHT_PROGBITS, SHF_ALLOC);
 pub const RELRO: SectionSpec = SectionSpec::new(b".data.rel.ro", SHT_PROGBITS, WRITABLE);
@@ -29,6 +30,16 @@ const PREINIT: SectionSpec = SectionSpec::new(b".preinit_array", SHT_PREINIT_ARR
 const NOTE: SectionSpec = SectionSpec::new(b".note", SHT_NOTE, SHF_ALLOC);
 pub const CONSTRUCTORS: SectionSpec = SectionSpec::new(b".init_array", SHT_INIT_ARRAY, WRITABLE);
 pub const DESTRUCTORS: SectionSpec = SectionSpec::new(b".fini_array", SHT_FINI_ARRAY, WRITABLE);
+
+/// Embedded bitcode and maps of coverage are read from the file, and so are not loaded.
+const FOR_TOOLS: [&[u8]; 6] = [
+    b".llvmbc",
+    b".llvmcmd",
+    b"__llvm_covmap",
+    b"__llvm_covfun",
+    b"__llvm_covdata",
+    b"__llvm_covnames",
+];
 
 /// Tells the linker whether the stack must be executable.
 pub fn stack_note(is_executable: bool) -> SectionSpec<'static> {
@@ -154,9 +165,18 @@ fn of_string(width: u8, align: Align) -> SectionSpec<'static> {
 
 /// A section that the program names. A name that linkers know implies a type and flags.
 fn explicit(name: &[u8], flags: u32) -> SectionSpec<'_> {
+    if FOR_TOOLS.contains(&name) {
+        return SectionSpec::new(name, SHT_PROGBITS, 0);
+    }
     let known =
-        [TEXT, DATA, BSS, LDATA, LBSS, TDATA, TBSS, CONSTRUCTORS, DESTRUCTORS, PREINIT, NOTE];
-    let found = known.iter().find(|spec| is_part_of(name, spec));
+        [TEXT, DATA, BSS, SBSS, LDATA, LBSS, TDATA, TBSS, CONSTRUCTORS, DESTRUCTORS, PREINIT, NOTE];
+    let once = name.strip_prefix(b".gnu.linkonce.").or(name.strip_prefix(b".llvm.linkonce."));
+    let found = match once {
+        Some([b'b', b'.', ..] | [b's', b'b', b'.', ..]) => Some(&BSS),
+        Some([b't', b'd', b'.', ..]) => Some(&TDATA),
+        Some([b't', b'b', b'.', ..]) => Some(&TBSS),
+        _ => known.iter().find(|spec| is_part_of(name, spec)),
+    };
     let (kind, implied) = found.map_or((SHT_PROGBITS, 0), |spec| (spec.kind, spec.flags));
     SectionSpec::new(name, kind, flags | implied)
 }
