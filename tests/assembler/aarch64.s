@@ -25,6 +25,18 @@ counter	.req	x9
 	ld1	{v0.16b-v3.16b}, [x0], 64
 	mrs	x0, cntvct_el0
 	dc	zva, x0
+	tlbi	vmalle1is
+	tlbi	vale1is, x3
+	tlbi	ipas2e1, x3
+	at	s1e1r, x4
+	sysl	x3, 1, c2, c3, 4
+	msr	SPSel, #1
+	msr	pan, 0
+	msr	HCR_EL2, x1
+	mrs	x2, sp_el0
+	mrs	x2, pmevcntr30_el0
+	mrs	x2, dbgwcr3_el1
+	ssbb
 	ptrue	p0.s, vl4
 	ld1w	z0.s, p0/z, [x0]
 	incw	x0

@@ -2,6 +2,7 @@
 
 mod operands;
 mod relocations;
+mod system;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -110,7 +111,8 @@ impl Dialect for Reader {
         let access;
         (access, self.step) = without_step(a, &line).unwrap_or((&line, 0));
         TABLE.assemble(self, a, access).or_else(|fault| {
-            let line = moved_number(a, access).ok_or_else(|| fault.clone())?;
+            let line = moved_number(a, access).or_else(|| system::with_numbered_register(access));
+            let line = line.ok_or_else(|| fault.clone())?;
             TABLE.assemble(self, a, &line).map_err(|_| fault)
         })
     }

@@ -41,6 +41,7 @@ fn stack_fields(word: u32) -> u32 {
         _ if word & 0xffa0_f800 == 0x0420_5000 => d | m,
         _ if word >> 25 & 0b101 == 0b100 || word >> 25 & 0x4f == 0x42 => n,
         _ if word & 0xff3f_fc00 == 0x0520_3800 || word & 0xff3f_e000 == 0x0528_a000 => n,
+        _ if word & 0xffff_e000 == 0xdac1_0000 => n,
         _ => 0,
     }
 }
