@@ -8,6 +8,9 @@ f:	.cfi_startproc
 	.cfi_remember_state
 1:	lock; incl (%rdi)
 	lock cmpxchgw %dx, %fs:8(%eax)
+	cld ; rep ; insb
+	rep outsw
+	lgdt	8(%rax,%rbx)
 	rep stosq
 	movzbl	%ah, %ecx
 	mov	$0x123456789, %rax
