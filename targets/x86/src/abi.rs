@@ -90,11 +90,12 @@ impl Abi for X86 {
             _ => return refuse_convention(convention),
         };
         let mut usage = Usage::default();
-        // An `i128` is never split between registers and the stack.
+        // An `i128` is never split between registers and the stack. In an aggregate it is two words.
         let mut pair_on_stack = false;
         for part in parts {
             refuse_long_vector(features, part.whole.ty)?;
-            let starts_pair = part.whole.ty == Type::I128 && part.index == 0;
+            let starts_pair =
+                part.whole.ty == Type::I128 && part.index == 0 && !part.whole.is_member;
             pair_on_stack = match part.index {
                 0 => starts_pair && usize::from(usage.general_registers) + 2 > general.len(),
                 _ => pair_on_stack,

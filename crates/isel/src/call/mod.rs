@@ -57,6 +57,8 @@ pub struct Parameter {
     pub array_leaves: u32,
     /// The same for a struct.
     pub struct_leaves: u32,
+    /// Whether it is any leaf of an array or a struct.
+    pub is_member: bool,
     /// If it is a field of a tuple of vectors, which one of how many.
     pub field: Option<(u8, u8)>,
     /// If `ty` is only the integer that a float or a vector travels as, that type.
@@ -74,6 +76,7 @@ impl Parameter {
             unnamed: false,
             array_leaves: 0,
             struct_leaves: 0,
+            is_member: false,
             field: None,
             original: Type::NONE,
             stack_align: None,

@@ -63,7 +63,7 @@ impl Translation<'_, '_> {
     #[inline]
     fn mark_aggregate(&self, ty: TypeId, attrs: ParamAttrs, leaves: &mut [Parameter]) {
         let count = leaves.len() as u32;
-        match (self.ir.types().kind(ty), leaves) {
+        match (self.ir.types().kind(ty), &mut *leaves) {
             (TypeKind::Array { .. }, [first, ..]) => {
                 (first.array_leaves, first.stack_align) = (count, attrs.align_stack)
             }
@@ -73,8 +73,9 @@ impl Translation<'_, '_> {
             (TypeKind::Target(_), fields) => {
                 (0..).zip(fields).for_each(|(index, it)| it.field = Some((index, count as u8)))
             }
-            _ => {}
+            _ => return,
         }
+        leaves.iter_mut().for_each(|leaf| leaf.is_member = true);
     }
 
     /// The placed parts of a result, unless it goes through memory.
