@@ -169,6 +169,12 @@ impl Abi for AArch64 {
                     }
                 }
                 Purpose::Value => place_block(block, &mut usage),
+                // LLVM follows this rule of Windows on every system.
+                Purpose::ResultAddress
+                    if block[0].whole.in_register && usage.general_registers < 2 =>
+                {
+                    place_block(block, &mut usage)
+                }
                 Purpose::ResultAddress => block[0].place = Place::Register(X8),
                 Purpose::Nest => block[0].place = Place::Register(X15),
                 Purpose::SwiftSelf => block[0].place = Place::Register(X20),

@@ -51,6 +51,8 @@ pub struct Parameter {
     pub purpose: Purpose,
     /// `G_SEXT` or `G_ZEXT`, if the other side relies on it.
     pub extension: Option<Opcode>,
+    /// Whether it is marked `inreg`.
+    pub in_register: bool,
     /// Whether it stands where the callee's signature has `...`.
     pub unnamed: bool,
     /// If it is the first leaf of an array, how many leaves that has, and otherwise zero.
@@ -73,6 +75,7 @@ impl Parameter {
             ty,
             purpose: Purpose::Value,
             extension: None,
+            in_register: false,
             unnamed: false,
             array_leaves: 0,
             struct_leaves: 0,

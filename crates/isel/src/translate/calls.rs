@@ -42,6 +42,7 @@ impl Translation<'_, '_> {
         if attrs.flags.is_empty() {
             return Ok(parameter);
         }
+        parameter.in_register = attrs.flags.contains(ParamFlags::IN_REG);
         if attrs.flags.intersects(ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED) {
             return Err(Unsupported::new("an inalloca or preallocated parameter"));
         } else if attrs.flags.intersects(EXTENSIONS) && ty.is_int() {
