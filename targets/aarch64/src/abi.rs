@@ -64,7 +64,8 @@ fn block_length(parts: &[Part]) -> usize {
         return (first.whole.array_leaves.max(1) * first.count) as usize;
     }
     let length = (first.whole.array_leaves * first.count) as usize;
-    let is_uniform = |block: &[Part]| block.iter().all(|part| part.ty == first.ty);
+    let kind = |ty: Type| if is_general(ty) { Type::int(ty.lane_bits()) } else { ty };
+    let is_uniform = |block: &[Part]| block.iter().all(|part| kind(part.ty) == kind(first.ty));
     let is_whole_registers = !is_general(first.ty) || first.ty.lane_bits() == 64;
     if is_whole_registers && parts.get(..length).is_some_and(is_uniform) {
         length.max(1)
