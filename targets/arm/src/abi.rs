@@ -20,6 +20,11 @@ fn is_core(ty: Type) -> bool {
     !ty.is_float() && !ty.is_vector()
 }
 
+/// The alignment among the arguments. LLVM pads only for one of exactly eight, and `fp128` has more.
+fn argument_align(ty: Type) -> Align {
+    if ty == Type::F128 { WORD } else { ty.natural_align().clamp(WORD, STACK) }
+}
+
 /// Hands out the places of one call.
 #[derive(Default)]
 struct Places {
@@ -52,12 +57,13 @@ impl Places {
         true
     }
 
-    /// The first core register for something of `words` words, and how many it gets. It may go on
-    /// on the stack only if nothing is there yet.
-    fn take_core(&mut self, words: u32, align: Align) -> (usize, usize) {
+    /// The first core register for something of `words` words, and how many it gets. If it must be
+    /// `contiguous` in memory, it may go on on the stack only if nothing is there yet.
+    fn take_core(&mut self, words: u32, align: Align, contiguous: bool) -> (usize, usize) {
         let first = self.usage.general_registers.next_multiple_of(align.bytes() as u8 / 4);
         let left = 4 - u32::from(first);
-        let count = if words <= left || self.usage.stack_size == 0 { words.min(left) } else { 0 };
+        let may_split = !contiguous || self.usage.stack_size == 0;
+        let count = if words <= left || may_split { words.min(left) } else { 0 };
         self.usage.general_registers = if count < words { 4 } else { first + count as u8 };
         (first.into(), count as usize)
     }
@@ -66,11 +72,14 @@ impl Places {
         let Part { ty, whole, index, .. } = block[0];
         // Of a vector that is cut up, only a first word or a block has the alignment of the whole.
         let aligned = if index == 0 && (is_core(ty) || block.len() > 1) { whole.ty } else { ty };
-        let mut align = whole.stack_align.unwrap_or(aligned.natural_align()).clamp(WORD, STACK);
+        let aligned = if whole.original == Type::F128 { Type::F128 } else { aligned };
+        let mut align = whole.stack_align.unwrap_or(argument_align(aligned)).clamp(WORD, STACK);
         let mut count = 0;
         if is_core(ty) {
             let first;
-            (first, count) = self.take_core(block.len() as u32, align);
+            let contiguous = whole.ty.is_vector() || whole.array_leaves > 0 && whole.ty.is_int();
+            (first, count) = self.take_core(block.len() as u32, align, contiguous);
+            align = if count > 0 { WORD } else { align };
             block
                 .iter_mut()
                 .zip(&CORE[first..first + count])
@@ -86,7 +95,7 @@ impl Places {
 
     fn place_object(&mut self, size: u32, align: Align) -> Place {
         let align = align.clamp(WORD, STACK);
-        match self.take_core(size.div_ceil(4), align) {
+        match self.take_core(size.div_ceil(4), align, true) {
             (_, 0) => self.push(size, align),
             (first, count) => {
                 self.push(size.saturating_sub(4 * count as u32), WORD);
