@@ -215,6 +215,10 @@ impl Abi for Arm {
         b.words_in(&CORE[usage.general_registers.into()..])
     }
 
+    fn va_arg(&self, b: &mut Builder, list: VirtReg, ty: Type) -> Result<VirtReg> {
+        b.next_in_place(list, ty, argument_align(ty))
+    }
+
     fn va_list_size(&self) -> u64 {
         4
     }

@@ -278,12 +278,22 @@ impl Builder<'_> {
     /// Steps the pointer in the `field` of a `va_list` past an argument that is aligned to its
     /// `size`, and gives the argument's address.
     pub fn next_stack_argument(&mut self, list: VirtReg, field: i64, size: i64) -> VirtReg {
+        self.next_aligned_argument(list, field, size, size)
+    }
+
+    fn next_aligned_argument(
+        &mut self,
+        list: VirtReg,
+        field: i64,
+        size: i64,
+        align: i64,
+    ) -> VirtReg {
         let (word, pointer) = (self.index_type(), self.pointer_type());
         let memory = MemAccess::new(Type::NONE, word.natural_align());
         let mut start = self.load_part(word, list, field, memory);
-        if size > word.store_size().fixed {
-            let padded = self.add(start, size - 1);
-            start = self.and(padded, -size);
+        if align > word.store_size().fixed {
+            let padded = self.add(start, align - 1);
+            start = self.and(padded, -align);
         }
         let end = self.add(start, size);
         self.store_part(end, list, field, memory);

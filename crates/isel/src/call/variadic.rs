@@ -4,6 +4,7 @@
 //! arguments on the stack, so that the pointer runs through both.
 
 use lanewright_mir::{MemAccess, PhysReg, SlotKind, Type, Unsupported, VirtReg};
+use lanewright_support::Align;
 
 use super::{Entry, Pinned};
 use crate::{Builder, Result};
@@ -35,6 +36,16 @@ impl Builder<'_> {
         }
         let size = word.natural_align().max(ty.natural_align()).bytes();
         let address = self.next_stack_argument(list, 0, size as i64);
+        Ok(self.load_part(ty, address, 0, self.words()))
+    }
+
+    /// The next argument, where one of any size lies in the list itself and has this alignment.
+    pub fn next_in_place(&mut self, list: VirtReg, ty: Type, align: Align) -> Result<VirtReg> {
+        let bits = ty.bits().filter(|bits| !ty.is_vector() || matches!(bits, 64 | 128));
+        let bits = bits.ok_or_else(|| Unsupported::new(format_args!("va_arg of {ty}")))?;
+        let (_, words) = self.context.legality.registers(Type::int(bits))?;
+        let size = words as i64 * self.index_type().store_size().fixed;
+        let address = self.next_aligned_argument(list, 0, size, align.bytes() as i64);
         Ok(self.load_part(ty, address, 0, self.words()))
     }
 
