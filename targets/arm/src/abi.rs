@@ -202,6 +202,11 @@ impl Abi for Arm {
         R12
     }
 
+    /// `r12` is also the static chain.
+    fn spare_tail_call_registers(&self, _: CallingConv) -> &'static [PhysReg] {
+        &CORE
+    }
+
     fn exception_registers(&self) -> [PhysReg; 2] {
         [R0, R1]
     }

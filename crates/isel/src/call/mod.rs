@@ -110,6 +110,18 @@ pub enum Place {
     Special,
 }
 
+impl Place {
+    fn includes(self, register: PhysReg) -> bool {
+        match self {
+            Self::Register(own) => own == register,
+            Self::Split { first, count, .. } => {
+                (first.0..first.0 + u16::from(count)).contains(&register.0)
+            }
+            Self::Stack(_) | Self::Special => false,
+        }
+    }
+}
+
 /// One register's worth of a parameter.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
@@ -207,6 +219,11 @@ pub trait Abi {
 
     /// Holds the callee of an indirect tail call: no argument's, and not restored before the jump.
     fn tail_call_register(&self, convention: CallingConv) -> PhysReg;
+
+    /// Where an argument has that register, the first of these that none has takes its place.
+    fn spare_tail_call_registers(&self, _: CallingConv) -> &'static [PhysReg] {
+        &[]
+    }
 
     /// Where a landing pad finds the exception, and the number of the clause that it matched.
     fn exception_registers(&self) -> [PhysReg; 2];

@@ -141,7 +141,11 @@ impl Builder<'_> {
         }
         let mut callee = self.callee_operand(call);
         if callee.as_virt().is_some() {
-            callee = callee.pinned_to(target.tail_call_register(call.convention));
+            let usual = target.tail_call_register(call.convention);
+            let spares = target.spare_tail_call_registers(call.convention).iter().copied();
+            let is_free = |&it: &_| parts.iter().all(|part| !part.place.includes(it));
+            let free = std::iter::once(usual).chain(spares).find(is_free);
+            callee = callee.pinned_to(free.unwrap_or(usual));
         }
         let mut operands: Operands = smallvec![callee];
         self.pass(&parts, &arguments, (SlotKind::Incoming, popped.unwrap_or(0)), &mut operands)?;
