@@ -14,8 +14,8 @@ pub use upper_bits::UpperBits;
 
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    Bank, BlockId, Function, Inst, InstFlags, InstId, MemAccess, RegClass, Role, SlotId, Stage,
-    Unsupported, VirtReg,
+    Bank, BlockId, Function, FunctionFlags, Inst, InstFlags, InstId, MemAccess, RegClass, Role,
+    SlotId, Stage, Unsupported, VirtReg,
 };
 use lanewright_support::IdVec;
 use smallvec::SmallVec;
@@ -257,7 +257,7 @@ impl Selector<'_> {
 
     /// An allocator lets the source of a plain copy stand in for its result. Rearranged lanes may
     /// thus be a narrower value, and a spill of that would change the rest. A tie makes the frozen
-    /// value one of its own.
+    /// value one of its own. So it must be, too, if the source may change before a call returns again.
     fn select_freeze(&mut self, id: InstId) {
         let source = self.operand(id, 1).virt();
         let (ty, maker) = (self.b.type_of(source), self.b.function.definition(source).0);
@@ -265,7 +265,8 @@ impl Selector<'_> {
             || matches!(maker, G_PTRTOINT | G_INTTOPTR | COPY)
             || ty.is_scalable() && matches!(maker, G_TRUNC | G_ANYEXT);
         self.b.function.insts[id].opcode = COPY;
-        if may_be_copy && (ty.is_vector() || ty.is_float()) {
+        let is_resumable = self.b.function.flags.contains(FunctionFlags::RETURNS_TWICE);
+        if is_resumable || may_be_copy && (ty.is_vector() || ty.is_float()) {
             for operand in self.b.function.operands_mut(id) {
                 *operand = operand.with_role(operand.role | Role::TIED);
             }

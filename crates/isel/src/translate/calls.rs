@@ -11,6 +11,7 @@ use lanewright_mir::{
 };
 use smallvec::SmallVec;
 
+use super::resumption::returns_twice;
 use super::{Flow, Translation, start_of};
 use crate::Result;
 use crate::call::{Call, Parameter, Part, Purpose, ResultParts, guarantees_tail_calls};
@@ -393,10 +394,7 @@ impl Translation<'_, '_> {
     fn may_be_resumed(&mut self) -> bool {
         let ir = self.ir;
         *self.is_resumable.get_or_insert_with(|| {
-            ir.body.calls.values().iter().any(|call| {
-                ir.call_flags(call).contains(ir::FunctionFlags::RETURNS_TWICE)
-                    || ir.intrinsic(call.callee) == Some(ir::Intrinsic::EhSjLjSetJmp)
-            })
+            ir.body.calls.values().iter().any(|call| returns_twice(ir, call))
         })
     }
 

@@ -17,6 +17,7 @@ mod library;
 mod lifetimes;
 mod options;
 mod protector;
+mod resumption;
 mod switch;
 mod types;
 
@@ -24,8 +25,11 @@ pub use options::{FunctionOptions, Requests};
 
 use lanewright_ir::{self as ir, LocalId, TypeId, Value, View};
 use lanewright_mir::opcode::{G_TRAP, UNREACHABLE};
-use lanewright_mir::{BlockId, Function, GlobalId, InstId, Location, SlotId, Type, VirtReg};
+use lanewright_mir::{
+    BlockId, Function, FunctionFlags, GlobalId, InstId, Location, SlotId, Type, VirtReg,
+};
 use lanewright_support::{IdVec, Span};
+use rustc_hash::FxHashSet;
 
 use self::assembly::BasePointer;
 use crate::builder::{Step, connect_blocks};
@@ -65,6 +69,8 @@ struct Tables {
     parameters: Vec<Parameter>,
     arguments: Vec<VirtReg>,
     base_pointer: BasePointer,
+    /// See [`resumption`]. They are sought only once an attempt has met a call that returns twice.
+    endangered: FxHashSet<LocalId>,
 }
 
 /// The translation of one function.
@@ -110,9 +116,18 @@ impl Translator {
         context: Context,
     ) -> Result<()> {
         self.tables.base_pointer = BasePointer::Untouched;
+        self.tables.endangered.clear();
         loop {
             self.attempt(ir, options, function, context)?;
-            if !assembly::settle_base_pointer(&mut self.tables.base_pointer, function, context) {
+            let tables = &mut self.tables;
+            let mut repeats =
+                assembly::settle_base_pointer(&mut tables.base_pointer, function, context);
+            if function.flags.contains(FunctionFlags::RETURNS_TWICE) && tables.endangered.is_empty()
+            {
+                tables.endangered = resumption::endangered_values(ir);
+                repeats |= !tables.endangered.is_empty();
+            }
+            if !repeats {
                 return Ok(());
             }
             // Their entries would pass for those of the second attempt.
@@ -190,6 +205,9 @@ impl Translation<'_, '_> {
                 self.b.location = Location(if is_numbered { number + 1 } else { 0 });
                 if self.instruction(inst, &insts[position + 1..])? == Flow::Ended {
                     break;
+                }
+                if !self.tables.endangered.is_empty() {
+                    self.hide_operands(inst.result)?;
                 }
             }
         }
