@@ -65,7 +65,8 @@ fn block_length(parts: &[Part]) -> usize {
     }
     let length = (first.whole.array_leaves * first.count) as usize;
     let kind = |ty: Type| if is_general(ty) { Type::int(ty.lane_bits()) } else { ty };
-    let is_uniform = |block: &[Part]| block.iter().all(|part| kind(part.ty) == kind(first.ty));
+    let is_uniform =
+        |block: &[Part]| block.iter().all(|part| kind(part.whole.ty) == kind(first.whole.ty));
     let is_whole_registers = !is_general(first.ty) || first.ty.lane_bits() == 64;
     if is_whole_registers && parts.get(..length).is_some_and(is_uniform) {
         length.max(1)
@@ -84,9 +85,9 @@ fn place_address(part: Part, usage: &mut Usage) -> Place {
 
 fn place_block(block: &mut [Part], usage: &mut Usage) {
     let Part { ty, whole, index, count, .. } = block[0];
-    // An integer of several registers starts at an even one.
+    // An integer of several registers starts at an even one, but an array of them does not.
     let starts_pair = ty == Type::I64 && count > 1 && index == 0;
-    if starts_pair {
+    if starts_pair && block.len() == 1 {
         usage.general_registers = usage.general_registers.next_multiple_of(2);
     }
     let natural = if starts_pair { STACK } else { ty.natural_align() };
