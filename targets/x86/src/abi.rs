@@ -133,15 +133,19 @@ impl Abi for X86 {
         parts: &mut [Part],
     ) -> Result<bool> {
         let (mut general, mut float, mut extended) = (0, 0, 0);
-        let (integers, scalars) = if is_swift(convention) { (4, 4) } else { (3, 2) };
+        let (integers, scalars, quads) = match convention {
+            _ if is_swift(convention) => (4, 4, 4),
+            CallingConv::Fast | CallingConv::Tail => (3, 3, 2),
+            _ => (3, 2, 2),
+        };
         for part in parts {
             refuse_long_vector(features, part.whole.ty)?;
             let place = match part.ty {
                 // The psABI stops at two scalars. Beyond that, these are the places that LLVM uses.
-                Type::F32 | Type::F64 | Type::F128 if float < scalars => {
+                Type::F32 | Type::F64 if float < scalars => {
                     take_register(&FLOAT_ARGUMENTS, &mut float)
                 }
-                Type::F128 => None,
+                Type::F128 => take_register(&FLOAT_ARGUMENTS[..quads], &mut float),
                 Type::F32 | Type::F64 | Type::F80 => {
                     take_register(&[X87; 2], &mut extended).map(|_| Place::Special)
                 }
