@@ -10,7 +10,7 @@ use lanewright_mir::{CallingConv, Features, PhysReg, Type, UnitSetId, Unsupporte
 use lanewright_support::Align;
 
 use crate::reg::*;
-use crate::{Arm, MACHINE, inst, unit_set};
+use crate::{Arm, MACHINE, feature, inst, unit_set};
 
 pub(crate) const STACK: Align = Align::covering(8);
 const WORD: Align = Align::covering(4);
@@ -169,7 +169,19 @@ impl Abi for Arm {
         Ok(places.usage)
     }
 
-    fn place_results(&self, _: CallingConv, _: Features, parts: &mut [Part]) -> Result<bool> {
+    fn place_results(
+        &self,
+        _: CallingConv,
+        features: Features,
+        parts: &mut [Part],
+    ) -> Result<bool> {
+        // Among results, only what comes from a VFP register starts at an even core register.
+        for Part { whole, .. } in parts.iter_mut() {
+            let is_vector = whole.original.is_vector() && features.has(feature::NEON);
+            if whole.original != Type::F64 && !is_vector {
+                whole.stack_align = Some(WORD);
+            }
+        }
         let mut places = Places::default();
         parts
             .chunk_by_mut(|_, next| next.index > 0 && is_core(next.ty))
