@@ -61,6 +61,12 @@ fn every_case_for_the_host_passes() {
 }
 
 #[test]
+fn ctors_and_dtors_sections_run_as_in_a_linked_program() {
+    let scratch = Scratch::with(&[("in.bc", &bitcode("jit/ctors.c", ""))]);
+    assert_eq!(text(&scratch.run("in.bc").stdout), "abcde-fgh");
+}
+
+#[test]
 fn a_cpp_program_of_two_modules_has_its_runtime() {
     let [main, other] =
         ["-O1 -DMAIN -fno-pic", "-O0"].map(|flags| bitcode("jit/program.cpp", flags));
