@@ -175,3 +175,21 @@ fn a_resolver_can_ask_for_the_processors_features() {
     let expected = if is_x86_feature_detected!("avx2") { 2 } else { 1 };
     assert_eq!(scratch.run("in.bc").status.code(), Some(expected));
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn code_can_ask_for_the_later_features_and_the_levels() {
+    let code = crate::load(bitcode("jit/features.c", "-O1"));
+    for (name, expected) in [
+        ("baseline", true),
+        ("v3", is_x86_feature_detected!("avx2") && is_x86_feature_detected!("movbe")),
+        ("v4", is_x86_feature_detected!("avx512vl")),
+        ("adx", is_x86_feature_detected!("adx")),
+        ("gfni", is_x86_feature_detected!("gfni")),
+        ("lzcnt", is_x86_feature_detected!("lzcnt")),
+        ("sha", is_x86_feature_detected!("sha")),
+        ("vaes", is_x86_feature_detected!("vaes")),
+    ] {
+        assert_eq!(crate::call(&code, name) != 0, expected, "{name}");
+    }
+}

@@ -9,6 +9,8 @@ mod machine;
 mod memory;
 mod perf;
 mod process;
+#[cfg(target_arch = "x86_64")]
+mod processor;
 mod resident;
 mod structors;
 mod thread_locals;

@@ -26,6 +26,10 @@ pub fn find(resolver: Option<&Resolver>, name: &CStr) -> Option<usize> {
     if let Some(address) = resolver.and_then(|resolver| resolver(name)) {
         return Some(address.as_ptr() as usize);
     }
+    #[cfg(target_arch = "x86_64")]
+    if name == c"__cpu_features2" {
+        return Some(ptr::from_ref(super::processor::features()) as usize);
+    }
     let wanted = RUNTIME.iter().zip(&OPENED).filter(|((_, starts), _)| {
         starts.iter().any(|start| name.to_bytes().starts_with(start.as_bytes()))
     });
