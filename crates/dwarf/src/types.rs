@@ -132,8 +132,9 @@ impl Unit<'_> {
         forest.flag(DW_AT_enum_class, flags & flag::ENUM_CLASS != 0);
         forest.flag(DW_AT_export_symbols, flags & flag::EXPORTS != 0);
         forest.reference(DW_AT_containing_type, node.get(VTABLE_HOLDER));
-        let is_padded = flags & flag::VECTOR != 0 && node.number(SIZE) > 0;
-        if is_padded
+        // A vector may be padded, and an enumeration has values even if it is only declared.
+        let is_sized = flags & flag::VECTOR != 0 || tag == DW_TAG_enumeration_type;
+        if is_sized && node.number(SIZE) > 0
             || flags & flag::DECLARATION == 0
                 && ![DW_TAG_array_type, DW_TAG_variant_part].contains(&tag)
         {
