@@ -83,6 +83,13 @@ KEPT int guarded(int code) {
   return 0;
 }
 
+enum class Opaque : short;
+Opaque opaque = Opaque(3);
+
+template <volatile int *Where> KEPT int fetch() {
+  return sink = *Where; // @fetch
+}
+
 int (Square::*method)() const = &Square::area;
 int Owner::*field = &Owner::held;
 
@@ -103,4 +110,5 @@ int main() {
   };
   sink = add(four * 2);
   sink = guarded(four);
+  sink = fetch<&four>();
 }

@@ -10,6 +10,7 @@ frame function main => main () at classes.cpp:@main
 set print object on
 print *shape => (geometry::Square) ... side = 4
 print secret => = 31
+print sizeof(opaque) => = 2
 print field => = &Owner::held
 whatis method => int (geometry::Square::*)(const geometry::Square * const)
 tbreak geometry::Square::scaled(double)
@@ -31,3 +32,6 @@ continue => guarded (code=
 print caught => = 4
 print before => = 16
 backtrace => #1 ... main ()
+tbreak classes.cpp:@fetch
+continue => fetch<&four>
+print *Where => = 4

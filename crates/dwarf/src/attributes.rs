@@ -1,9 +1,11 @@
 //! What the entry of a function, a variable or a label says wherever it stands.
 
 use gimli::constants::*;
+use lanewright_emit::Content;
 use lanewright_ir::debug::{Node, NodeId, NodeKind, label, local, subprogram, subroutine_type};
 use lanewright_ir::debug::{type_parameter, value_parameter};
 use lanewright_mc::unwind::uleb128;
+use lanewright_mir::GlobalId;
 
 use crate::forest::{EntryId, Forest, Value};
 use crate::{Context, MAX_DEPTH, Result, TOO_DEEP};
@@ -155,6 +157,20 @@ impl Forest {
         self.add(DW_AT_const_value, Value::Bytes(block));
     }
 
+    /// A value that is the address of `global`. Naming one that is defined elsewhere could change
+    /// what the linker takes from an archive.
+    fn address(&mut self, context: Context, global: GlobalId) {
+        let known = context.module.globals.values().get(global.0 as usize);
+        if known.is_some_and(|it| it.is_definition() && it.tls.is_none()) {
+            let block = self.block(|table| {
+                table.bytes.push(DW_OP_addr.0);
+                table.field(context.address_size(), Content::Global(global));
+                table.bytes.push(DW_OP_stack_value.0);
+            });
+            self.add(DW_AT_location, Value::Expression(block));
+        }
+    }
+
     pub fn template_parameters(
         &mut self,
         context: Context,
@@ -184,10 +200,13 @@ impl Forest {
                 self.string(DW_AT_GNU_template_name, value);
             } else if tag == DW_TAG_GNU_template_parameter_pack {
                 self.template_parameters(context, entry, value, depth + MAX_DEPTH / 2)?;
-            } else if let number @ Node { kind: NodeKind::Number, .. } =
-                context.metadata.node(value)?
-            {
-                self.constant(&number);
+            } else {
+                let value = context.metadata.node(value)?;
+                match value.kind {
+                    NodeKind::Number => self.constant(&value),
+                    NodeKind::Global => self.address(context, GlobalId(value.number(0) as u32)),
+                    _ => {}
+                }
             }
         }
         Ok(())
