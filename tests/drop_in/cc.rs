@@ -71,6 +71,19 @@ fn another_target_is_compiled_and_linked() {
     assert_eq!(shell().run(&format!("{line}; qemu-aarch64 a.out")), HELLO);
 }
 
+#[cfg(feature = "aarch64")]
+#[test]
+fn file_scope_assembly_may_use_the_targets_features() {
+    let shell = shell();
+    shell.write("swap.c", "__asm__(\"swap: casal w0, w1, [x2]\");\n");
+    for rest in ["swap.c -o swap.o", "swap.c", "-x c - -o swap.o < swap.c"] {
+        let cc = "lanewright cc --target=aarch64-linux-gnu -march=armv8.1-a -c";
+        shell.prints(&format!("rm -f swap.o; {cc} {rest}; llvm-objdump-22 -d swap.o"), "casal");
+    }
+    shell.write("bad.c", "__asm__(\"nonsense\");\n");
+    shell.fails("lanewright cc -c bad.c -o bad.o", "nonsense");
+}
+
 #[test]
 fn questions_and_dependency_files_are_clangs() {
     let shell = shell();

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, Write as _};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Output, Stdio};
 
 use tempfile::{NamedTempFile, TempDir};
 
@@ -19,6 +19,11 @@ pub fn run(command: &mut Command) -> Outcome {
     judge(command.get_program(), status)
 }
 
+/// Runs the program with its standard error held back.
+pub fn hold_errors(command: &mut Command) -> io::Result<Output> {
+    command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).output()
+}
+
 /// Becomes the program, so that it gets this process's signals.
 pub fn replace_with(command: &mut Command) -> Outcome {
     let error = command.exec();
@@ -27,15 +32,23 @@ pub fn replace_with(command: &mut Command) -> Outcome {
 
 /// Runs a tool that takes GNU response files, with one if the system refuses so many words.
 pub fn run_tool(program: &OsStr, words: &[OsString]) -> Outcome {
-    let status = match Command::new(program).args(words).status() {
+    judge(program, start_tool(program, words, Command::status)?)
+}
+
+pub fn start_tool<T>(
+    program: &OsStr,
+    words: &[OsString],
+    start: impl Fn(&mut Command) -> io::Result<T>,
+) -> Outcome<T> {
+    let ending = match start(Command::new(program).args(words)) {
         Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => response_file(words)
             .and_then(|file| {
                 let word = [OsStr::new("@"), file.path().as_os_str()].join(OsStr::new(""));
-                Command::new(program).arg(word).status()
+                start(Command::new(program).arg(word))
             }),
-        status => status,
+        ending => ending,
     };
-    judge(program, status.map_err(cannot("run", program))?)
+    ending.map_err(cannot("run", program))
 }
 
 fn response_file(words: &[OsString]) -> io::Result<NamedTempFile> {
@@ -57,7 +70,7 @@ pub fn quoted(words: &[OsString]) -> Vec<u8> {
     text
 }
 
-fn judge(program: &OsStr, status: ExitStatus) -> Outcome {
+pub fn judge(program: &OsStr, status: ExitStatus) -> Outcome {
     const BROKEN_PIPE: i32 = 13;
     match (status.code(), status.signal()) {
         (Some(0), _) => Ok(()),

@@ -1,14 +1,15 @@
 //! Finds clang, and asks its driver what it would do.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Write as _};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
 use super::Language;
 use super::job::{self, Job};
+use crate::child;
 use crate::failure::{Failure, Outcome, cannot};
 
 const VARIABLE: &str = "LANEWRIGHT_CLANG";
@@ -66,16 +67,33 @@ impl Clang {
 
     /// The files between the jobs get names in `scratch`.
     pub fn plan(&self, words: &[OsString], scratch: &Path) -> Outcome<Plan> {
-        // The driver would decide by its own standard error, which is a pipe here.
-        let coloured = io::stderr().is_terminal()
-            && env::var_os("NO_COLOR").is_none()
-            && env::var_os("TERM").is_some_and(|terminal| terminal != "dumb");
         let mut command = self.command();
-        command.arg("-###").args(coloured.then_some("-fcolor-diagnostics")).args(words);
+        command.arg("-###").args(colour_flag()).args(words);
         let output = command.env("TMPDIR", scratch).stdin(Stdio::null()).output();
         let (jobs, messages) = job::parse(&output.map_err(cannot("run", &self.program))?.stderr);
         Ok(Plan { jobs, messages })
     }
+}
+
+/// The driver would decide by its own standard error, which is a pipe here.
+pub fn colour_flag() -> Option<&'static str> {
+    let coloured = io::stderr().is_terminal()
+        && env::var_os("NO_COLOR").is_none()
+        && env::var_os("TERM").is_some_and(|terminal| terminal != "dumb");
+    coloured.then_some("-fcolor-diagnostics")
+}
+
+/// Passes on how a job that writes bitcode ended, unless it must write text instead.
+///
+/// LLVM's bitcode writer assembles a module's file-scope assembly to list its symbols. It does so
+/// without the target's features and the include directories, and so refuses valid code.
+pub fn wrote_bitcode(program: &OsStr, ending: &Output) -> Outcome<bool> {
+    let is_about_assembly = || String::from_utf8_lossy(&ending.stderr).contains("<inline asm>:");
+    if !ending.status.success() && is_about_assembly() {
+        return Ok(false);
+    }
+    let _ = io::stderr().write_all(&ending.stderr);
+    child::judge(program, ending.status).map(|()| true)
 }
 
 /// Prints the driver's messages, and fails if one is an error, as an older `-###` does not.

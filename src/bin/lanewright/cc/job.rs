@@ -114,12 +114,17 @@ impl Job {
         Self(words)
     }
 
-    /// The same job, stopped after the optimiser.
-    pub fn writing_bitcode(&self, path: &Path) -> Self {
+    /// Whether the compiler's input is a file, which a second run would find again.
+    pub fn can_repeat(&self) -> bool {
+        self.0.last().is_some_and(|input| input != "-" && Path::new(input).is_file())
+    }
+
+    /// The same job, stopped after the optimiser. `form` is the flag for bitcode or for text.
+    pub fn writing_ir(&self, form: &str, path: &Path) -> Self {
         let (mut words, mut rest) = (Vec::new(), self.writing_to(path).0.into_iter());
         while let Some(word) = rest.next() {
             match word.as_bytes() {
-                b"-emit-obj" | b"-S" => words.push("-emit-llvm-bc".into()),
+                b"-emit-obj" | b"-S" => words.push(form.into()),
                 // The IR would promise a `.dwo` file that nothing writes.
                 b"-split-dwarf-file" | b"-split-dwarf-output" => drop(rest.next()),
                 _ => words.push(word),

@@ -90,18 +90,28 @@ fn run_jobs(backend: &Backend, jobs: &[Job], is_verbose: bool, scratch: &Path) -
 }
 
 fn run_job(backend: &Backend, job: &Job, is_verbose: bool, scratch: &Path) -> Outcome {
-    let run = |job: &Job| {
+    let announce = |job: &Job| {
         if is_verbose {
             // CMake and libtool learn the default libraries from these lines.
             let _ = io::stderr().write_all(&job.line());
         }
+    };
+    let run = |job: &Job| {
+        announce(job);
         child::run_tool(job.program(), job.arguments())
     };
     if let (Some(file_type), Some(output)) = (job.generated_code(), job.output()) {
         let backend = backend.with(code_generation::options(job, file_type)?);
-        let bitcode = scratch.join("module.bc");
-        run(&job.writing_bitcode(&bitcode))?;
-        return finish(&backend, job, &bitcode, output);
+        let module = scratch.join("module.bc");
+        let write_bitcode = |job: &Job| {
+            announce(job);
+            let ending = child::start_tool(job.program(), job.arguments(), child::hold_errors)?;
+            clang::wrote_bitcode(job.program(), &ending)
+        };
+        if !job.can_repeat() || !write_bitcode(&job.writing_ir("-emit-llvm-bc", &module))? {
+            run(&job.writing_ir("-emit-llvm", &module))?;
+        }
+        return finish(&backend, job, &module, output);
     }
     if let Some(output) = job.output().filter(|_| job.is_assembler()) {
         // It empties its output before it reads anything.
@@ -117,7 +127,7 @@ fn run_job(backend: &Backend, job: &Job, is_verbose: bool, scratch: &Path) -> Ou
     files::keep_on_failure(output, || run(&job))
 }
 
-/// Compiles the bitcode that `job` wrote.
+/// Compiles the IR that `job` wrote.
 fn finish(backend: &Backend, job: &Job, bitcode: &Path, output: &OsStr) -> Outcome {
     let bitcode = files::read(Some(bitcode)).map_err(cannot("read", bitcode))?;
     write(output, &backend.compile(&job.source().to_string_lossy(), &bitcode)?)

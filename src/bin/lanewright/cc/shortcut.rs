@@ -10,11 +10,11 @@ use std::path::Path;
 
 use lanewright::FileType;
 
-use super::clang::Clang;
+use super::clang::{self, Clang};
 use super::{code_generation, finish, job};
 use crate::backend::Backend;
 use crate::child;
-use crate::failure::Outcome;
+use crate::failure::{Outcome, cannot};
 
 const SOURCES: &str = "c i cc cp cpp cxx c++ C ii";
 /// Flags whose value is the next word.
@@ -39,6 +39,7 @@ pub fn compile(
     let Some((flags, output)) = without_output(words) else { return Ok(false) };
     let (bitcode, log) = (scratch.join("module.bc"), scratch.join("log"));
     let mut command = clang.command();
+    command.args(clang::colour_flag());
     command.args(&flags).args(["-emit-llvm", "-Xclang", "-no-emit-llvm-uselists", "-o"]);
     command.arg(&bitcode).env("CC_PRINT_OPTIONS", "1").env("CC_PRINT_OPTIONS_FILE", &log);
     let has = |flag: &str| flags.iter().any(|word| *word == flag);
@@ -50,7 +51,10 @@ pub fn compile(
             command.arg("-MQ").arg(output);
         }
     }
-    child::run(&mut command)?;
+    let ending = child::hold_errors(&mut command).map_err(cannot("run", command.get_program()))?;
+    if !clang::wrote_bitcode(command.get_program(), &ending)? {
+        return Ok(false);
+    }
 
     // A configuration file, or a flag newer than the lists, may have made it another kind of job.
     let (jobs, _) = job::parse(&fs::read(log).unwrap_or_default());
