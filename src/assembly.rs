@@ -1,5 +1,7 @@
 //! Runs the assembler: on a file, and on the part of a module that has inline assembly.
 
+use std::path::PathBuf;
+
 use lanewright_asm::{self as asm, Output};
 use lanewright_ir::{GlobalId, InstId};
 use lanewright_mir::{ASSEMBLY_MARK, Features};
@@ -14,7 +16,8 @@ pub fn assemble(input: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
     let target = settings.target.hooks;
     let (features, listing) =
         (settings.default_features(), options.file_type == FileType::Assembly);
-    let output = asm::assemble(target, input, asm::Options { features, is_part: false, listing });
+    let options_of_file = asm::Options { features, is_part: false, listing, directories: &[] };
+    let output = asm::assemble(target, input, options_of_file);
     let output = output.map_err(|asm::Error { offset, message }| {
         Error::new(ErrorKind::Input, message).at(input, Position::Text { offset })
     })?;
@@ -34,10 +37,11 @@ pub(crate) fn assemble_part(
     settings: &Settings,
     text: &[u8],
     features: Features,
+    directories: &[PathBuf],
     describe: &dyn Fn(Culprit, String) -> Error,
 ) -> Result<Output, Error> {
     let target = settings.target.hooks;
-    let options = asm::Options { features, is_part: true, listing: false };
+    let options = asm::Options { features, is_part: true, listing: false, directories };
     asm::assemble(target, text, options).map_err(|asm::Error { offset, message }| {
         let (before, after) = text.split_at(offset.min(text.len()));
         let (before, after) = (String::from_utf8_lossy(before), String::from_utf8_lossy(after));

@@ -1,6 +1,7 @@
 //! What the `lanewright` command needs beyond the public API. None of it is stable.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use lanewright_mir::Stage;
@@ -48,6 +49,8 @@ pub struct Extras<'a> {
     /// Makes an object for the JIT's loader. The options must come from [`for_this_process`].
     pub in_memory: bool,
     pub spares: Option<&'a Spares>,
+    /// Where inline assembly's `.include` and `.incbin` look after the working directory.
+    pub include_directories: &'a [PathBuf],
 }
 
 impl Extras<'_> {

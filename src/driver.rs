@@ -241,8 +241,9 @@ impl Driver<'_> {
         let hooks = job.settings.target.hooks;
         let part = lanewright_emit::assembly_part(hooks, job.module, options, blobs)
             .map_err(|construct| job.settings.unsupported(None, construct))?;
-        let part =
-            part.map(|(text, features)| assemble_part(job.settings, &text, features, &describe));
+        let part = part.map(|(text, features)| {
+            assemble_part(job.settings, &text, features, job.extras.include_directories, &describe)
+        });
         let assembled = part.transpose()?.map(|output| output.assembled);
         lanewright_emit::merge_with(hooks, job.module, options, blobs, assembled.as_ref(), tables)
             .map_err(|construct| job.settings.unsupported(None, construct))

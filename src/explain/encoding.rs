@@ -18,7 +18,12 @@ pub(super) fn with<T>(job: &Job, function: &Function, look: impl FnOnce(&Encodin
         return look(&Encoding::Encoded(Code(code, starts), fixups));
     }
     // Inline assembly has made it text, which may use the macros of the module's assembly.
-    let options = asm::Options { features: function.features, is_part: true, listing: true };
+    let options = asm::Options {
+        features: function.features,
+        is_part: true,
+        listing: true,
+        directories: &[],
+    };
     let list = |text: &[u8]| asm::assemble(hooks, text, options).ok().map(|output| output.listing);
     let listing = list(code).or_else(|| {
         let preamble = [&job.module.assembly[..], b"\n"].concat();

@@ -85,6 +85,19 @@ fn file_scope_assembly_may_use_the_targets_features() {
 }
 
 #[test]
+fn inline_assembly_finds_files_in_the_include_directories() {
+    let shell = shell();
+    shell.run("mkdir parts; printf needle > parts/data; echo '.incbin \"data\"' > parts/more.s");
+    shell.write("outer.c", r#"__asm__(".include \"more.s\"");"#);
+    shell.write("inner.c", r#"void f(void) { __asm__(".incbin \"data\""); }"#);
+    for flag in ["-Iparts", "-isystem parts", "-Wa,-Iparts"] {
+        for source in ["outer.c", "inner.c"] {
+            shell.run(&format!("lanewright cc {flag} -c {source} -o it.o; grep -q needle it.o"));
+        }
+    }
+}
+
+#[test]
 fn questions_and_dependency_files_are_clangs() {
     let shell = shell();
     shell.run("mkdir out");

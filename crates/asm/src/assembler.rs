@@ -27,7 +27,7 @@ pub(crate) struct Guess {
 pub struct Assembler<'a> {
     pub(crate) target: &'a dyn Target,
     pub(crate) syntax: &'static Syntax,
-    pub(crate) options: Options,
+    pub(crate) options: Options<'a>,
     pub(crate) symbols: Symbols,
     pub(crate) sections: IdVec<SectionId, Section>,
     pub(crate) section_ids: FxHashMap<Key, SectionId>,
@@ -63,7 +63,7 @@ impl<'a> Assembler<'a> {
     pub(crate) fn new(
         target: &'a dyn Target,
         syntax: &'static Syntax,
-        options: Options,
+        options: Options<'a>,
         known: Known,
     ) -> Self {
         let mut assembler = Self {

@@ -54,7 +54,7 @@ impl Assembler<'_> {
             ".quad" | ".xword" | ".dword" | ".8byte" => self.integers(8, cursor),
             ".word" => self.integers(self.syntax.word, cursor),
             ".incbin" => {
-                let bytes = crate::source::included(cursor)?;
+                let bytes = crate::source::included(cursor, self.options.directories)?;
                 let (skip, most) = (self.optional(cursor)?.unwrap_or(0), self.optional(cursor)?);
                 let rest = bytes
                     .get(skip as usize..)

@@ -47,12 +47,14 @@ use crate::reader::Reader;
 const MOST_PASSES: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+pub struct Options<'a> {
     pub features: Features,
     /// Whether the text is only a part of its object, whose other part may define any symbol.
     pub is_part: bool,
     /// Whether to list the statements with their encodings.
     pub listing: bool,
+    /// Where `.include` and `.incbin` look after the working directory.
+    pub directories: &'a [std::path::PathBuf],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -103,7 +103,8 @@ impl Reader<'_, '_> {
         match name {
             ".macro" => self.define_macro(cursor, rest)?,
             ".include" => {
-                self.read_nested(&source::clean(&source::included(cursor)?, self.a.syntax))?
+                let text = source::included(cursor, self.a.options.directories)?;
+                self.read_nested(&source::clean(&text, self.a.syntax))?
             }
             ".purgem" => {
                 let name = cursor.name()?.to_ascii_lowercase();

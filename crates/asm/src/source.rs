@@ -3,6 +3,8 @@
 //! Each byte becomes the character of its own number, so any bytes can be handled as a `str` and a
 //! character's position is that of its byte.
 
+use std::path::PathBuf;
+
 use crate::{Cursor, Result, Syntax};
 
 /// Whether an `@` after `text` belongs to a name in `.symver`.
@@ -12,11 +14,15 @@ fn is_version(text: &str) -> bool {
 }
 
 /// The contents of the file that the string at `cursor` names.
-pub(crate) fn included(cursor: &mut Cursor) -> Result<Vec<u8>> {
+pub(crate) fn included(cursor: &mut Cursor, directories: &[PathBuf]) -> Result<Vec<u8>> {
     let (start, name) = (*cursor, cursor.string()?);
     let name = String::from_utf8_lossy(&name);
-    let contents = std::fs::metadata(&*name).and_then(|kind| match kind.is_file() {
-        true => std::fs::read(&*name),
+    let plain = PathBuf::from(&*name);
+    let others = directories.iter().map(|directory| directory.join(&plain));
+    let found = [plain.clone()].into_iter().chain(others).find(|path| path.is_file());
+    let path = found.unwrap_or(plain);
+    let contents = std::fs::metadata(&path).and_then(|kind| match kind.is_file() {
+        true => std::fs::read(&path),
         false => Err(std::io::Error::other("not a regular file")),
     });
     contents.map_err(|error| start.fault(format!("cannot read {name}: {error}")))

@@ -1,8 +1,13 @@
 //! The flags of clang's compiler proper that LLVM's code generator reads, and the IR does not carry.
 
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
 use lanewright::{FileType, OptLevel, Options, RelocationModel, command};
 
 use super::job::Job;
+use crate::backend::Backend;
 use crate::diagnostics::warn;
 use crate::failure::Outcome;
 
@@ -26,7 +31,23 @@ const IGNORED: [(&str, &str); 8] = [
     ("-fno-use-init-array", "-fno-use-init-array"),
 ];
 
-pub fn options(job: &Job, file_type: FileType) -> Outcome<Options> {
+pub fn backend(plain: &Backend, job: &Job, file_type: FileType) -> Outcome<Backend> {
+    let mut backend = plain.with(options(job, file_type)?);
+    backend.include_directories = include_directories(job.arguments());
+    Ok(backend)
+}
+
+fn include_directories(words: &[OsString]) -> Vec<PathBuf> {
+    let directory = |pair: &[OsString]| match pair[0].as_bytes() {
+        b"-I" | b"-iquote" | b"-isystem" => Some(PathBuf::from(&pair[1])),
+        // The driver passes on what `-Wa,` gives as it was written.
+        [b'-', b'I', joined @ ..] => Some(PathBuf::from(OsStr::from_bytes(joined))),
+        _ => None,
+    };
+    words.windows(2).filter_map(directory).collect()
+}
+
+fn options(job: &Job, file_type: FileType) -> Outcome<Options> {
     let source = job.source().display();
     let is_given = |(start, _): &&(&str, &str)| job.joined(start).is_some();
     if let Some((_, flag)) = REFUSED.iter().find(is_given) {

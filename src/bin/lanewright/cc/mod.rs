@@ -101,7 +101,7 @@ fn run_job(backend: &Backend, job: &Job, is_verbose: bool, scratch: &Path) -> Ou
         child::run_tool(job.program(), job.arguments())
     };
     if let (Some(file_type), Some(output)) = (job.generated_code(), job.output()) {
-        let backend = backend.with(code_generation::options(job, file_type)?);
+        let backend = code_generation::backend(backend, job, file_type)?;
         let module = scratch.join("module.bc");
         let write_bitcode = |job: &Job| {
             announce(job);

@@ -64,7 +64,7 @@ pub fn compile(
     if mentions.count() != 1 || !job.has("-emit-llvm-bc") || job.is_for_lto() {
         return Ok(false);
     }
-    let backend = backend.with(code_generation::options(job, FileType::Object)?);
+    let backend = code_generation::backend(backend, job, FileType::Object)?;
     finish(&backend, job, &bitcode, output).map(|()| true)
 }
 
