@@ -112,6 +112,8 @@ fn questions_and_dependency_files_are_clangs() {
         "-c -MD -MT goal -MF out/deps main.c -o main.o; cat out/deps",
         "-c -Wp,-MMD,out/wp main.c -o main.o; cat out/wp",
         "-MMD main.c sum.c -o program; cat program.d",
+        "-c -MJ out/entry main.c -o main.o; cat out/entry",
+        "-c -MJout/entries main.c sum.c; cat out/entries",
         "-c --coverage sum.c -o out/covered.o; ls out/*.gcno",
     ] {
         let with = |cc: &str| shell.run(&format!("rm -f *.d out/*; {cc} {arguments}"));

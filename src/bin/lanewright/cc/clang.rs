@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Write as _};
 use std::ops::RangeInclusive;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
@@ -10,6 +11,7 @@ use std::{env, fs};
 use super::Language;
 use super::job::{self, Job};
 use crate::child;
+use crate::diagnostics::warn;
 use crate::failure::{Failure, Outcome, cannot};
 
 const VARIABLE: &str = "LANEWRIGHT_CLANG";
@@ -72,6 +74,28 @@ impl Clang {
         let output = command.env("TMPDIR", scratch).stdin(Stdio::null()).output();
         let (jobs, messages) = job::parse(&output.map_err(cannot("run", &self.program))?.stderr);
         Ok(Plan { jobs, messages })
+    }
+
+    /// Has the entries of a compilation database written, if `-MJ` asks for them. The driver does
+    /// that itself, and not when it only prints its jobs.
+    pub fn describe_commands(&self, words: &[OsString], scratch: &Path) -> Outcome {
+        let Some(flag) = words.iter().rposition(|word| word.as_bytes().starts_with(b"-MJ")) else {
+            return Ok(());
+        };
+        let path = match (&words[flag].as_bytes()[3..], words.get(flag + 1)) {
+            ([], Some(next)) => Path::new(next),
+            (joined, _) => Path::new(OsStr::from_bytes(joined)),
+        };
+        let mut command = self.command();
+        command.arg("-fdriver-only").args(words).env("TMPDIR", scratch).stdin(Stdio::null());
+        if !command.output().map_err(cannot("run", &self.program))?.status.success() {
+            warn("-MJ is ignored, since it needs clang 15 or later");
+        } else if path.is_file() {
+            let entries = fs::read_to_string(path).map_err(cannot("read", path))?;
+            let entries = entries.replace(r#" "-fdriver-only","#, "");
+            fs::write(path, entries).map_err(cannot("write", path))?;
+        }
+        Ok(())
     }
 }
 

@@ -53,6 +53,7 @@ pub fn main(language: Language, words: Vec<OsString>) -> Outcome {
     }
     let is_verbose = has(&words, "-v") || has(&words, "--verbose");
     clang::relay(&messages, is_verbose)?;
+    clang.describe_commands(&words, scratch.path())?;
     run_jobs(&backend, &jobs, is_verbose, scratch.path())
 }
 
