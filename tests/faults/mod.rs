@@ -85,6 +85,8 @@ fn what_an_object_cannot_hold_is_refused() {
         scratch.write("far.s", format!("bl f{addend}\n"));
         scratch.refuses("as -triple armv7-linux-gnueabihf far.s -o far.o", "no relocation can");
     }
+    scratch.write("lanes.s", "ld1 {v0.4611686018427387920b}, [x0], #16\n");
+    scratch.refuses("as -triple aarch64-linux-gnu lanes.s -o lanes.o", "ld1");
     scratch.write("pad.s", ".fnstart\n.pad #-9223372036854775808\n.fnend\n");
     scratch
         .refuses("as -triple armv7-linux-gnueabihf pad.s -o pad.o", "invalid operands for '.pad'");

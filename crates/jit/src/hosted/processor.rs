@@ -16,9 +16,11 @@ const APX: u64 = 1 << 19;
 /// A leaf and a subleaf of `cpuid`, and the position of a register among `eax` to `edx`.
 type Word = (u32, u32, usize);
 
-/// For each word, its features: the bit in `__cpu_features2`, the bit in the word, and the state.
+/// The bit in `__cpu_features2`, the bit in a word, and the state.
+type Feature = (u32, u32, u64);
+
 #[rustfmt::skip]
-const FEATURES: [(Word, &[(u32, u32, u64)]); 13] = [
+const FEATURES: [(Word, &[Feature]); 13] = [
     // cx16, f16c, movbe, rdrnd, xsave
     ((1, 0, 2), &[(14, 13, ANY), (17, 29, YMM), (26, 22, ANY), (37, 30, ANY), (49, 26, ANY)]),
     ((7, 0, 1), &[

@@ -75,9 +75,9 @@ fn without_step<'l>(a: &mut Assembler, line: &'l str) -> Option<(&'l str, u32)> 
     let register = step.numbered("x", 31).or_else(|| {
         let arrangement = list.rsplit_once('.')?.1.trim_ascii().to_ascii_lowercase();
         let (lanes, letter) = arrangement.split_at_checked(arrangement.len().checked_sub(1)?)?;
-        let lanes =
+        let lanes: u8 =
             if mnemonic.trim_ascii().ends_with('r') { 1 } else { lanes.parse().unwrap_or(1) };
-        let bytes = (list.split(',').count() as i64 * lanes) << "bhsd".find(letter)?;
+        let bytes = (list.split(',').count() as i64 * i64::from(lanes)) << "bhsd".find(letter)?;
         (a.immediate(&mut step)? == bytes).then_some(31)
     })?;
     (step.is_done() && address.contains(',') && !list.contains('z'))
