@@ -45,10 +45,6 @@ pub(super) fn rewrite(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
             let long = b.resize(long.count(), op.inputs[0]);
             b.extract(long, lane)
         }
-        (G_EXTRACT_VECTOR_ELT, TypeStep::Halve, Some(lane)) if !vector.is_scalable() => {
-            let halves = b.unmerge(op.inputs[0]);
-            b.extract(halves[(lane / half) as usize], lane % half)
-        }
         (G_INSERT_VECTOR_ELT, TypeStep::Scalarize, _) => b.build_vector(&[op.inputs[1]]),
         (G_INSERT_VECTOR_ELT, TypeStep::Widen(long), Some(lane)) => {
             let long = b.resize(long.count(), op.inputs[0]);
