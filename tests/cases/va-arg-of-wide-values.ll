@@ -12,7 +12,7 @@ define i32 @read(i32, ...) {
   %status2 = select i1 %bad2, i32 2, i32 %status1
   %x3 = va_arg ptr %list, fp128
   %bits3 = bitcast fp128 %x3 to i128
-  %bad3 = icmp ne i128 %bits3, bitcast (fp128 0xL00000000000000094000000000000000 to i128)
+  %bad3 = icmp ne i128 %bits3, u0x40000000000000000000000000000009
   %status3 = select i1 %bad3, i32 3, i32 %status2
   %x4 = va_arg ptr %list, i96
   %bad4 = icmp ne i96 %x4, 1237940039285380274899124235
@@ -23,7 +23,7 @@ define i32 @read(i32, ...) {
   %status5 = select i1 %bad5, i32 5, i32 %status4
   %x6 = va_arg ptr %list, double
   %bits6 = bitcast double %x6 to i64
-  %bad6 = icmp ne i64 %bits6, bitcast (double 2.0 to i64)
+  %bad6 = icmp ne i64 %bits6, u0x4000000000000000
   %status6 = select i1 %bad6, i32 6, i32 %status5
   %x7 = va_arg ptr %list, i256
   %bad7 = icmp ne i256 %x7, 1809251394333065553493296640760748560207343510400633813116524750123642650637
