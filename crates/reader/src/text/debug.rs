@@ -114,6 +114,8 @@ impl<'a> Index<'a> {
         if !starts_number(&text) {
             text.skip_token().or_malformed()?;
         }
+        // Up to LLVM 14, a pointer's type ends in stars.
+        let is_pointer = std::iter::from_fn(|| text.eat(b'*').then_some(())).count() > 0;
         let width = ty.strip_prefix(b"i").and_then(|bits| str::from_utf8(bits).ok()?.parse().ok());
         let (bits, value) = match (ty, width) {
             _ if text.peek() == b'@' => {
@@ -122,9 +124,11 @@ impl<'a> Index<'a> {
                 node.fields.push(global.0.into());
                 return Ok(());
             }
-            (b"float", _) => (32, numbers::float(&mut text, Single).or_malformed()?),
-            (b"double", _) => (64, numbers::float(&mut text, Double).or_malformed()?),
-            (_, Some(bits @ 1..=128)) if text.peek() != b'*' && !text.is_at("ptrtoint") => {
+            (b"float", _) if !is_pointer => (32, numbers::float(&mut text, Single).or_malformed()?),
+            (b"double", _) if !is_pointer => {
+                (64, numbers::float(&mut text, Double).or_malformed()?)
+            }
+            (_, Some(bits @ 1..=128)) if !is_pointer && !text.is_at("ptrtoint") => {
                 (bits, wide_number(&mut text)? & u128::MAX >> (128 - bits))
             }
             _ if text.is_at("null") => (64, 0),
