@@ -49,8 +49,10 @@ struct Pass<'a> {
     /// For each head, how often its loop calls.
     calls: IdVec<BlockId, f32>,
     values: IdVec<VirtReg, Value>,
-    /// By block, and by the stretch of the block unless it was moved there.
-    known: FxHashMap<(Key, BlockId, u32), VirtReg>,
+    /// The constants of the current stretch.
+    nearby: FxHashMap<Key, VirtReg>,
+    /// Those that have left a loop, by the block that they are in now.
+    moved: FxHashMap<(Key, BlockId), VirtReg>,
 }
 
 #[inline(never)]
@@ -60,19 +62,21 @@ pub fn share_constants(function: &mut Function, machine: &Machine) {
     }
     let loops = Loops::new(function);
     let dominators = loops.heads().next().map(|_| Dominators::new(function));
-    let (calls, values, known) = Default::default();
-    let mut pass = Pass { machine, loops, dominators, calls, values, known };
+    let (calls, values, nearby, moved) = Default::default();
+    let mut pass = Pass { machine, loops, dominators, calls, values, nearby, moved };
     pass.survey(function);
     for position in 0..function.layout.len() {
-        let (block, mut stretch, mut length) = (function.layout[position], 0, 0);
+        let (block, mut length) = (function.layout[position], 0);
+        pass.nearby.clear();
         let mut insts = std::mem::take(&mut function.block_mut(block).insts);
         insts.retain(|&inst| {
             length += 1;
             let calls = machine.effects(function.insts[inst].opcode).contains(Effects::CALL);
             if calls || length == LONGEST_STRETCH {
-                (stretch, length) = (stretch + 1, 0);
+                length = 0;
+                pass.nearby.clear();
             }
-            pass.stays(function, inst, block, stretch)
+            pass.stays(function, inst, block)
         });
         function.block_mut(block).insts = insts;
     }
@@ -116,13 +120,7 @@ impl Pass<'_> {
         inputs.into_iter().for_each(|input| self.values[input].is_read = false);
     }
 
-    fn stays(
-        &mut self,
-        function: &mut Function,
-        inst: InstId,
-        block: BlockId,
-        stretch: u32,
-    ) -> bool {
+    fn stays(&mut self, function: &mut Function, inst: InstId, block: BlockId) -> bool {
         if function.insts[inst].opcode == PHI {
             return true;
         }
@@ -140,10 +138,10 @@ impl Pass<'_> {
         };
         let (result, home) =
             (function.operands_of(inst)[0].virt(), self.home_of(function, inst, block));
-        let shared = *self
-            .known
-            .entry((key, home, if home == block { stretch } else { u32::MAX }))
-            .or_insert(result);
+        let shared = match home == block {
+            true => *self.nearby.entry(key).or_insert(result),
+            false => *self.moved.entry((key, home)).or_insert(result),
+        };
         self.values[result].shared = Some((shared, home));
         if shared == result && home != block {
             let end = function.first_terminator(home, self.machine);
