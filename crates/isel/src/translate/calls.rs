@@ -239,7 +239,7 @@ impl Translation<'_, '_> {
         let must = call.tail == TailKind::MustTail;
         let as_tail = must
             || call.tail == TailKind::Tail
-                && results.is_some()
+                && results.as_deref().is_some_and(|results| self.returns_like(results))
                 && as_integers == self.as_integers
                 && self.is_in_tail_position(inst, returned, rest)
                 && self.takes_tail_call(&lowered, call.callee)?
@@ -389,6 +389,12 @@ impl Translation<'_, '_> {
         returns_it && returned.flags.contains(promised) && self.entry.error.is_none()
     }
 
+    /// Whether a callee's `results` lie where this function's caller looks for them.
+    fn returns_like(&self, results: &[Part]) -> bool {
+        let place = |part: &Part| part.place;
+        self.returns.as_ref().is_some_and(|own| own.iter().map(place).eq(results.iter().map(place)))
+    }
+
     /// Whether any call of the function may return twice. A loop can run that one first wherever
     /// it stands, and its second return needs the frame.
     fn may_be_resumed(&mut self) -> bool {
@@ -422,8 +428,6 @@ impl Translation<'_, '_> {
         }
         let scratch =
             |convention| context.target.scratch_registers(convention, self.options.features);
-        // Swift has more registers for results.
-        let is_swift = |convention| convention == CallingConv::Swift;
         // Arm's linkers drop a call of a weak symbol that is absent. A dropped jump falls through.
         let may_be_absent = (self.ir.as_global(callee)).is_some_and(|global| {
             self.ir.module.globals[global].linkage == ir::Linkage::ExternWeak
@@ -436,7 +440,6 @@ impl Translation<'_, '_> {
             && self.b.function.frame.forced_align.is_none()
             && self.options.tail_calls
             && scratch(call.convention) == scratch(own)
-            && is_swift(call.convention) == is_swift(own)
             && self.entry.result_address.is_none()
             && self.b.passes_in_registers(call)?)
     }
