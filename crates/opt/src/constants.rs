@@ -9,7 +9,7 @@ use lanewright_mir::{
     BlockId, Effects, Function, FunctionFlags, InstFlags, InstId, Location, Machine, MemFlags,
     Opcode, Operand, OperandKind, RegClass, SlotKind, SymbolTarget, VirtReg,
 };
-use lanewright_support::IdVec;
+use lanewright_support::{Align, IdVec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -30,7 +30,7 @@ enum Input {
     Written(Operand),
     Number(i64),
     Symbol(u32, u8, i64),
-    Data(Vec<u8>, u8, i64),
+    Data(Vec<u8>, Align, u8, i64),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -191,8 +191,9 @@ impl Pass<'_> {
                     SymbolTarget::Global(global) => {
                         Some(Input::Symbol(global.0, symbol.modifier.0, symbol.offset))
                     }
-                    SymbolTarget::Constant(bytes, _) => Some(Input::Data(
+                    SymbolTarget::Constant(bytes, align) => Some(Input::Data(
                         bytes.of(&function.bytes).into(),
+                        align,
                         symbol.modifier.0,
                         symbol.offset,
                     )),
