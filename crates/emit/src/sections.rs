@@ -81,6 +81,7 @@ pub fn of_global<'a>(
         None if global.comdat.is_some() => own(usual, global),
         None => usual,
     };
+    spec.kind = if global.zero_filled { SHT_NOBITS } else { spec.kind };
     spec.flags |= if global.retained { SHF_GNU_RETAIN } else { 0 };
     Some(SectionSpec { group: group(global.comdat), ..spec })
 }

@@ -142,6 +142,7 @@ pub enum GlobalKind<'a> {
     Alias {
         target: GlobalId,
         offset: i64,
+        /// Zero at an offset of zero stands for the target's.
         size: u64,
     },
     /// A function whose address the loader gets by calling `resolver`.
@@ -171,6 +172,8 @@ pub struct Global<'a> {
     pub variant_convention: bool,
     pub tls: Option<TlsModel>,
     pub section: Option<Cow<'a, [u8]>>,
+    /// Its `section` takes no room in the file, whatever the name suggests.
+    pub zero_filled: bool,
     /// For a function, what it asks for beyond the target's own alignment.
     pub align: Align,
     pub comdat: Option<ComdatId>,

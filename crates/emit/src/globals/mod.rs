@@ -2,11 +2,11 @@
 
 mod expression;
 mod initializer;
+mod names;
 
 use std::borrow::Cow;
 
 use lanewright_ir::{self as ir, Constant, GlobalId, Value};
-use lanewright_mc::Name;
 use lanewright_mir::{
     Address, CodeModel, Comdat, ComdatId, Global, GlobalKind, Linkage, Module, RelocationModel,
     Structor, TlsModel, Unsupported, Visibility,
@@ -57,10 +57,11 @@ pub fn lower_module<'a>(
         module.globals.push(lowered);
     }
     for (id, global) in source.globals.iter() {
-        if let GlobalKind::Alias { target, .. } = module.globals[id].kind
-            && module.globals[target].large
-        {
-            (module.globals[id].large, module.globals[id].local) = (true, false);
+        if let GlobalKind::Alias { target, .. } = module.globals[id].kind {
+            let Global { large, ref kind, .. } = module.globals[target];
+            let is_indirect = large || matches!(kind, GlobalKind::Ifunc { .. });
+            module.globals[id].large = large;
+            module.globals[id].local &= !is_indirect;
         }
         if let Some(value) = global.function().and_then(|function| function.prefix)
             && global.is_emitted()
@@ -73,6 +74,7 @@ pub fn lower_module<'a>(
                 .map_err(|construct| refuse(global, construct))?;
         }
     }
+    names::join_spellings(source, &mut module)?;
     Ok(module)
 }
 
@@ -84,7 +86,9 @@ fn lower_global<'a>(
     let global = &source.globals[id];
     let kind = lower_kind(source, global)?;
     let section = global.section.as_deref().filter(|name| !name.is_empty());
-    let section = section.or_else(|| pragma_section(source, global, &kind, model));
+    let by_pragma =
+        section.is_none().then(|| pragma_section(source, global, &kind, model)).flatten();
+    let section = section.or(by_pragma);
     if global.name.contains(&0) || section.is_some_and(|name| name.contains(&0)) {
         return Err("a zero byte in the name of a symbol or a section");
     }
@@ -100,7 +104,7 @@ fn lower_global<'a>(
         _ => Linkage::Weak,
     };
     let mut lowered = Global {
-        name: symbol_name(id, global),
+        name: names::symbol_name(id, global),
         linkage,
         visibility: match global.visibility {
             ir::Visibility::Default => Visibility::Default,
@@ -108,6 +112,8 @@ fn lower_global<'a>(
             ir::Visibility::Protected => Visibility::Protected,
         },
         section: section.map(Cow::Borrowed),
+        zero_filled: by_pragma.is_some()
+            && matches!(&kind, GlobalKind::Variable(it) if !it.constant && it.is_zero()),
         variant_convention: has_variant_convention(source, global),
         align: alignment(source, global),
         comdat: global.comdat.map(|comdat| ComdatId(comdat.0)),
@@ -175,7 +181,8 @@ fn pragma_section<'a>(
         let name = source.attributes.rare_string(function.attrs, "implicit-section-name");
         return name.map(str::as_bytes);
     }
-    let attributes = global.variable()?.attrs.filter(|_| global.thread_local.is_none())?;
+    let is_placed = global.thread_local.is_none() && global.linkage != ir::Linkage::Common;
+    let attributes = global.variable()?.attrs.filter(|_| is_placed)?;
     let GlobalKind::Variable(variable) = kind else { return None };
     let relocated = !variable.relocations.is_empty() && model != RelocationModel::Static;
     let key = match variable.constant {
@@ -185,23 +192,6 @@ fn pragma_section<'a>(
         false => "data-section",
     };
     source.attributes.string(attributes, key).map(str::as_bytes)
-}
-
-fn symbol_name<'a>(id: GlobalId, global: &'a ir::Global) -> Cow<'a, [u8]> {
-    let private = global.linkage == ir::Linkage::Private;
-    let numbered = |prefix: &str| format!("{prefix}__unnamed_{}", id.0).into_bytes().into();
-    match &global.name[..] {
-        [] | [1] => numbered(if private { ".L" } else { "" }),
-        [1, exact @ ..] => exact.into(),
-        // GNU as reads no escapes in the name of a symbol.
-        name if private
-            && (Name::looks_numbered(name) || name.iter().any(|it| b"\"\\\n".contains(it))) =>
-        {
-            numbered(".L")
-        }
-        name if private => [b".L", name].concat().into(),
-        name => name.into(),
-    }
 }
 
 fn lower_kind<'a>(source: &'a ir::Module, global: &ir::Global) -> Result<GlobalKind<'a>, Refusal> {
@@ -226,8 +216,10 @@ fn lower_kind<'a>(source: &'a ir::Module, global: &ir::Global) -> Result<GlobalK
         },
         ir::GlobalKind::Alias { aliasee } => {
             let (target, offset) = definition_at(source, *aliasee)?;
-            let size = source.types.alloc_size(global.value_type).fixed().unwrap_or(0) as u64;
-            GlobalKind::Alias { target, offset, size }
+            // A copy relocation against a second name of a variable must move all of it.
+            let inherits = offset == 0 && source.globals[target].linkage != ir::Linkage::Private;
+            let size = source.types.alloc_size(global.value_type).fixed().filter(|_| !inherits);
+            GlobalKind::Alias { target, offset, size: size.unwrap_or(0) as u64 }
         }
         ir::GlobalKind::IFunc { resolver } => match definition_at(source, *resolver)? {
             (resolver, 0) => GlobalKind::Ifunc { resolver },

@@ -236,6 +236,7 @@ impl<'a> Parser<'a> {
             ("retained", _) => global.retained = true,
             ("thread-local", _) => global.tls = Some(self.scanner.keyword()?),
             ("section", _) => global.section = Some(self.scanner.string()?),
+            ("zero-filled", GlobalKind::Variable(_)) => global.zero_filled = true,
             ("variant", _) => global.variant_convention = true,
             ("align", _) => global.align = self.scanner.align()?,
             ("", _) if start.sees("%") => global.comdat = Some(self.comdat()?),

@@ -183,6 +183,7 @@ impl<'a> Printer<'a> {
         out.push_str(if global.local { ", local" } else { "" });
         out.push_str(if global.retained { ", retained" } else { "" });
         out.push_str(if global.variant_convention { ", variant" } else { "" });
+        out.push_str(if global.zero_filled { ", zero-filled" } else { "" });
         out.push_str(if global.large { ", large" } else { "" });
         if let Some(prefix) = global.prefix {
             out.push_str(", prefix ");
