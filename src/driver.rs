@@ -100,7 +100,7 @@ impl Driver<'_> {
         }
         let mut settings = Settings::new(options, &source.triple)?;
         settings.check_data_layout(source.types.data_layout())?;
-        settings.adopt_abi(source)?;
+        settings.adopt_flags(source)?;
         let (relocation_model, code_model) =
             (settings.relocation_model(source), settings.code_model(source)?);
         let mut module = lanewright_emit::lower_module(source, relocation_model, code_model)

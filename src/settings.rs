@@ -65,8 +65,13 @@ impl<'a> Settings<'a> {
         Err(self.unsupported(None, format_args!("a data layout with {feature}")))
     }
 
-    /// Takes the module's ABI, unless the options name one.
-    pub fn adopt_abi(&mut self, module: &ir::Module) -> Result<(), Error> {
+    /// Takes the module's processor and ABI, each unless the options name one.
+    pub fn adopt_flags(&mut self, module: &ir::Module) -> Result<(), Error> {
+        if self.options.cpu.as_deref().is_none_or(str::is_empty)
+            && let Some(features) = self.target.hooks.module_processor(module)
+        {
+            self.cpu_features = features;
+        }
         let written = module.string_flag("target-abi").filter(|abi| !abi.is_empty());
         if let (None, Some(written)) = (self.abi, written) {
             let known = self.target.abis.iter().find(|&&abi| abi == written);

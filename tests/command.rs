@@ -19,6 +19,7 @@ mod riscv;
 mod saved_files;
 #[cfg(any(feature = "aarch64", feature = "riscv"))]
 mod scalable_intrinsics;
+mod symbols;
 mod trampolines;
 
 use std::fs;

@@ -79,6 +79,56 @@ fn the_abi_and_the_isa_come_from_the_module() {
 }
 
 #[test]
+fn assembly_gets_no_extension_from_another_function() {
+    let scratch = Scratch::new("");
+    scratch.write(
+        "mixed.c",
+        r#"__attribute__((target("arch=+c,+zba,+zbb"))) long newer(long x) { return x + 1; }
+        long older(long x) { __asm__("zext.w %0, %0; sext.b %0, %0" : "+r"(x)); return x; }
+        __asm__(".globl _start\n_start: li a0, 256; zext.h a0, a0; call older; li a7, 93; ecall");"#,
+    );
+    scratch.run(&format!("{CLANG} -march=rv64ima -mabi=lp64 -O1 -c -emit-llvm mixed.c"));
+    scratch.run("lanewright mixed.bc -o own.o");
+    scratch.run("lanewright mixed.bc -o mixed.s");
+    scratch.run("riscv64-linux-gnu-as -mabi=lp64 mixed.s -o gnu.o");
+    scratch.run("llvm-mc-22 -triple=riscv64 -filetype=obj mixed.s -o llvm.o");
+    for object in ["own.o", "gnu.o", "llvm.o"] {
+        scratch.run(&format!("ld.lld-22 {object} -o program"));
+        scratch.run("qemu-riscv64 -cpu rv64,c=false,zba=false,zbb=false program");
+    }
+}
+
+#[test]
+fn a_module_without_functions_has_the_isa_of_its_flag() {
+    let scratch = Scratch::new("");
+    scratch.write("data.c", "int data = 1;");
+    for (form, input) in [("-c", "data.bc"), ("-S", "data.ll")] {
+        scratch.run(&format!("{CLANG} -march=rv64ima -mabi=lp64 {form} -emit-llvm data.c"));
+        scratch.run(&format!("lanewright {input} -o data.o"));
+        let header = scratch.run("llvm-readelf-22 -h -A data.o");
+        assert!(header.contains(" rv64i2p1_m2p0_a2p1_zmmul1p0\n"), "{header}");
+        assert!(!header.contains("RVC"), "{header}");
+    }
+}
+
+#[test]
+fn a_constant_keeps_its_alignment_beside_one_with_the_same_bytes() {
+    let words = [1u64, 2, 3, 5, 8, 13, 21, 34];
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
+    let bytes = bytes.map(|byte| format!("i8 {byte}")).collect::<Vec<_>>().join(", ");
+    let words = words.map(|word| format!("i64 {word}")).join(", ");
+    let scratch = Scratch::new(&format!(
+        "define void @f(ptr %p, ptr %q) {{
+          store <64 x i8> <{bytes}>, ptr %p
+          store <8 x i64> <{words}>, ptr %q
+          ret void
+        }}"
+    ));
+    let assembly = scratch.assembly("-O2 -mtriple=riscv64 -mattr=+v");
+    assert!(assembly.contains("vle64.v") && assembly.contains(".p2align\t3"), "{assembly}");
+}
+
+#[test]
 fn jumps_reach_beyond_a_megabyte() {
     let filler = "  store volatile i64 81985529216486895, ptr @far\n".repeat(70_000);
     let scratch = Scratch::new(&format!(

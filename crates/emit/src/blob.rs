@@ -87,6 +87,7 @@ pub(crate) enum Reference {
 #[derive(Clone, Debug)]
 pub(crate) struct Blob {
     pub global: GlobalId,
+    pub features: Features,
     /// Whether it has inline assembly, which makes it text in any kind of file.
     pub has_assembly: bool,
     pub has_variant_convention: bool,

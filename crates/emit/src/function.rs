@@ -113,6 +113,7 @@ impl<'a> Emitter<'a> {
         let in_code = handlers.map_or(blobs.fixups.len(), |table| table.fixups.start as usize);
         blobs.functions.push(Blob {
             global: function.global,
+            features: function.features,
             has_assembly: statements > 0,
             has_variant_convention: self.target.has_variant_convention(function),
             code: code..blobs.code.len(),

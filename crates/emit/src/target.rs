@@ -29,6 +29,12 @@ pub trait Emission: Architecture {
         Attributes::default()
     }
 
+    /// The lines around text that may use only its `own` features, if an assembler would choose
+    /// other instructions with those of the `whole` file.
+    fn feature_directives(&self, _own: Features, _whole: Features) -> Option<[String; 2]> {
+        None
+    }
+
     /// Whether the function has [a variant convention](lanewright_mir::Global::variant_convention)
     /// that its signature alone does not show.
     fn has_variant_convention(&self, _: &Function) -> bool {

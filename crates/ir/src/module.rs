@@ -80,6 +80,7 @@ pub struct Comdat<'a> {
 pub enum FlagValue {
     /// Zero-extended.
     Int(u64),
+    /// Also the first of a list of strings.
     String(String),
 }
 

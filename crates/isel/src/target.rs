@@ -15,6 +15,11 @@ pub trait Target: Abi + Sync {
     /// Which types registers hold and which operations on them can be selected.
     fn legality(&self, features: Features) -> Legality;
 
+    /// The processor that a module's flags describe, which takes the place of the default one.
+    fn module_processor(&self, _: &lanewright_ir::Module) -> Option<Features> {
+        None
+    }
+
     /// The features that the IR asks for by other means than `target-features`.
     fn requested_features(&self, _: Requests) -> Result<Features> {
         Ok(Features::default())

@@ -140,6 +140,23 @@ pub fn switch_features(
     }
 }
 
+/// A switch for each extension in a string such as `rv64imac_zba1p0`.
+pub(crate) fn extensions_of(isa: &str) -> Option<Vec<(&str, bool)>> {
+    let is_version = |letter: char| letter.is_ascii_digit() || letter == 'p';
+    let mut names = Vec::new();
+    for name in isa.strip_prefix("rv64")?.split('_') {
+        match name.as_bytes() {
+            [b'z' | b's' | b'x', .., b'0'..=b'9'] => names.push(name.trim_end_matches(is_version)),
+            [b'z' | b's' | b'x', ..] => names.push(name),
+            _ => {
+                names.extend(name.split_inclusive(|_| true));
+                names.extend(["m", "a", "f", "d"].iter().filter(|_| name.contains('g')));
+            }
+        }
+    }
+    Some(names.into_iter().map(|name| (name, true)).collect())
+}
+
 /// The ISA as the attribute `arch` spells it. Parts of C are left out beside it, because
 /// binutils 2.40 does not know their names.
 pub(crate) fn isa_string(features: Features) -> String {

@@ -124,6 +124,11 @@ impl Emission for RiscV {
         }
     }
 
+    fn feature_directives(&self, own: Features, whole: Features) -> Option<[String; 2]> {
+        let isa = Some(cpu::isa_string(own)).filter(|isa| *isa != cpu::isa_string(whole))?;
+        Some([format!("\t.option\tpush\n\t.option\tarch, {isa}\n"), "\t.option\tpop\n".into()])
+    }
+
     fn has_variant_convention(&self, function: &Function) -> bool {
         function.features.has(feature::ZVE32X) && vector::abi::passes_vectors(function)
     }

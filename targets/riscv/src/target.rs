@@ -9,11 +9,16 @@ use lanewright_isel::{Builder, Op, Result, Results, Target, Trampoline};
 use lanewright_mir::opcode::COPY;
 use lanewright_mir::{Features, FunctionFlags, InstId, VirtReg};
 
-use crate::{RiscV, XLEN_INT, feature, legalize, reg, select, vector};
+use crate::{RiscV, XLEN_INT, cpu, feature, legalize, reg, select, vector};
 
 impl Target for RiscV {
     fn legality(&self, features: Features) -> Legality {
         legalize::legality(features)
+    }
+
+    fn module_processor(&self, module: &lanewright_ir::Module) -> Option<Features> {
+        let extensions = cpu::extensions_of(module.string_flag("riscv-isa")?)?;
+        cpu::PROCESSORS.switch(Features::default(), &extensions).ok()
     }
 
     fn intrinsics(&self) -> &'static Intrinsics {

@@ -65,7 +65,10 @@ impl<'a> Merger<'a> {
             FileType::Object => {
                 self.object.code(code, resolve(worker, blob.fixups, &self.resolved))
             }
-            FileType::Assembly => self.object.text(code),
+            FileType::Assembly => {
+                let [before, after] = self.scopes.around(blob.features);
+                [before, code, after].into_iter().for_each(|lines| self.object.text(lines));
+            }
         }
         self.object.end(symbol_of(id));
         let handler = blob.handlers.map(|table| self.handlers(worker, id, table));

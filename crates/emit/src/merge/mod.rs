@@ -3,6 +3,7 @@
 //! Everything is visited in module order. A global has the symbol of its own number.
 
 mod data;
+mod features;
 mod functions;
 mod symbols;
 
@@ -12,8 +13,9 @@ use lanewright_mc::{
 };
 use lanewright_mir::{ASSEMBLY_MARK, Features, Global, GlobalId, GlobalKind, Module, Unsupported};
 use lanewright_support::{Align, IdVec};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::features::Scopes;
 use self::symbols::describe;
 use crate::blob::{Blob, Reference, names};
 use crate::tables::{Table, add_tables, declare_marks};
@@ -27,11 +29,6 @@ fn in_order(workers: &[Blobs]) -> Vec<(&Blobs, &Blob)> {
         .collect();
     functions.sort_by_key(|(_, blob)| (!blob.has_assembly, blob.global));
     functions
-}
-
-fn features(module: &Module, workers: &[Blobs]) -> Features {
-    let busy = workers.iter().filter(|worker| !worker.functions.is_empty());
-    busy.map(|worker| worker.features).reduce(Features::with).unwrap_or(module.features)
 }
 
 /// What an object needs the assembler for, if anything, and the features to assemble it with.
@@ -49,12 +46,13 @@ pub fn assembly_part(
     }
     let (attributes, options) =
         (Attributes::default(), Options { file_type: FileType::Assembly, ..*options });
-    let mut merger = Merger::new(target, &attributes, module, &options);
+    let scopes = Scopes::new(target, module, workers);
+    let mut merger = Merger::new(target, &attributes, &scopes, module, &options);
     merger.module_assembly();
     for (worker, blob) in in_order(workers).into_iter().take_while(|(_, blob)| blob.has_assembly) {
         merger.function(worker, blob)?;
     }
-    Ok(Some((merger.object.write_assembly(false), features(module, workers))))
+    Ok(Some((merger.object.write_assembly(false), features::of_file(module, workers))))
 }
 
 /// The contents of the output file. `workers` must hold each of the module's functions once,
@@ -77,8 +75,12 @@ pub fn merge_with(
     assembled: Option<&Assembled>,
     tables: &[(SectionSpec, Table)],
 ) -> Result<Vec<u8>, Unsupported> {
-    let attributes = target.attributes(features(module, workers));
-    let mut merger = Merger::new(target, &attributes, module, options);
+    let attributes = target.attributes(features::of_file(module, workers));
+    let scopes = match options.file_type {
+        FileType::Object => Scopes::default(),
+        FileType::Assembly => Scopes::new(target, module, workers),
+    };
+    let mut merger = Merger::new(target, &attributes, &scopes, module, options);
     let fixups: usize = workers.iter().map(|worker| worker.fixups.len()).sum();
     merger.object.reserve(5 * module.globals.len(), fixups + module.globals.len());
     let marks = declare_marks(&mut merger.object, tables);
@@ -111,6 +113,7 @@ struct Merger<'a> {
     target: &'a dyn Emission,
     module: &'a Module<'a>,
     options: &'a Options,
+    scopes: &'a Scopes,
     object: Object<'a>,
     homes: IdVec<GlobalId, Option<SectionId>>,
     /// The private symbol at the start of each global that needs one.
@@ -133,6 +136,7 @@ impl<'a> Merger<'a> {
     fn new(
         target: &'a dyn Emission,
         attributes: &'a Attributes,
+        scopes: &'a Scopes,
         module: &'a Module<'a>,
         options: &'a Options,
     ) -> Self {
@@ -181,6 +185,7 @@ impl<'a> Merger<'a> {
             target,
             module,
             options,
+            scopes,
             object,
             homes,
             starts,
@@ -196,7 +201,9 @@ impl<'a> Merger<'a> {
     fn module_assembly(&mut self) {
         if !self.module.assembly.is_empty() {
             let (mark, text) = (ASSEMBLY_MARK.as_bytes(), &self.module.assembly[..]);
-            for piece in [b"\t.text\n", mark, b" of the module\n", text, b"\n", mark, b" ends\n"] {
+            let [before, after] = self.scopes.around_module_assembly();
+            let marked = [mark, b" of the module\n", text, b"\n", mark, b" ends\n"];
+            for piece in [b"\t.text\n", before].into_iter().chain(marked).chain([after]) {
                 self.object.text(piece);
             }
             self.object.text(self.target.usual_dialect().as_bytes());
@@ -221,12 +228,13 @@ impl<'a> Merger<'a> {
         }
         let inclusion = self.object.include(assembled);
         self.externals.extend(inclusion.added.iter().copied());
-        let is_assembled =
-            |id| functions.binary_search_by_key(&id, |(_, blob)| blob.global).is_ok();
+        let with_prefix = |id| [Some(id), self.module.globals[id].prefix].into_iter().flatten();
+        let expected: FxHashSet<GlobalId> =
+            functions.iter().flat_map(|(_, blob)| with_prefix(blob.global)).collect();
         let mut globals = self.module.globals.iter().filter(|(_, global)| global.is_definition());
-        match globals
-            .find(|&(id, _)| self.object.symbols[symbol_of(id)].is_defined() && !is_assembled(id))
-        {
+        match globals.find(|&(id, _)| {
+            self.object.symbols[symbol_of(id)].is_defined() && !expected.contains(&id)
+        }) {
             Some((_, global)) => {
                 let name = String::from_utf8_lossy(&global.name);
                 Err(Unsupported::new(format_args!("assembly that defines @{name} again")))

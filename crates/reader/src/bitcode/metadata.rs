@@ -215,6 +215,13 @@ pub fn module_flags(
                 }
                 constants.int(constants.value_at(number as usize)).map(FlagValue::Int)
             }
+            Item::Node(NODE | DISTINCT_NODE) => match *record.operands() {
+                [first @ 1..=u64::MAX, ..] => match get(first - 1, record)? {
+                    Item::String(string) => Some(FlagValue::String(text(string))),
+                    Item::Node(_) => None,
+                },
+                _ => None,
+            },
             Item::Node(_) => None,
         };
         flags.extend(value.map(|value| (text(name), value)));

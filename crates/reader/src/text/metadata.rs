@@ -137,6 +137,10 @@ impl<'a, S: Scope<'a>> Parser<'_, 'a, S> {
             let is_literal = starts_number(&self.text) || ty == TypeId::I1;
             let value = is_literal.then(|| self.constant(ty)).transpose()?;
             value.and_then(|value| self.scope.constants().int(value)).map(FlagValue::Int)
+        } else if self.text.peek() == b'!' {
+            let mut list = self.index.follow(self.text)?;
+            let first = if enter_node(&mut list) { string(&mut list)? } else { None };
+            first.map(|first| FlagValue::String(text(first)))
         } else {
             None
         };

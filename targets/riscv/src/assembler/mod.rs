@@ -57,25 +57,11 @@ impl Target for RiscV {
 fn set_extensions(a: &mut Assembler, list: &str) -> Result {
     let (mut features, mut switches) = (a.function.features, Vec::new());
     for part in list.split(',').map(str::trim_ascii) {
-        let Some(isa) = part.strip_prefix("rv64") else {
+        if let Some(extensions) = cpu::extensions_of(part) {
+            features = Features::default();
+            switches.extend(extensions);
+        } else {
             switches.push((part.trim_start_matches(['+', '-']), !part.starts_with('-')));
-            continue;
-        };
-        features = Features::default();
-        for name in isa.split('_') {
-            let is_version = |letter: char| letter.is_ascii_digit() || letter == 'p';
-            match name.as_bytes() {
-                [b'z' | b's' | b'x', .., b'0'..=b'9'] => {
-                    switches.push((name.trim_end_matches(is_version), true))
-                }
-                [b'z' | b's' | b'x', ..] => switches.push((name, true)),
-                _ => {
-                    let implied = if name.contains('g') { "mafd" } else { "" };
-                    let letters =
-                        name.split_inclusive(|_| true).chain(implied.split_inclusive(|_| true));
-                    switches.extend(letters.map(|letter| (letter, true)));
-                }
-            }
         }
     }
     let features = cpu::switch_features(features, &switches)
@@ -92,6 +78,9 @@ impl Dialect for Reader {
 
     fn instruction(&mut self, a: &mut Assembler, line: &str) -> Result {
         self.rounding = None;
+        if let Some(shifts) = pseudo::extension_by_shifts(a, line) {
+            return shifts.iter().try_for_each(|line| self.instruction(a, line));
+        }
         let Err(fault) = TABLE.assemble(self, a, line) else { return Ok(()) };
         let (rest, last) = line.rsplit_once(',').unwrap_or_default();
         if let Some(mode) = Cursor(last).one_of(&["rne", "rtz", "rdn", "rup", "rmm", "", "", "dyn"])

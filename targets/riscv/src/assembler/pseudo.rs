@@ -8,7 +8,7 @@ use lanewright_mir::PhysReg;
 use super::Reader;
 use super::operands::{named, register, within};
 use crate::operands::{register_number, split_immediate};
-use crate::{MACHINE, bank, reg};
+use crate::{MACHINE, bank, feature, reg};
 
 #[rustfmt::skip]
 const STATUS_REGISTERS: [(&str, i64); 36] = [
@@ -60,6 +60,23 @@ fn accesses(cursor: &mut Cursor) -> Option<u32> {
     let word = cursor.word();
     let bits = "iorw".chars().fold(0, |bits, letter| bits << 1 | u32::from(word.contains(letter)));
     (word == "0" || bits > 0 && bits.count_ones() as usize == word.len()).then_some(bits)
+}
+
+/// The two shifts that `sext.b` and its like mean where the text lacks their extension.
+pub(super) fn extension_by_shifts(a: &Assembler, line: &str) -> Option<[String; 2]> {
+    let (mnemonic, operands) = line.split_once([' ', '\t'])?;
+    let (extension, right, amount) = match &*mnemonic.to_ascii_lowercase() {
+        "sext.b" => (feature::ZBB, "srai", 56),
+        "sext.h" => (feature::ZBB, "srai", 48),
+        "zext.h" => (feature::ZBB, "srli", 48),
+        "zext.w" => (feature::ZBA, "srli", 32),
+        _ => return None,
+    };
+    let mut cursor = Cursor(operands);
+    let (to, from) = (general(&mut cursor)?, register(&mut cursor, bank::GPRB)?);
+    let [to, from] = [to, from].map(|it| MACHINE.registers.name_of(it));
+    (cursor.is_done() && !a.function.features.has(extension))
+        .then(|| [format!("slli {to}, {from}, {amount}"), format!("{right} {to}, {to}, {amount}")])
 }
 
 impl Reader {
