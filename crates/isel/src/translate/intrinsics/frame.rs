@@ -4,8 +4,8 @@
 use lanewright_ir::Intrinsic::*;
 use lanewright_mir::opcode::*;
 use lanewright_mir::{
-    BlockFlags, FunctionFlags, MemAccess, Operand, SlotKind, SymbolTarget, Type, Unsupported,
-    VirtReg,
+    BlockFlags, FramePointer, FunctionFlags, MemAccess, Operand, SlotKind, SymbolTarget, Type,
+    Unsupported, VirtReg,
 };
 use lanewright_support::Align;
 
@@ -77,6 +77,8 @@ impl Translation<'_, '_> {
                 nothing()
             }
             EhUnwindInit => {
+                // The frame pointer is in no set of clobbers, but a frame record saves it.
+                self.b.function.frame.frame_pointer = FramePointer::All;
                 self.b.emit(INLINEASM, &[Operand::clobbers(target.all_registers())]);
                 nothing()
             }
