@@ -369,6 +369,7 @@ impl Translation<'_, '_> {
     /// Takes `bytes` from the stack at run time.
     pub(super) fn allocate(&mut self, bytes: VirtReg, align: Align) -> VirtReg {
         let align = align.max(self.b.context.target.stack_align());
+        let align = align.max(self.options.realign.unwrap_or(Align::ONE));
         let frame = &mut self.b.function.frame;
         frame.dynamic_align = frame.dynamic_align.max(Some(align));
         self.b.function.flags |= FunctionFlags::EXPOSES_FRAME;
