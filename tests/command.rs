@@ -30,6 +30,18 @@ use std::process::{Command, Output, Stdio};
 const LANEWRIGHT: &str = env!("CARGO_BIN_EXE_lanewright");
 const TINY: &str = "define i32 @f(i32 %x) {\n  %y = add i32 %x, 1\n  ret i32 %y\n}\n";
 
+/// A triple, and how its programs run.
+const SYSTEMS: &[(&str, &str)] = &[
+    #[cfg(feature = "x86")]
+    ("x86_64-linux-gnu", ""),
+    #[cfg(feature = "aarch64")]
+    ("aarch64-linux-gnu", "qemu-aarch64 -L /usr/aarch64-linux-gnu"),
+    #[cfg(feature = "riscv")]
+    ("riscv64-linux-gnu", "qemu-riscv64 -L /usr/riscv64-linux-gnu"),
+    #[cfg(feature = "arm")]
+    ("arm-linux-gnueabihf", "qemu-arm -L /usr/arm-linux-gnueabihf"),
+];
+
 /// A directory with `in.ll` and the files of `tests/command`.
 struct Scratch(tempfile::TempDir);
 

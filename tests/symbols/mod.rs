@@ -1,18 +1,6 @@
 //! Aliases, exact names and named sections mean to a linker what the module says.
 
-use crate::Scratch;
-
-/// A triple, and how its programs run.
-const SYSTEMS: &[(&str, &str)] = &[
-    #[cfg(feature = "x86")]
-    ("x86_64-linux-gnu", ""),
-    #[cfg(feature = "aarch64")]
-    ("aarch64-linux-gnu", "qemu-aarch64 -L /usr/aarch64-linux-gnu"),
-    #[cfg(feature = "riscv")]
-    ("riscv64-linux-gnu", "qemu-riscv64 -L /usr/riscv64-linux-gnu"),
-    #[cfg(feature = "arm")]
-    ("arm-linux-gnueabihf", "qemu-arm -L /usr/arm-linux-gnueabihf"),
-];
+use crate::{SYSTEMS, Scratch};
 
 fn returns_zero_everywhere(source: &str) {
     let scratch = Scratch::new(source);

@@ -6,7 +6,8 @@
 use lanewright_frame::{Anchor, Layout, Result, Stack, StackCode, Writer};
 use lanewright_mir::opcode::{CFI_DEF_CFA, CFI_OFFSET};
 use lanewright_mir::{
-    Features, Function, InstId, Location, Machine, Opcode, Operand, PhysReg, RegClass, Unsupported,
+    CallingConv, Features, Function, InstId, Location, Machine, Opcode, Operand, PhysReg, RegClass,
+    Unsupported,
 };
 use lanewright_support::{Align, Span};
 
@@ -292,7 +293,11 @@ impl StackCode for X86 {
         for (from, to) in [(entry, again), (again, again), (again, body)] {
             w.function.add_edge(from, to);
         }
-        let end = abi::scratch_register(w.function.convention);
+        let end = match w.function.convention {
+            // Its usual scratch register may hold the static chain.
+            CallingConv::PreserveNone => RBX,
+            other => abi::scratch_register(other),
+        };
         self.offset(w, end, RSP, -size);
         w.will_reach(end, size);
         w.add(inst::JMP, &[again.into()]);

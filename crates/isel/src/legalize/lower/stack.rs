@@ -13,6 +13,8 @@ pub(super) fn allocate(b: &mut Builder, op: &Op) -> VirtReg {
     let bottom = b.sub(top, op.inputs[0]);
     let bottom = b.and(bottom, -(align.bytes() as i64));
     if let Some(interval) = b.function.frame.probe_interval {
+        // The intervals count from here, and a small frame's prologue may not have touched it.
+        touch(b, top);
         let [test, descend, done] = b.new_blocks();
         b.fall_into(test);
         let reached = stack_pointer(b);
@@ -40,6 +42,11 @@ fn move_stack_pointer(b: &mut Builder, to: VirtReg) {
     let to = b.bitcast(b.pointer_type(), to);
     b.emit(G_STACKRESTORE, &[to.into()]);
     if b.function.frame.probe_interval.is_some() {
-        b.load(to, MemAccess { flags: MemFlags::VOLATILE, ..MemAccess::new(Type::I8, Align::ONE) });
+        touch(b, to);
     }
+}
+
+fn touch(b: &mut Builder, address: VirtReg) {
+    let at = b.bitcast(b.pointer_type(), address);
+    b.load(at, MemAccess { flags: MemFlags::VOLATILE, ..MemAccess::new(Type::I8, Align::ONE) });
 }
