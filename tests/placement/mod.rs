@@ -1,6 +1,6 @@
 //! What a module asks about where its code and data may lie, and about how it may be entered.
 
-use crate::Scratch;
+use crate::{SYSTEMS, Scratch};
 
 /// The arrays put `last` and all that the C library has gigabytes away from the code.
 const HUGE: &str = r#"
@@ -107,4 +107,22 @@ fn indirect_branches_land_on_marks_when_the_module_asks() {
         assert_eq!(scratch.run("objdump -d marks.o").matches("endbr64").count(), marks);
         assert_eq!(scratch.run("readelf -n marks.o").contains("IBT, SHSTK"), marks > 0);
     }
+}
+
+#[test]
+fn a_dynamic_allocation_never_jumps_over_the_guard_page() {
+    let scratch = Scratch::new("");
+    for (triple, emulator) in SYSTEMS {
+        scratch.run(&format!("lanewright -mtriple={triple} dynamic_probes.ll -o grow.o"));
+        scratch.run(&format!("{triple}-gcc -O1 dynamic_probes.c grow.o -o program"));
+        scratch.run(&format!("{emulator} ./program"));
+    }
+}
+
+#[test]
+fn a_naked_function_has_no_frame_for_objects() {
+    Scratch::new(
+        "define void @f() naked {\n%x = alloca i8\nstore volatile i8 0, ptr %x\nret void\n}",
+    )
+    .refuses("in.ll", "naked code that needs a stack frame in function 'f'");
 }

@@ -106,8 +106,13 @@ impl FrameLowering {
         }
         self.exits
             .retain(|&at| wrapping.as_ref().is_none_or(|it| !it.is_bare[function.layout[at]]));
-        self.insert_epilogues(function, machine, target)?;
-        self.insert_prologue(function, target, wrapping.map_or(function.layout[0], |it| it.start));
+        if !function.flags.contains(FunctionFlags::NAKED) {
+            self.insert_epilogues(function, machine, target)?;
+            let entry = wrapping.map_or(function.layout[0], |it| it.start);
+            self.insert_prologue(function, target, entry);
+        } else if !self.slot_uses.is_empty() {
+            return Err(Unsupported::new("naked code that needs a stack frame"));
+        }
         target.finish(function);
         function.stage = Stage::Final;
         Ok(())
@@ -314,7 +319,7 @@ fn is_simple(function: &Function, shape: Shape) -> bool {
         .values()
         .iter()
         .map(|slot| slot.size.fixed.min(MOST_BYTES) + slot.align.bytes() as i64);
-    !function.flags.intersects(unusual | FunctionFlags::SMALL)
+    !function.flags.intersects(unusual | FunctionFlags::SMALL | FunctionFlags::NAKED)
         && (shape.dynamic, shape.realign) == (false, None)
         && frame.probe_interval.is_none_or(|interval| i64::from(interval) > 2 * MOST_BYTES)
         && sizes.sum::<i64>() + i64::from(frame.outgoing_size) <= MOST_BYTES

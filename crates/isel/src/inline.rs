@@ -1,6 +1,6 @@
 //! What inline assembly needs from a target: its constraints, and how operands are written.
 
-use lanewright_mir::{Bank, Operand, PhysReg, RegClass, Symbol, Type, UnitSet, VirtReg};
+use lanewright_mir::{Bank, Features, Operand, PhysReg, RegClass, Symbol, Type, UnitSet, VirtReg};
 use smallvec::SmallVec;
 
 use crate::Builder;
@@ -41,8 +41,8 @@ pub struct Conventions {
     pub comment: &'static str,
     pub stack_pointer: PhysReg,
     pub frame_pointer: PhysReg,
-    /// What reaches the objects of a frame that is both realigned and of changing size.
-    pub base_pointer: PhysReg,
+    /// One of these reaches the objects of a frame that is both realigned and of changing size.
+    pub base_pointers: &'static [PhysReg],
     /// Where a call leaves its return address, or `NONE`.
     pub link_register: PhysReg,
     pub copy: &'static str,
@@ -57,6 +57,11 @@ pub type Bases = Vec<(Symbol, VirtReg)>;
 
 pub trait Inline {
     fn conventions(&self) -> &'static Conventions;
+
+    /// If these features can give a frame scalable slots, the register that it reaches them with.
+    fn scalable_scratch(&self, _: Features) -> Option<PhysReg> {
+        None
+    }
 
     /// The register that a constraint or a clobber calls `name`.
     fn named(&self, name: &str) -> Option<PhysReg>;

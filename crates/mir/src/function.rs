@@ -113,6 +113,8 @@ bitflags::bitflags! {
         const NO_IMPLICIT_FLOAT = 1 << 12;
         /// Writes a trampoline, so the program needs an executable stack.
         const WRITES_TRAMPOLINE = 1 << 13;
+        /// Gets neither a prologue nor an epilogue.
+        const NAKED = 1 << 14;
     }
 }
 

@@ -211,6 +211,11 @@ impl lanewright_frame::Target for AArch64 {
         }
         if function.features.has(feature::GUARD_BRANCHES) {
             lanewright_frame::mark_jump_targets(function, &MACHINE, inst::BTI_J);
+            if function.flags.contains(FunctionFlags::NAKED) {
+                let mark =
+                    function.add_target_inst(&MACHINE, inst::BTI_C, Location::default(), &[]);
+                function.block_mut(function.layout[0]).insts.insert(0, mark);
+            }
         }
     }
 }

@@ -2,17 +2,17 @@
 
 use lanewright_arm_family::Condition;
 use lanewright_isel::inline::{Conventions, Demand, Inline, Referent};
-use lanewright_mir::PhysReg;
+use lanewright_mir::{Features, PhysReg};
 
 use crate::operands::{bitmask, is_addend};
 use crate::reg::*;
-use crate::{AArch64, bank, class};
+use crate::{AArch64, bank, class, feature};
 
 static CONVENTIONS: Conventions = Conventions {
     comment: "//",
     stack_pointer: SP,
     frame_pointer: X29,
-    base_pointer: X19,
+    base_pointers: &[X19],
     link_register: X30,
     copy: "mov $0, $1",
     set: "mov ${0:w}, $1",
@@ -29,6 +29,10 @@ fn is_one_move(value: i64, bits: u32) -> bool {
 impl Inline for AArch64 {
     fn conventions(&self) -> &'static Conventions {
         &CONVENTIONS
+    }
+
+    fn scalable_scratch(&self, features: Features) -> Option<PhysReg> {
+        features.has(feature::SVE).then_some(X16)
     }
 
     /// The widest register that has the name.

@@ -11,7 +11,7 @@ static CONVENTIONS: Conventions = Conventions {
     comment: "@",
     stack_pointer: SP,
     frame_pointer: R11,
-    base_pointer: R6,
+    base_pointers: &[R6],
     link_register: LR,
     copy: "mov $0, $1",
     set: "movw $0, $1",

@@ -1,17 +1,17 @@
 //! The constraints and the operand modifiers of inline assembly, as the C API's specification has them.
 
 use lanewright_isel::inline::{Conventions, Demand, Inline, Referent};
-use lanewright_mir::PhysReg;
+use lanewright_mir::{Features, PhysReg};
 
 use crate::operands::fits_immediate;
 use crate::reg::*;
-use crate::{MACHINE, RiscV, class};
+use crate::{MACHINE, RiscV, class, feature};
 
 static CONVENTIONS: Conventions = Conventions {
     comment: "#",
     stack_pointer: SP,
     frame_pointer: S0,
-    base_pointer: S1,
+    base_pointers: &[S1],
     link_register: RA,
     copy: "mv $0, $1",
     set: "li $0, $1",
@@ -22,6 +22,10 @@ static CONVENTIONS: Conventions = Conventions {
 impl Inline for RiscV {
     fn conventions(&self) -> &'static Conventions {
         &CONVENTIONS
+    }
+
+    fn scalable_scratch(&self, features: Features) -> Option<PhysReg> {
+        features.has(feature::ZVE32X).then_some(T5)
     }
 
     /// `a0`, or by its number, `x10` and `f10`.

@@ -16,7 +16,7 @@ static CONVENTIONS: Conventions = Conventions {
     comment: "#",
     stack_pointer: RSP,
     frame_pointer: RBP,
-    base_pointer: RBX,
+    base_pointers: &[RBX, R15],
     link_register: PhysReg::NONE,
     copy: "movq ${1:q}, ${0:q}",
     set: "movl $1, $0",

@@ -13,7 +13,7 @@ use lanewright_ir::{self as ir, AsmFlags, Constant, Inst};
 use lanewright_mir::opcode::{G_ZEXT, INLINEASM};
 use lanewright_mir::{
     FramePointer, Function, FunctionFlags, IntPredicate, PhysReg, Role, SymbolTarget, Type,
-    UnitSet, Unsupported, VirtReg,
+    Unsupported, VirtReg,
 };
 use lanewright_support::{Align, Span};
 use smallvec::SmallVec;
@@ -61,9 +61,8 @@ pub(super) fn settle_base_pointer(
             let aligns = frame.slots.values().iter().map(|slot| slot.align);
             let most = aligns.fold(frame.outgoing_align, Align::max);
             let is_dynamic = frame.dynamic_align.is_some()
-                || function
-                    .flags
-                    .intersects(FunctionFlags::EXPOSES_FRAME | FunctionFlags::SCALABLE);
+                || function.flags.contains(FunctionFlags::EXPOSES_FRAME)
+                || context.target.inline().scalable_scratch(function.features).is_some();
             is_dynamic && (frame.forced_align.is_some() || most > context.target.stack_align())
         }
         // The statements count on it now, whatever objects are optimised away.
@@ -95,10 +94,8 @@ impl Translation<'_, '_> {
         let mut constraints = self.constraints(inst, call, &written)?.ok_or_else(|| refuse(""))?;
         let (file, conventions) = (&self.b.context.machine.registers, inline.conventions());
         let frame = file.units(conventions.frame_pointer);
-        let base = match self.tables.base_pointer {
-            BasePointer::Reserved => file.units(conventions.base_pointer),
-            _ => UnitSet::EMPTY,
-        };
+        let held = self.held_for_the_frame();
+        let base = units_of(&self.b, &held);
         let anchors = frame | base;
         let is_copied_out = |b: &Builder, request: &Request| {
             !request.is_unused && request.is_output_in(b, file.reserved | anchors)
@@ -136,7 +133,7 @@ impl Translation<'_, '_> {
         if taken.meets(frame & file.reserved) && !keeps_frame {
             return Err(refuse("no register to keep the frame pointer in, with "));
         }
-        if taken.meets(file.units(conventions.base_pointer)) && !taken.meets(base) && !is_naked {
+        if taken.meets(units_of(&self.b, conventions.base_pointers) & !base) && !is_naked {
             self.tables.base_pointer = BasePointer::Taken;
         }
         let reserved = file.reserved | if keeps_frame { anchors } else { base };
@@ -153,9 +150,9 @@ impl Translation<'_, '_> {
         for register in clobbers.into_iter().filter(|&each| !file.units(each).meets(reserved)) {
             statement.clobber(&self.b, register);
         }
-        if taken.meets(base) {
-            // Frame lowering computes it anew after whatever destroys it.
-            statement.clobber(&self.b, conventions.base_pointer);
+        for register in held.into_iter().filter(|&each| taken.meets(file.units(each))) {
+            // It may turn out to be free. If it is the base pointer, that is computed anew.
+            statement.clobber(&self.b, register);
         }
         if let Some(keeper) = keeper {
             self.b.function.frame.frame_pointer = FramePointer::All;
@@ -198,6 +195,19 @@ impl Translation<'_, '_> {
         Ok(())
     }
 
+    /// The registers besides the frame pointer that the frame may come to need. No operand is
+    /// allocated to them.
+    fn held_for_the_frame(&self) -> SmallVec<[PhysReg; 2]> {
+        let (inline, file) = (self.b.context.target.inline(), &self.b.context.machine.registers);
+        let bases = match self.tables.base_pointer {
+            BasePointer::Reserved => inline.conventions().base_pointers,
+            _ => &[],
+        };
+        let scratch = inline.scalable_scratch(self.b.function.features);
+        let scratch = scratch.filter(|&it| !file.units(it).meets(file.reserved));
+        bases.iter().copied().chain(scratch).collect()
+    }
+
     /// Sets a global register variable. As with llc, the frame does not follow the stack pointer.
     pub(super) fn write_register(&mut self, name: &str, value: VirtReg) -> Result<()> {
         let (inline, b) = (self.b.context.target.inline(), &mut self.b);
@@ -226,6 +236,7 @@ impl Translation<'_, '_> {
     /// Such a function finds its arguments by itself.
     pub(super) fn enter_naked(&mut self) -> Result<()> {
         self.b.function.frame.clear();
+        self.b.function.flags |= FunctionFlags::NAKED;
         for local in self.ir.body.arguments() {
             let shape = self.shape(self.ir.type_of(ir::Value::local(local)))?;
             let leaves: Leaves = shape.iter().map(|&(ty, _)| self.b.undefined(ty)).collect();
