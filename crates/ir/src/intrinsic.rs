@@ -10,7 +10,9 @@
 //! | `I` `F` `P` `A` | an integer, float, pointer or any type, scalar or vector |
 //! | `X` `Y` `V` | a vector of integers, of floats, of anything |
 //! | `T` `e` | the leading type and its element |
+//! | `=` | the type of the parameter before |
 //! | `M` `q` | `i1` in each lane, a vector of pointers |
+//! | `N` | any vector of `i1` |
 //! | `U` | a vector with any number of lanes, of the leading type's element |
 //! | `{..}` `#` `.` | a struct; the next argument is an integer constant; any further parameters |
 //!
@@ -295,7 +297,7 @@ intrinsics! {
         GcWrite = "gcwrite": "a:.",
         Vscale = "vscale": "i:",
         StepVector = "stepvector" | "experimental.stepvector": "X:",
-        GetActiveLaneMask = "get.active.lane.mask": "M:ii",
+        GetActiveLaneMask = "get.active.lane.mask": "N:i=",
         GetVectorLength = "experimental.get.vector.length": "w:i#w#b",
         CttzElts = "experimental.cttz.elts": "i:X#b",
         VectorReduceAdd = "vector.reduce.add": "e:X",
@@ -339,8 +341,8 @@ intrinsics! {
         VectorMatch = "experimental.vector.match": "M:XUM",
         VectorExtractLastActive = "experimental.vector.extract.last.active": "e:VMe",
         VectorHistogramAdd = "experimental.vector.histogram.add": "v:qiM",
-        LoopDependenceWarMask = "loop.dependence.war.mask": "M:pp#l",
-        LoopDependenceRawMask = "loop.dependence.raw.mask": "M:pp#l",
+        LoopDependenceWarMask = "loop.dependence.war.mask": "N:pp#l",
+        LoopDependenceRawMask = "loop.dependence.raw.mask": "N:pp#l",
         MaskedLoad = "masked.load": "T:pMV|T:p#wMV",
         MaskedStore = "masked.store": "v:VpM|v:Vp#wM",
         MaskedGather = "masked.gather": "T:qMV|T:q#wMV",

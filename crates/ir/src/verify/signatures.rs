@@ -41,10 +41,11 @@ fn matches(types: &Types, pattern: &str, signature: Signature) -> Option<u16> {
     let shaped =
         letters.iter().find(|(letter, _)| LEADING.contains(letter) || b"Mq".contains(letter));
     let lanes = shaped.and_then(|pair| types.lanes(pair.1));
-    letters
-        .iter()
-        .all(|&(letter, ty)| fits(types, letter, ty, leading, lanes))
-        .then_some(immediates)
+    let fit = letters.iter().enumerate().all(|(position, &(letter, ty))| match letter {
+        b'=' => ty == letters[position - 1].1,
+        _ => fits(types, letter, ty, leading, lanes),
+    });
+    fit.then_some(immediates)
 }
 
 fn fits(
@@ -78,6 +79,7 @@ fn fits(
         b'T' => Some(ty) == leading,
         b'e' => Some(ty) == element,
         b'M' => shaped && scalar == TypeId::I1,
+        b'N' => is_vector && scalar == TypeId::I1,
         b'q' => shaped && is_vector && types.is_pointer(scalar),
         b'U' => is_vector && element.is_none_or(|element| element == scalar),
         _ => unreachable!("'{}' is not a letter of the notation", letter as char),

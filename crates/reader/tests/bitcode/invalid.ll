@@ -138,6 +138,20 @@ define void @f() {
   ret void
 }
 
+; error: cannot have the type
+declare <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32, i64)
+define void @f() {
+  call <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32 0, i64 0)
+  ret void
+}
+
+; error: cannot have the type
+declare i1 @llvm.get.active.lane.mask.i1.i32(i32, i32)
+define void @f() {
+  call i1 @llvm.get.active.lane.mask.i1.i32(i32 0, i32 0)
+  ret void
+}
+
 ; error: argument 2 of @llvm.abs.i8 must be a constant
 define void @f(i1 %b) {
   call i8 @llvm.abs.i8(i8 0, i1 %b)
