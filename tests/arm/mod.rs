@@ -147,3 +147,19 @@ fn what_cannot_be_compiled_is_refused() {
     scratch.refuses("greeting.ll -march=arm -mattr=+soft-float", "+soft-float");
     scratch.refuses("greeting.ll -march=arm -mattr=-fp64", "without VFPv3");
 }
+
+#[test]
+fn switching_vfp3_off_takes_neon_with_it() {
+    let scratch = Scratch::new(
+        "define void @f(ptr %p) {
+          %x = load <4 x i32>, ptr %p
+          %y = mul <4 x i32> %x, %x
+          store <4 x i32> %y, ptr %p
+          ret void
+        }",
+    );
+    for (features, has_neon) in [("+neon", true), ("+neon,-vfp3", false)] {
+        let assembly = scratch.run(&format!("{COMPILE} in.ll -mattr={features} -o -"));
+        assert_eq!(assembly.contains("vmul.i32"), has_neon, "{assembly}");
+    }
+}

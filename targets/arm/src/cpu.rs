@@ -23,12 +23,11 @@ pub static PROCESSORS: Processors = Processors {
     ],
     features: &[
         (VFP3, NONE, "vfp3d16 vfp3d16sp vfp2 vfp2sp fp64 fpregs"),
-        (D32, VFP3, "d32"),
+        (D32, VFP3, "d32 vfp3 vfp3sp"),
         (NEON, TO_D32, "neon"),
         (VFP4, VFP3, "vfp4d16 vfp4d16sp"),
         (HWDIV_ARM, NONE, "hwdiv-arm"),
         (STRICT_SUBNORMALS, NONE, "strict-subnormals"),
-        (NONE, TO_D32, "vfp3 vfp3sp"),
         (NONE, TO_D32.with(VFP4), "vfp4 vfp4sp fp-armv8sp"),
         (FP_ARMV8, TO_D32.with(VFP4), "fp-armv8"),
         (CRC, NONE, "crc"),
