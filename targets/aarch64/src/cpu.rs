@@ -9,7 +9,7 @@ const NONE: Features = Features(0);
 const CRYPTO: Features = NEON.with(AES).with(SHA2);
 const V8_1: Features = NEON.with(LSE).with(CRC).with(RDM);
 const V8_3: Features = V8_1.with(COMPLXNUM).with(JSCONV);
-const V8_4: Features = V8_3.with(DOTPROD);
+const V8_4: Features = V8_3.with(DOTPROD).with(LSE2);
 const V8_5: Features = V8_4.with(FPTOINT);
 const V8_6: Features = V8_5.with(I8MM).with(BF16);
 /// What the cores of version 8.2 have.
@@ -48,6 +48,7 @@ pub static PROCESSORS: Processors = Processors {
         (FULLFP16, NEON, "fullfp16"),
         (DOTPROD, NEON, "dotprod"),
         (LSE, NONE, "lse"),
+        (LSE2, NONE, "lse2"),
         (OUTLINE_ATOMICS, NONE, "outline-atomics"),
         (SVE, TO_SVE, "sve"),
         (SVE2, TO_SVE, "sve2"),
@@ -88,7 +89,7 @@ pub static PROCESSORS: Processors = Processors {
             chk clrbhb cmp-bcc-fusion cmpbr cpa cssc d128 dit ecv el2vmsa \
             el3 enable-select-opt ete faminmax fgt flagm fmv fp8 fp8dot2 fp8dot4 fp8fma fpac \
             fprcvt fuse-address fuse-adrp-add fuse-aes fuse-arith-logic fuse-crypto-eor \
-            fuse-csel fuse-literals gcs hbc hcx ite lor ls64 lse2 lsfe lsui lut mec \
+            fuse-csel fuse-literals gcs hbc hcx ite lor ls64 lsfe lsui lut mec \
             mops mpam mte nmi nv pan pan-rwv pauth pauth-lr perfmon \
             predictable-select-expensive predres rand ras rasv2 rcpc rcpc-immo rcpc3 \
             reserve-x18 rme sb sel2 sme sme-b16b16 sme-f16f16 sme-f64f64 sme-fa64 \

@@ -4,7 +4,7 @@
 use lanewright_arm_family::{lane_scale, sibling};
 use lanewright_isel::{Builder, Op, Result, Results};
 use lanewright_mir::opcode::*;
-use lanewright_mir::{IntPredicate, Operand, Type, VirtReg};
+use lanewright_mir::{AtomicOrdering, IntPredicate, Operand, Type, VirtReg};
 use smallvec::SmallVec;
 
 use super::I64;
@@ -59,6 +59,23 @@ pub(super) fn read_modify_write(b: &mut Builder, op: &Op) -> Result<VirtReg> {
     }
     let (row, count) = if b.has(feature::LSE) { (single, 1) } else { exclusive };
     Ok(access(b, op, sibling(row, lane_scale(op.a)), (op.a, count), &[address, value])[0])
+}
+
+/// With LSE2 an aligned `ldp` is atomic, and can read memory that is protected against writing.
+/// The barriers are those of Arm's ABI for atomics.
+pub(super) fn load_pair(b: &mut Builder, op: &Op) -> VirtReg {
+    let (address, [low, high]) = (op.inputs[0], [I64; 2].map(|ty| b.register(ty)));
+    if op.memory.ordering == AtomicOrdering::SeqCst {
+        b.value(inst::LDAR_X, I64, [address.into()]);
+        b.accessing(op.memory);
+    }
+    b.emit_target(inst::LDP_X, &[low.into(), high.into(), address.into(), Operand::imm(0)]);
+    b.accessing(op.memory);
+    if op.memory.ordering.acquires() {
+        b.emit_target(inst::DMB_ISHLD, &[]);
+    }
+    let whole = b.merge(low, high);
+    b.bitcast(op.a, whole)
 }
 
 pub(super) fn compare_exchange(b: &mut Builder, op: &Op) -> Result<Results> {

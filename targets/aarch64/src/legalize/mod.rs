@@ -50,7 +50,7 @@ pub(crate) fn legality(features: Features) -> Legality {
     rules.max_atomic_bits = 128;
     integers(&mut rules);
     floats(&mut rules, computable(features));
-    memory(&mut rules);
+    memory(&mut rules, features);
     sve::legalize::add_rules(&mut rules, features);
     neon::legalize::add_rules(&mut rules, features);
     rules
@@ -92,12 +92,15 @@ fn floats(rules: &mut Legality, floats: &[Type]) {
     rules.of([G_GET_ROUNDING, G_SET_ROUNDING]).custom_for(&[I32]);
 }
 
-fn memory(rules: &mut Legality) {
+fn memory(rules: &mut Legality, features: Features) {
     rules.of([G_LOAD, G_STORE]).legal_for(BYTES).legal_for(HALVES).legal_for(&[F32, F64, F128]);
     rules
         .of([G_ATOMICRMW_XCHG, G_ATOMICRMW_ADD, G_ATOMICRMW_SUB])
         .and([G_ATOMICRMW_AND, G_ATOMICRMW_OR, G_ATOMICRMW_XOR])
         .custom_for(BYTES);
+    if features.has(feature::LSE2) {
+        rules.of([G_LOAD]).custom_for(&[Type::I128]);
+    }
     rules.of([G_ATOMIC_CMPXCHG]).custom_for(BYTES).custom_for(&[Type::I128]);
     rules
         .of([G_THREAD_LOCAL, G_THREAD_POINTER, G_STACKSAVE, G_STACKRESTORE, G_FRAME_ADDRESS])
@@ -115,6 +118,7 @@ pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
         G_ATOMIC_CMPXCHG => return atomic::compare_exchange(b, op).map(Some),
         G_ATOMICRMW_XCHG | G_ATOMICRMW_ADD | G_ATOMICRMW_SUB | G_ATOMICRMW_AND | G_ATOMICRMW_OR
         | G_ATOMICRMW_XOR => Some(atomic::read_modify_write(b, op)?),
+        G_LOAD => op.memory.ordering.is_atomic().then(|| atomic::load_pair(b, op)),
         G_FSHL | G_FSHR => scalar::funnel_shift(b, op),
         G_FMINIMUMNUM | G_FMAXIMUMNUM => Some(scalar::extreme_number(b, op)),
         G_CTPOP => Some(scalar::count_bits(b, op)),
