@@ -233,3 +233,17 @@ fn vscale_needs_vectors() {
     let source = "define i64 @f() { %n = call i64 @llvm.vscale.i64()\nret i64 %n }";
     Scratch::new(source).refuses("-mtriple=riscv64 in.ll", "llvm.vscale without scalable vectors");
 }
+
+#[test]
+fn forced_atomics_need_only_the_routines_that_compare_and_swap() {
+    let scratch = Scratch::new("");
+    scratch.write("forced.c", include_str!("forced.c"));
+    let clang = format!("{CLANG} -march=rv64ima -mabi=lp64 -O1 -c");
+    scratch.run(&format!("{clang} -DRUNTIME forced.c -o runtime.o"));
+    scratch.run(&format!("{clang} -emit-llvm forced.c"));
+    for level in ["-O0", "-O2"] {
+        scratch.run(&format!("{COMPILE} {level} -mattr=-a,+forced-atomics forced.bc -o forced.o"));
+        scratch.run("ld.lld-22 forced.o runtime.o -o program");
+        scratch.run("qemu-riscv64 -cpu rv64,a=false program");
+    }
+}

@@ -68,6 +68,7 @@ const FEATURES: &[(Features, Features, &str)] = &[
     (ZVL32B, NONE, "zvl32b"),
     (ZVL64B, ZVL32B, "zvl64b"),
     (UNALIGNED_SCALAR_MEM, NONE, "unaligned-scalar-mem"),
+    (FORCED_ATOMICS, NONE, "forced-atomics"),
     // Those that only matter for what they imply.
     (NONE, B, "b"),
     (NONE, F, "zfa zfbfmin"),
@@ -80,7 +81,7 @@ const FEATURES: &[(Features, Features, &str)] = &[
     (NONE, RVA23.with(ZVBB).with(ZVKB), "rva23u64"),
     (NONE, GC.with(B).with(ZICOND), "rvb23u64"),
     (NONE, NONE, "\
-        64bit forced-atomics h i no-trailing-seq-cst-fence relax save-restore unaligned-vector-mem \
+        64bit h i no-trailing-seq-cst-fence relax save-restore unaligned-vector-mem \
         za128rs za64rs zaamo zabha zacas zalasr zalrsc zama16b zawrs zbc zbkb zbkc zbkx zcb zce zcf \
         zclsd zcmop zcmp zcmt zic64b zicbom zicbop zicboz ziccamoa ziccamoc ziccif zicclsm ziccrse \
         zicntr zifencei zihintntl zihintpause zihpm zilsd zimop zk zkn zknd zkne zknh zkr zks zksed \
@@ -169,7 +170,7 @@ pub(crate) fn isa_string(features: Features) -> String {
 /// `None` for a feature that is no extension.
 fn version(feature: Features) -> Option<&'static str> {
     match feature {
-        NONE | UNALIGNED_SCALAR_MEM => None,
+        NONE | UNALIGNED_SCALAR_MEM | FORCED_ATOMICS => None,
         M | C | ZICSR => Some("2p0"),
         A => Some("2p1"),
         F | D => Some("2p2"),

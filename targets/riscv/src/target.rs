@@ -29,7 +29,7 @@ impl Target for RiscV {
         if op.a.is_vector() || op.b.is_vector() || op.opcode.is_length_agnostic() {
             return vector::legalize::custom(b, op);
         }
-        Ok(legalize::custom(b, op))
+        legalize::custom(b, op)
     }
 
     fn select(&self, selector: &mut Selector, inst: InstId) -> bool {

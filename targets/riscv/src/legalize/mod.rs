@@ -6,7 +6,7 @@
 mod scalar;
 
 use lanewright_isel::legalize::Legality;
-use lanewright_isel::{Builder, Op, Results};
+use lanewright_isel::{Builder, Op, Result, Results};
 use lanewright_mir::opcode::*;
 use lanewright_mir::{Features, RegClass, Type};
 use smallvec::smallvec;
@@ -47,12 +47,13 @@ pub(crate) fn legality(features: Features) -> Legality {
         if ty.is_vector() { vector::setting::class_of(features, ty) } else { class_of(ty) }
     };
     let mut rules = Legality::new(&held, &MACHINE.registers, class_of);
-    rules.max_atomic_bits = if features.has(feature::A) { XLEN } else { 0 };
+    let has_atomics = features.has(feature::A) || features.has(feature::FORCED_ATOMICS);
+    rules.max_atomic_bits = if has_atomics { XLEN } else { 0 };
     rules.strict_alignment = !features.has(feature::UNALIGNED_SCALAR_MEM);
     rules.half_routines = false;
     integers(&mut rules, features);
     floats(&mut rules, features);
-    memory(&mut rules);
+    memory(&mut rules, features);
     if !vectors.is_empty() {
         vector::legalize::add_rules(&mut rules, features, &vectors);
     }
@@ -101,24 +102,26 @@ fn floats(rules: &mut Legality, features: Features) {
     rules.of([G_GET_ROUNDING, G_SET_ROUNDING]).custom_for(&[I32]);
 }
 
-fn memory(rules: &mut Legality) {
+fn memory(rules: &mut Legality, features: Features) {
+    let has_atomics = features.has(feature::A);
     rules.of([G_LOAD, G_STORE]).legal_for(BYTES).legal_for(FLOATS);
     rules
         .of([G_ATOMICRMW_XCHG, G_ATOMICRMW_ADD, G_ATOMICRMW_SUB])
         .and([G_ATOMICRMW_AND, G_ATOMICRMW_OR, G_ATOMICRMW_XOR])
-        .legal_for(WORDS);
-    rules.of([G_ATOMIC_CMPXCHG]).legal_for(WORDS).custom_for(&[I8, I16]);
+        .legal_if(has_atomics, WORDS);
+    rules.of([G_ATOMIC_CMPXCHG]).legal_if(has_atomics, WORDS).custom_for(BYTES);
     rules
         .of([G_THREAD_LOCAL, G_THREAD_POINTER, G_STACKSAVE, G_STACKRESTORE, G_FRAME_ADDRESS])
         .and([G_READCYCLECOUNTER])
         .legal_for(&[XLEN_INT]);
 }
 
-pub(crate) fn custom(b: &mut Builder, op: &Op) -> Option<Results> {
-    match op.opcode {
+pub(crate) fn custom(b: &mut Builder, op: &Op) -> Result<Option<Results>> {
+    Ok(match op.opcode {
+        G_ATOMIC_CMPXCHG if !b.has(feature::A) => Some(scalar::compare_exchange_by_call(b, op)?),
         G_ATOMIC_CMPXCHG => Some(scalar::compare_exchange_in_word(b, op)),
         G_GET_ROUNDING => Some(smallvec![scalar::rounding_mode(b)]),
         G_SET_ROUNDING => scalar::set_rounding_mode(b, op),
         _ => None,
-    }
+    })
 }

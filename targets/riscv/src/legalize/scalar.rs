@@ -1,6 +1,7 @@
 //! Scalar operations that are a fixed sequence of RISC-V instructions.
 
-use lanewright_isel::{Builder, Op, Results};
+use lanewright_isel::{Builder, Op, Result, Results};
+use lanewright_mir::opcode::{G_SEXT, G_ZEXT};
 use lanewright_mir::{IntPredicate, MemAccess, Operand, Type, VirtReg};
 
 use crate::operands::loop_orders;
@@ -46,4 +47,16 @@ pub(super) fn set_rounding_mode(b: &mut Builder, op: &Op) -> Option<Results> {
         b.emit_target(inst::SET_FRM, &[mode.into()]);
         Results::new()
     })
+}
+
+/// `forced-atomics` promises routines that agree with plain loads and stores, as those of a single
+/// core do if they hold off interrupts.
+pub(super) fn compare_exchange_by_call(b: &mut Builder, op: &Op) -> Result<Results> {
+    let routine = format!("__sync_val_compare_and_swap_{}", op.a.lane_bits() / 8);
+    let [address, expected, new] = op.take();
+    // The routine's arguments are unsigned, and the ABI extends those of 32 bits by their sign.
+    let extension = if op.a == Type::I32 { G_SEXT } else { G_ZEXT };
+    let [old, new] = [expected, new].map(|value| b.fit(extension, XLEN_INT, value));
+    let found = b.runtime_function(&routine, op.a, &[address, old, new])?;
+    Ok([found, b.icmp(IntPredicate::Eq, found, expected)].into())
 }
