@@ -22,6 +22,8 @@ mod skim;
 mod survey;
 mod types;
 
+use std::sync::OnceLock;
+
 use lanewright_ir::{BlockId, ComdatId, GlobalId, Name, TypeId, Value};
 use lanewright_support::{IdVec, Span};
 use rustc_hash::FxHashMap;
@@ -79,6 +81,8 @@ pub struct Index<'a> {
     undeclared_intrinsics: FxHashMap<(Name<'a>, TypeId), Value>,
     /// The blocks whose address is taken outside their function.
     exported_blocks: FxHashMap<(GlobalId, Symbol<'a>), BlockId>,
+    /// Whether the syntax is from before LLVM 3.7, once a call has had to ask.
+    is_oldest: OnceLock<bool>,
 }
 
 impl Index<'_> {

@@ -8,6 +8,22 @@ fn the_oldest_typed_pointers() {
 }
 
 #[test]
+fn a_call_may_return_a_pointer_to_a_function_that_would_take_its_arguments() {
+    assert_same(
+        "define void @f(i8* (double, ...)* (double)* %p, i32 (i8*)* (i8*)* %q) {
+           %a = call i8* (double, ...)* %p(double 1.0)
+           call i32 (i8*)* %q(i8* null)
+           ret void
+         }",
+        "define void @f(ptr %p, ptr %q) {
+           %a = call ptr %p(double 1.0)
+           call ptr %q(ptr null)
+           ret void
+         }",
+    );
+}
+
+#[test]
 fn definitions_in_any_order() {
     let parts = [
         "define void @f(%s %x) { alloca %s ret void }",

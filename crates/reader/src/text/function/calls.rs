@@ -15,13 +15,23 @@ use crate::text::types::WrittenType;
 use crate::text::{Locate, Result, address_of, fail};
 
 /// In `call i32 (i8*)* %f(i8* %x)` the type is that of the callee before LLVM 3.7, and that of the
-/// result since. Where nothing at the call tells which, the parser guesses.
+/// result since. Where nothing at the call tells which, the parser guesses, and takes the
+/// later meaning unless the module has shown its age.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Guess {
     None,
     Made,
     /// The first guess led to an error.
     Opposite,
+}
+
+/// Whether some `load` has its pointer before its first comma, as in `load i32* %p`.
+#[cold]
+fn has_oldest_loads(input: &[u8]) -> bool {
+    memchr::memmem::find_iter(input, b"= load ").any(|start| {
+        let first = input[start..].split(|byte| b",=\n".contains(byte)).nth(1).unwrap_or_default();
+        first.windows(3).any(|it| matches!(it, b"* %" | b"* @"))
+    })
 }
 
 enum Callee<'a> {
@@ -184,7 +194,9 @@ impl<'a> FunctionParser<'_, '_, 'a> {
                 }
                 // The old printer wrote the callee's type for variable arguments, and a program
                 // rarely drops a function pointer that it has asked for.
-                if (vararg || !is_named) != is_opposite {
+                let is_oldest =
+                    *self.index.is_oldest.get_or_init(|| has_oldest_loads(self.index.input));
+                if (is_oldest && (vararg || !is_named)) != is_opposite {
                     return Ok(written.pointee);
                 }
             }
