@@ -24,6 +24,12 @@ impl Context<'_> {
         Ok(())
     }
 
+    #[inline]
+    pub(super) fn result(&self, attrs: ParamAttrs) -> Check {
+        require!(!attrs.flags.intersects(ParamFlags::TYPED), "a result cannot stand for memory");
+        Ok(())
+    }
+
     pub(super) fn call(
         &self,
         view: View,
@@ -45,6 +51,7 @@ impl Context<'_> {
 
         let global = view.as_global(call.callee);
         let intrinsic = view.intrinsic(call.callee);
+        self.result(view.attributes().ret(call.attrs))?;
         let attrs = view.attributes().params(call.attrs);
         for (position, &argument) in args.iter().enumerate() {
             let ty = self.type_of(argument);
@@ -108,7 +115,7 @@ impl Context<'_> {
         };
         let valid = match intrinsic {
             Prefetch => int(1) < 2 && int(2) < 4 && int(3) < 2,
-            Bswap => element_bits() % 16 == 0,
+            Bswap | Vp(VpOp::Bswap) => element_bits() % 16 == 0,
             SCmp | UCmp => element_bits() >= 2,
             SMulFix | SMulFixSat | SDivFix | SDivFixSat => int(2) < element_bits(),
             UMulFix | UMulFixSat | UDivFix | UDivFixSat => int(2) <= element_bits(),
@@ -118,7 +125,10 @@ impl Context<'_> {
             Constrained(ConstrainedOp::FpExt) | Vp(VpOp::ZExt | VpOp::SExt | VpOp::FpExt) => {
                 element_bits() > operand_bits()
             }
-            IsFpClass => int(1) < 1 << 10,
+            IsFpClass | Vp(VpOp::IsFpClass) => int(1) < 1 << 10,
+            Vp(VpOp::ICmp) => !types.is_float(types.scalar(self.type_of(args[0]))),
+            ConvertToFp16 => operand_bits() > 16,
+            ConvertFromFp16 => element_bits() > 16,
             MaskedLoad | MaskedGather if args.len() == 4 => is_alignment(1),
             MaskedStore | MaskedScatter if args.len() == 4 => is_alignment(2),
             VectorInsert => self.holds_subvector(result, self.type_of(args[1]), int(2)),

@@ -157,6 +157,7 @@ impl Context<'_> {
                 self.value_type(signature.ret, "the result")?;
             }
         }
+        self.result(self.module.attributes.ret(function.attrs))?;
         let attrs = self.module.attributes.params(function.attrs);
         signature
             .params

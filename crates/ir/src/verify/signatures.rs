@@ -26,7 +26,7 @@ fn matches(types: &Types, pattern: &str, signature: Signature) -> Option<u16> {
             letters.push((letter, *signature.params.get(letters.len())?));
         }
     }
-    if !open_ended && letters.len() != signature.params.len() {
+    if !open_ended && (signature.vararg || letters.len() != signature.params.len()) {
         return None;
     }
     match result.strip_prefix('{').and_then(|fields| fields.strip_suffix('}')) {

@@ -152,6 +152,27 @@ define void @f() {
   ret void
 }
 
+; error: cannot have the type
+declare i8 @llvm.ctpop.i8(i8, ...)
+define void @f() {
+  call i8 (i8, ...) @llvm.ctpop.i8(i8 0, i8 0)
+  ret void
+}
+
+; error: cannot have the type
+declare {} @llvm.arithmetic.fence.s({})
+define void @f() {
+  call {} @llvm.arithmetic.fence.s({} poison)
+  ret void
+}
+
+; error: @llvm.vp.bswap.v2i8
+declare <2 x i8> @llvm.vp.bswap.v2i8(<2 x i8>, <2 x i1>, i32)
+define void @f() {
+  call <2 x i8> @llvm.vp.bswap.v2i8(<2 x i8> poison, <2 x i1> poison, i32 2)
+  ret void
+}
+
 ; error: argument 2 of @llvm.abs.i8 must be a constant
 define void @f(i1 %b) {
   call i8 @llvm.abs.i8(i8 0, i1 %b)
