@@ -42,6 +42,7 @@ fn with_flag(attributes: &str, name: &str, value: &str) -> String {
 fn attributes_that_ask_for_other_code_are_refused() {
     for (key, value) in [
         ("function-instrument", "xray-always"),
+        ("hw-shadow-stack", ""),
         ("instrument-function-exit-inlined", "leave"),
         ("patchable-function", "prologue-short-redirect"),
     ] {
@@ -109,4 +110,23 @@ fn a_trap_calls_the_function_that_it_names() {
 #[test]
 fn a_function_goes_to_the_section_of_its_pragma() {
     assert!(gives(&function("\"implicit-section-name\"=\"hot\"", ""), ".section\thot,"));
+}
+
+#[test]
+fn arguments_in_unusual_places_are_refused() {
+    refused(
+        &function("", "call void %p(ptr byval(i64) align 8 alignstack(16) %q)"),
+        "byval with another alignment on the stack in function 'f'",
+    );
+    refused(
+        &function("", "va_arg ptr addrspace(256) null, i32"),
+        "va_arg in another address space in function 'f'",
+    );
+}
+
+#[test]
+fn a_result_cannot_be_passed_by_value() {
+    for source in ["declare byval(i8) ptr @f()", &function("", "call byval(i8) ptr %p()")] {
+        Scratch::new(source).refuses("in.ll", "a result cannot stand for memory");
+    }
 }

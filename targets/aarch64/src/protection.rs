@@ -18,6 +18,15 @@ const MARKS: [(&str, Features, u32); 3] = [
     ("guarded-control-stack", MARKS_GCS, GNU_PROPERTY_AARCH64_FEATURE_1_GCS),
 ];
 
+/// The attributes and flags that each ask for a part of the pointer authentication ABI.
+const AUTHENTICATION: [&str; 5] = [
+    "ptrauth-calls",
+    "ptrauth-elf-got",
+    "ptrauth-indirect-gotos",
+    "ptrauth-returns",
+    "ptrauth-sign-personality",
+];
+
 pub(crate) fn requested(requests: Requests) -> Result<Features> {
     let marks = MARKS.iter().filter(|mark| requests.flag(mark.0));
     let marks = marks.fold(Features::default(), |all, mark| all.with(mark.1));
@@ -37,7 +46,7 @@ pub(crate) fn requested(requests: Requests) -> Result<Features> {
         return Err(Unsupported::new(
             "return addresses signed with the B key or their own address",
         ));
-    } else if switch("ptrauth-returns") || switch("ptrauth-calls") {
+    } else if AUTHENTICATION.into_iter().any(switch) {
         return Err(Unsupported::new("the pointer authentication ABI"));
     }
     let guards =

@@ -53,8 +53,11 @@ impl Translation<'_, '_> {
             let types = self.ir.types();
             let size = types.alloc_size(attrs.ty).fixed().filter(|&size| size < 1 << 30);
             let size = size.ok_or_else(|| self.refuse_type(attrs.ty))? as u32;
-            parameter.purpose =
-                Purpose::ByValue(size, attrs.align.unwrap_or(types.abi_align(attrs.ty)));
+            let align = attrs.align.unwrap_or(types.abi_align(attrs.ty));
+            if attrs.align_stack.is_some_and(|on_stack| on_stack != align) {
+                return Err(Unsupported::new("byval with another alignment on the stack"));
+            }
+            parameter.purpose = Purpose::ByValue(size, align);
         } else if let Some(&(_, purpose)) = PURPOSES.iter().find(|it| attrs.flags.contains(it.0)) {
             parameter.purpose = purpose;
         }

@@ -123,7 +123,7 @@ impl Translation<'_, '_> {
                 self.define(inst.result, &leaves);
             }
             InstKind::VaArg { list } => {
-                let (list, ty) = (self.value(list)?, self.ty(ty)?);
+                let (list, ty) = (self.plain_address(list, "va_arg")?, self.ty(ty)?);
                 self.tables.locals[inst.result] =
                     self.b.context.target.va_arg(&mut self.b, list, ty)?;
             }

@@ -52,6 +52,7 @@ fn is_refused(key: &str, value: &str) -> bool {
         "function-instrument" => value != "xray-never",
         "zero-call-used-regs" => value != "skip",
         "aarch64-jump-table-hardening"
+        | "hw-shadow-stack"
         | "indirect-tls-seg-refs"
         | "instrument-function-entry-inlined"
         | "instrument-function-exit-inlined"

@@ -1,7 +1,7 @@
 //! IR types as machine types.
 
 use lanewright_ir::{Access, SyncScope, TypeId, TypeKind, Value};
-use lanewright_mir::{MemAccess, MemFlags, Type, Unsupported};
+use lanewright_mir::{MemAccess, MemFlags, Type, Unsupported, VirtReg};
 
 use super::Translation;
 use crate::Result;
@@ -71,5 +71,13 @@ impl Translation<'_, '_> {
             TypeKind::Pointer(space) => self.b.context.target.address_space(space).unwrap_or(0),
             _ => 0,
         }
+    }
+
+    /// The value of an address for `user`, which cannot reach other address spaces.
+    pub(super) fn plain_address(&mut self, address: Value, user: &str) -> Result<VirtReg> {
+        if self.space_of(address) != 0 {
+            return Err(Unsupported::new(format_args!("{user} in another address space")));
+        }
+        self.value(address)
     }
 }

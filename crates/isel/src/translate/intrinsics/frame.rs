@@ -20,12 +20,13 @@ impl Translation<'_, '_> {
                 if self.entry.save_area.is_none() {
                     return Err(Unsupported::new("va_start in a function that is not variadic"));
                 }
-                let list = self.value(call.arguments[0])?;
+                let list = self.plain_address(call.arguments[0], "va_start")?;
                 target.va_start(&mut self.b, list, &self.entry);
                 nothing()
             }
             VaCopy => {
-                let [to, from] = self.values(call.arguments)?;
+                let to = self.plain_address(call.arguments[0], "va_copy")?;
+                let from = self.plain_address(call.arguments[1], "va_copy")?;
                 self.b.copy_memory(to, from, target.va_list_size(), pointer.natural_align())?;
                 nothing()
             }

@@ -20,6 +20,8 @@ impl Translation<'_, '_> {
                 self.copy_or_fill_atomically(call)
             }
             MemsetPattern => self.fill_with_pattern(call),
+            // It is only a hint.
+            Prefetch if self.space_of(call.arguments[0]) != 0 => nothing(),
             Prefetch => {
                 let address = self.value(call.arguments[0])?;
                 let [write, locality, data] =
