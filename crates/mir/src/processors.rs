@@ -41,9 +41,10 @@ impl Processors {
     ) -> Result<Features, Unsupported> {
         let mut refused = Vec::new();
         for &(name, on) in switches {
-            match self.features.iter().find(|row| lists(row.2, name)) {
+            // clang switches hundreds off, and the long rows have no bit to take away.
+            let mut rows = self.features.iter().filter(|row| on || row.0 != Features(0));
+            match rows.find(|row| lists(row.2, name)) {
                 Some(&(own, implied, _)) if on => features = features.with(own).with(implied),
-                Some(&(Features(0), ..)) => {}
                 Some(&(own, ..)) => {
                     let dependents = self.features.iter().filter(|row| row.1.has(own));
                     features.0 &= !dependents.fold(own, |all, row| all.with(row.0)).0;
