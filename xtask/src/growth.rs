@@ -18,6 +18,8 @@ pub fn run(options: &Options, backend: &Backend) -> Result<bool> {
     let tests = SHAPES.iter().flat_map(|shape| {
         levels.iter().map(move |&level| (format!("{}/{level}", shape.name), (shape, level)))
     });
+    // A test beside another would share its caches, and count that one's input as its own memory.
+    let options = &Options { jobs: 1, ..options.clone() };
     Suite { task: "growth".into(), options, backend }.run(
         tests.collect(),
         |&(shape, level), work| {
