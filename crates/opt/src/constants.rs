@@ -87,17 +87,16 @@ impl Pass<'_> {
         self.calls.reset(function.block_count(), 0.0);
         self.values.reset(function.registers.len(), Value::default());
         let mut inputs = Vec::new();
-        for &block in self.loops.order.iter().rev() {
-            let mut calls = 0.0;
-            for &inst in function.block(block).insts.iter().rev() {
+        for &block in &function.layout {
+            for &inst in &function.block(block).insts {
                 let (opcode, operands) = (function.insts[inst].opcode, function.operands_of(inst));
                 if opcode == PHI {
                     inputs.extend(operands.iter().filter_map(|it| it.as_use()));
                     continue;
                 }
-                let effects = self.machine.effects(opcode);
-                calls +=
-                    if effects.contains(Effects::CALL) { self.loops.frequency(block) } else { 0.0 };
+                if self.machine.effects(opcode).contains(Effects::CALL) {
+                    self.calls[block] += self.loops.frequency(block);
+                }
                 for operand in
                     operands.iter().filter(|it| it.as_use().is_some() && it.pin().is_none())
                 {
@@ -111,7 +110,8 @@ impl Pass<'_> {
                         operand.is_plain_use() || !is_made_there();
                 }
             }
-            self.calls[block] += calls;
+        }
+        for &block in self.loops.order.iter().rev() {
             if let Some(head) = self.loops.around(block).some() {
                 self.calls[head] += self.calls[block];
             }

@@ -13,7 +13,8 @@ use super::assignment::IntervalId;
 const STRETCH: Point = u64::BITS;
 /// A search passes over this many stretches at once if a unit has no holder in any.
 const SECTION: usize = 64;
-const END: u32 = u32::MAX;
+/// Ends a list. It is zero, so that fresh pages hold empty lists.
+const END: u32 = 0;
 
 /// A segment in the list of one stretch and one unit.
 #[derive(Clone, Copy)]
@@ -26,9 +27,12 @@ pub(super) struct Holder {
 
 pub(super) struct Occupancy {
     unit_count: usize,
-    /// For each stretch and then each unit: a bit for each point that is held, and its holders.
+    stretch_count: usize,
+    /// For each unit and then each stretch: a bit for each point that is held, and its holders.
+    /// In that order, a long function never touches the pages of units that it leaves alone.
     held: Vec<u64>,
     first: Vec<u32>,
+    /// The one at [`END`] is in no list.
     holders: Vec<Holder>,
     /// For each section and then each unit, the length of its lists.
     counts: Vec<u32>,
@@ -49,10 +53,18 @@ impl Occupancy {
     /// With room for `segments`, and for the units up to the last of `units`.
     pub(super) fn new(points: Point, units: UnitSet, segments: usize) -> Self {
         let unit_count = UnitSet::CAPACITY - units.0.leading_zeros() as usize;
-        let cells = unit_count * (points / STRETCH + 1) as usize;
-        let holders = Vec::with_capacity(3 * segments);
+        let stretch_count = (points / STRETCH + 1) as usize;
+        let cells = unit_count * stretch_count;
+        let mut holders = Vec::with_capacity(1 + 3 * segments);
+        holders.push(Holder { start: 0, end: 0, interval: IntervalId::NONE, next: END });
         let counts = vec![0; cells / SECTION + unit_count];
-        Self { unit_count, held: vec![0; cells], first: vec![END; cells], holders, counts }
+        let (held, first) = (vec![0; cells], vec![END; cells]);
+        Self { unit_count, stretch_count, held, first, holders, counts }
+    }
+
+    #[inline]
+    fn cell(&self, unit: u8, stretch: usize) -> usize {
+        usize::from(unit) * self.stretch_count + stretch
     }
 
     /// Whether `test` holds of any stretch between `start` and `end`. It need not be asked about
@@ -83,8 +95,7 @@ impl Occupancy {
     #[inline]
     pub(super) fn is_held(&self, units: &[u8], start: Point, end: Point) -> bool {
         self.any_stretch(units, start..end, |at, bits| {
-            let row = &self.held[at * self.unit_count..];
-            units.iter().any(|&unit| row[usize::from(unit)] & bits != 0)
+            units.iter().any(|&unit| self.held[self.cell(unit, at)] & bits != 0)
         })
     }
 
@@ -98,9 +109,10 @@ impl Occupancy {
         mut visit: impl FnMut(Holder) -> bool,
     ) -> bool {
         !self.any_stretch(units, start..end, |at, bits| {
-            for cell in units.iter().map(|&unit| at * self.unit_count + usize::from(unit)) {
+            for cell in units.iter().map(|&unit| self.cell(unit, at)) {
                 let mut next = if self.held[cell] & bits == 0 { END } else { self.first[cell] };
-                while let Some(&holder) = self.holders.get(next as usize) {
+                while next != END {
+                    let holder = self.holders[next as usize];
                     let from = holder.start.max(start);
                     if (from / STRETCH) as usize == at
                         && from < holder.end.min(end)
@@ -118,9 +130,9 @@ impl Occupancy {
     #[inline]
     pub(super) fn take(&mut self, units: &[u8], start: Point, end: Point, interval: IntervalId) {
         for (at, bits) in stretches(start, end) {
-            for unit in units.iter().map(|&unit| usize::from(unit)) {
-                let cell = at * self.unit_count + unit;
-                self.counts[at / SECTION * self.unit_count + unit] += 1;
+            for &unit in units {
+                let cell = self.cell(unit, at);
+                self.counts[at / SECTION * self.unit_count + usize::from(unit)] += 1;
                 self.held[cell] |= bits;
                 let next = std::mem::replace(&mut self.first[cell], self.holders.len() as u32);
                 self.holders.push(Holder { start, end, interval, next });
@@ -131,17 +143,20 @@ impl Occupancy {
     /// Undoes a [`take`](Self::take).
     pub(super) fn release(&mut self, units: &[u8], start: Point, end: Point) {
         for (at, bits) in stretches(start, end) {
-            for unit in units.iter().map(|&unit| usize::from(unit)) {
-                let cell = at * self.unit_count + unit;
-                self.counts[at / SECTION * self.unit_count + unit] -= 1;
+            for &unit in units {
+                let cell = self.cell(unit, at);
+                self.counts[at / SECTION * self.unit_count + usize::from(unit)] -= 1;
                 self.held[cell] &= !bits;
-                let (mut before, mut own) = (END as usize, self.first[cell] as usize);
-                while self.holders[own].start != start {
-                    (before, own) = (own, self.holders[own].next as usize);
+                let (mut before, mut own) = (END, self.first[cell]);
+                while self.holders[own as usize].start != start {
+                    (before, own) = (own, self.holders[own as usize].next);
+                    assert_ne!(own, END, "only what was taken is released");
                 }
-                let next = self.holders[own].next;
-                *self.holders.get_mut(before).map_or(&mut self.first[cell], |it| &mut it.next) =
-                    next;
+                let next = self.holders[own as usize].next;
+                match before {
+                    END => self.first[cell] = next,
+                    _ => self.holders[before as usize].next = next,
+                }
             }
         }
     }
