@@ -122,3 +122,17 @@ fn a_borrowed_register_comes_back_with_all_its_parts() {
     let flags = "-march=arm -mcpu=cortex-a15 -O1 -stats -verify-machineinstrs";
     assert!(count(&report(&scratch, flags), "spills") > 0);
 }
+
+/// Each lane adds blocks, and is live through all those before it.
+#[test]
+#[cfg(feature = "x86")]
+fn the_checker_keeps_no_state_for_each_block() {
+    let scratch = Scratch::new(
+        "define fp128 @f(<2711 x fp128> %lanes) {
+          %least = call fast fp128 @llvm.vector.reduce.fmin(<2711 x fp128> %lanes)
+          ret fp128 %least
+        }",
+    );
+    let flags = "-O1 -j1 -mcpu=sandybridge -verify-machineinstrs in.ll -o in.o";
+    scratch.run(&format!("prlimit --data=300000000 {} {flags}", crate::LANEWRIGHT));
+}

@@ -69,6 +69,10 @@ pub fn check(
     while let Some(position) = pending.pop_first() {
         let block = after.layout[position];
         let mut state = State::new(entries[block].as_ref().expect("a pending block was reached"));
+        // Only the state that ends a cycle is kept. Elsewhere, what arrives later is checked anew.
+        if after.block(block).predecessors.iter().all(|&from| graph.position[from] < position) {
+            entries[block] = None;
+        }
         if after.block(block).flags.contains(BlockFlags::LANDING_PAD) {
             state.apply(&shapes, Action::Destroy(!UnitSet::EMPTY));
         }
